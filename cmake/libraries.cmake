@@ -1,0 +1,27 @@
+# What the agent links must exist as a static archive, except in a sanitized build.
+if(NOT DROVER_SANITIZE)
+  set(DROVER_STATIC ON)
+  set(OPENSSL_USE_STATIC_LIBS ON)
+endif()
+
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(ARCHIVE REQUIRED libarchive)
+pkg_check_modules(YAML REQUIRED yaml-0.1)
+
+add_library(drover_libraries INTERFACE)
+target_include_directories(drover_libraries INTERFACE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(drover_libraries INTERFACE Boost::headers Threads::Threads)
+target_compile_definitions(drover_libraries INTERFACE BOOST_ASIO_SEPARATE_COMPILATION)
+
+if(DROVER_STATIC)
+  # Debian has no libfmt.a.
+  target_link_libraries(drover_libraries INTERFACE fmt::fmt-header-only)
+  set(ARCHIVE_LIBRARIES ${ARCHIVE_STATIC_LIBRARIES})
+else()
+  target_link_libraries(drover_libraries INTERFACE fmt::fmt)
+endif()

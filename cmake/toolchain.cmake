@@ -1,0 +1,29 @@
+# g++ 12 silently miscompiles coroutines: it destroys temporaries in `co_await f(Aggregate{...})`
+# twice, and evaluates the right side of `no && co_await f()`.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 19)
+  message(FATAL_ERROR "drover needs Clang 19 or newer. `./dev build` installs it.")
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_DEBUG "-gline-tables-only")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -ffunction-sections -fdata-sections")
+
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-designated-field-initializers)
+add_compile_definitions(_GLIBCXX_ASSERTIONS DROVER_VERSION="${PROJECT_VERSION}")
+add_link_options(-fuse-ld=lld -Wl,--gc-sections)
+
+if(DROVER_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  # Asio's own pool of coroutine frames would hide a use after free from ASan.
+  add_compile_definitions(BOOST_ASIO_DISABLE_AWAITABLE_FRAME_RECYCLING)
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  # The sloppiness and the missing timestamp let ccache work with a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros "${CCACHE}")
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+endif()

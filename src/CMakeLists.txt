@@ -1,0 +1,26 @@
+# The rooms, bottom row first. docs/architecture.md has the plan; `./dev lint` holds includes to it.
+drover_room(base OpenSSL::Crypto ${YAML_LIBRARIES})
+
+drover_room(async drover_base)
+drover_room(wire drover_base)
+
+drover_room(store drover_async SQLite::SQLite3)
+drover_room(charm drover_wire ${ARCHIVE_LIBRARIES})
+drover_room(remote drover_async)
+
+drover_room(model drover_store drover_charm)
+drover_room(api drover_async drover_wire OpenSSL::SSL)
+
+drover_room(watch drover_model)
+drover_room(provider drover_remote drover_wire)
+drover_room(agent drover_api drover_charm)
+
+drover_room(controller drover_watch drover_provider drover_api)
+
+drover_room(cli drover_controller)
+
+# These two hold the compiled parts of header libraries, which must stand alone.
+set_source_files_properties(base/json_library.cpp async/asio_library.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+
+add_subdirectory(programs)

@@ -1,0 +1,62 @@
+#include "async/descriptors.hpp"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/asio/write.hpp>
+#include <thread>
+
+#include "async/loop.hpp"
+
+namespace drover::async {
+namespace {
+
+/// Lets Asio wait on a descriptor that somebody else closes.
+struct Borrowed {
+  explicit Borrowed(int fd) : stream(Loop::current().context(), fd) {}
+  ~Borrowed() { stream.release(); }
+
+  boost::asio::posix::stream_descriptor stream;
+};
+
+}  // namespace
+
+Task<void> readable(int fd) {
+  Borrowed borrowed(fd);
+  co_await borrowed.stream.async_wait(boost::asio::posix::descriptor_base::wait_read,
+                                      boost::asio::use_awaitable);
+}
+
+Task<void> send_all(int fd, std::string bytes) {
+  Borrowed borrowed(fd);
+  co_await boost::asio::async_write(borrowed.stream, boost::asio::buffer(bytes),
+                                    boost::asio::use_awaitable);
+}
+
+Task<void> interruption() {
+  boost::asio::signal_set signals(Loop::current().context(), SIGINT, SIGTERM);
+  co_await signals.async_wait(boost::asio::use_awaitable);
+}
+
+Task<void> off_loop(std::function<void()> work) {
+  std::jthread thread;
+  const auto start = [&, &loop = Loop::current()](auto handler) {
+    thread = std::jthread([&work, &loop, resume = std::move(handler)]() mutable {
+      std::exception_ptr error;
+      try {
+        work();
+      } catch (const std::exception&) {
+        error = std::current_exception();
+      }
+      boost::asio::post(loop.context(), [resume = std::move(resume), error]() mutable {  //
+        resume(error);
+      });
+    });
+  };
+  co_await boost::asio::async_initiate<decltype(boost::asio::use_awaitable),
+                                       void(std::exception_ptr)>(start, boost::asio::use_awaitable);
+}
+
+}  // namespace drover::async

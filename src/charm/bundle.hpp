@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "charm/archive.hpp"
+
+namespace drover::charm {
+
+struct BundleApplication {
+  Place place;
+  std::shared_ptr<const Archive> charm;
+  int units = 0;
+  int min_units = 0;
+  bool exposed = false;
+  bool is_protected = false;
+  JsonObject options;  ///< Checked and typed.
+};
+
+/// A bundle that has passed every check that needs no model.
+struct Bundle {
+  std::optional<std::string> model;
+  std::map<std::string, BundleApplication> applications;
+  std::vector<std::array<wire::Side, 2>> relations;  ///< Inferred, with the provider first.
+};
+
+/// Takes a bundle's file, or a folder that holds bundle.yaml, and loads its charms too.
+Bundle load_bundle(const fs::path& path);
+
+}  // namespace drover::charm

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/files.hpp"
+
+namespace drover::controller {
+
+/// What is chosen at bootstrap.
+struct HomeSettings {
+  std::string provider;
+  std::string listen = "127.0.0.1:0";  ///< Port 0 is replaced by a free one at the first start.
+};
+
+/// How a client reaches the controller.
+struct Access {
+  std::string address;
+  std::string ca_certificate;
+  std::string secret;
+};
+
+/// The folder with all of a user's state. The user makes it; a controller that runs as root
+/// leaves readable whatever the user's later commands need.
+class Home {
+ public:
+  explicit Home(fs::path root);
+
+  /// $DROVER_HOME, or the XDG state folder's `drover`.
+  static Home from_environment();
+
+  const fs::path& root() const { return root_; }
+
+  /// None before the first bootstrap.
+  std::optional<HomeSettings> settings() const;
+
+  /// Makes the CA and the user's secret, unless they are there, and records the settings.
+  void initialise(const HomeSettings& settings) const;
+
+  /// None unless a controller has listened from this home at some time.
+  std::optional<Access> access() const;
+
+  /// The process that holds this home, if one does.
+  std::optional<int> controller_pid() const;
+
+  /// Where a controller in the background writes its own log.
+  fs::path controller_log() const;
+
+  /// Where the CLI keeps the name of the current model.
+  fs::path current_model_file() const;
+
+  /// Removes what drover put here, and nothing else.
+  void erase() const;
+
+ private:
+  fs::path root_;
+};
+
+}  // namespace drover::controller

@@ -1,0 +1,11 @@
+add_executable(drover drover.cpp)
+target_link_libraries(drover PRIVATE drover_cli)
+set_target_properties(drover PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+add_executable(drover-agent drover_agent.cpp)
+target_link_libraries(drover-agent PRIVATE drover_agent)
+set_target_properties(drover-agent PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/drover/${CMAKE_SYSTEM_PROCESSOR}")
+if(DROVER_STATIC)
+  target_link_options(drover-agent PRIVATE -static -s)
+endif()

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "remote/communicator.hpp"
+#include "wire/agent_config.hpp"
+#include "wire/entities.hpp"
+#include "wire/ports.hpp"
+
+namespace drover::provider {
+
+/// Marks an instance as one machine's, from the first moment that it exists.
+struct Tag {
+  std::string machine;
+
+  /// Random for each machine record, so that a number given out twice by a rewound store shows.
+  std::string nonce;
+
+  bool operator==(const Tag&) const = default;
+};
+
+struct Instance {
+  std::string id;
+  Tag tag;
+  wire::Addresses addresses;
+};
+
+/// One model's machines somewhere. Calls for different instances may run side by side, and the
+/// controller may be killed at any point in any of them.
+class Provider {
+ public:
+  virtual ~Provider() = default;
+
+  /// What its user should know of it, for status. Empty if nothing.
+  virtual std::string caveat() const = 0;
+
+  /// Brings back an instance, with its files and its agent, if it should run and does not: after
+  /// a reboot of the host, say. One that runs is left alone.
+  virtual Task<void> revive(std::string instance) = 0;
+
+  /// Asked again with the same tag, it finishes and gives the same instance.
+  virtual Task<Instance> start_instance(Tag tag) = 0;
+
+  /// Ends it and removes all that it had. One that is gone already is no error.
+  virtual Task<void> stop_instance(std::string instance) = 0;
+
+  /// Only this model's, half-made ones included.
+  virtual Task<std::vector<Instance>> instances() = 0;
+
+  /// Installs the agent through the instance's communicator, and starts it so that it is kept
+  /// running. Repeatable: an agent that is there is restarted with the new config. The caller's
+  /// `config.controller` is where the controller listens; this puts in an address that works from
+  /// the instance, and sets `owns_system`.
+  virtual Task<void> install_agent(std::string instance, wire::AgentConfig config) = 0;
+
+  // The ports that answer from the outside. These throw `not_found` for an unknown instance.
+  // Ranges may overlap; a port answers while any open range holds it.
+  virtual Task<void> open_ports(std::string instance, wire::Ports ports) = 0;
+  virtual Task<void> close_ports(std::string instance, wire::Ports ports) = 0;
+  virtual Task<wire::Ports> ports(std::string instance) = 0;
+
+  /// Stops every instance, and removes whatever else the model had here. Repeatable.
+  virtual Task<void> destroy() = 0;
+};
+
+}  // namespace drover::provider

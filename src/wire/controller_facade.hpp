@@ -1,0 +1,53 @@
+#pragma once
+
+// The user's calls that concern no single model.
+
+#include "wire/entities.hpp"
+#include "wire/envelope.hpp"
+
+namespace drover::wire::controller {
+
+struct ModelSummary {
+  std::string name;
+  std::string uuid;
+  Life life = Life::alive;
+  std::string provider;
+  std::size_t machines = 0;
+  std::size_t applications = 0;
+  std::size_t units = 0;
+};
+DROVER_FIELDS(ModelSummary, name, uuid, life, provider, machines, applications, units)
+
+struct Overview {
+  int pid = 0;
+  std::string version;
+  std::string provider;
+  std::vector<ModelSummary> models;
+};
+DROVER_FIELDS(Overview, pid, version, provider, models)
+
+struct AddModel {
+  std::string name;
+  JsonObject config;  ///< Values may be text, as typed on a command line.
+};
+DROVER_FIELDS(AddModel, name, config)
+
+struct DestroyModel {
+  std::string name;
+  bool force = false;
+};
+DROVER_FIELDS(DestroyModel, name, force)
+
+inline constexpr Method<Nothing, Overview> describe{"Controller", "Describe"};
+inline constexpr Method<AddModel, ModelSummary> add_model{"Controller", "AddModel"};
+
+/// Begins the removal.
+inline constexpr Method<DestroyModel, Nothing> destroy_model{"Controller", "DestroyModel"};
+
+/// Returns once there is no model of this name.
+inline constexpr Method<std::string, Nothing> await_removal{"Controller", "AwaitRemoval"};
+
+/// Returns once every machine is removed. The controller ends when this connection closes.
+inline constexpr Method<Nothing, Nothing> kill{"Controller", "Kill"};
+
+}  // namespace drover::wire::controller

@@ -1,0 +1,66 @@
+#pragma once
+
+// What every connection has: logging in, and pulling from its watchers.
+
+#include <map>
+#include <set>
+
+#include "wire/envelope.hpp"
+
+namespace drover::wire {
+
+struct Login {
+  /// A user gives a model's name, or none for the Controller facade alone. An agent gives a UUID.
+  std::string model;
+  std::string machine;  ///< An agent's. Empty for the user.
+  std::string secret;
+};
+DROVER_FIELDS(Login, model, machine, secret)
+
+struct Welcome {
+  std::string model_name;
+  std::string model_uuid;
+};
+DROVER_FIELDS(Welcome, model_name, model_uuid)
+
+inline constexpr Method<Login, Welcome> login{"Admin", "Login"};
+
+/// docs/api.md lists the kinds, their subjects and their events.
+struct WatchRequest {
+  std::string kind;
+  std::string subject;
+  int relation = 0;  ///< For the kinds that watch a relation.
+};
+DROVER_FIELDS(WatchRequest, kind, subject, relation)
+
+struct WatchEvent {
+  std::uint64_t watcher = 0;
+  Json event;                  ///< Null only in the answer to `Watch`, while settings do not exist.
+  std::optional<Fault> ended;  ///< Why this watcher has nothing more to say.
+};
+DROVER_FIELDS(WatchEvent, watcher, event, ended)
+
+/// An event of the relation-units watcher.
+struct RelationUnitsChange {
+  std::map<std::string, std::int64_t> changed;  ///< Each with its settings' version.
+  std::set<std::string> departed;
+
+  bool operator==(const RelationUnitsChange&) const = default;
+};
+DROVER_FIELDS(RelationUnitsChange, changed, departed)
+
+struct Next {
+  std::vector<std::uint64_t> watchers;
+
+  /// Says that the work caused by these watchers' earlier events is committed.
+  bool acknowledge = true;
+
+  /// How long to wait for the first event: 0 to only look, none for ever.
+  std::optional<std::int64_t> wait_ms;
+};
+DROVER_FIELDS(Next, watchers, acknowledge, wait_ms)
+
+inline constexpr Method<Next, std::vector<WatchEvent>> next{"Watcher", "Next"};
+inline constexpr Method<std::vector<std::uint64_t>, Nothing> stop{"Watcher", "Stop"};
+
+}  // namespace drover::wire
