@@ -15,6 +15,9 @@ struct Site {
   fs::path home;             ///< $DROVER_HOME, which machines must not see.
   fs::path machines_folder;  ///< Each model gets a folder in it, named by its UUID.
   fs::path agent_program;
+
+  /// A program that calls `run_internal_command`.
+  fs::path keeper_program = "/proc/self/exe";
 };
 
 /// Throws `invalid`, with the valid names, for an unknown provider.

@@ -1,0 +1,22 @@
+#include "remote/scripts.hpp"
+
+#include <string_view>
+
+namespace drover::remote {
+
+std::string fill_script_path(std::string pattern, Random& random) {
+  constexpr std::string_view mark = "%RAND%";
+  for (auto at = pattern.find(mark); at != std::string::npos; at = pattern.find(mark, at)) {
+    pattern.replace(at, mark.size(), random.token());
+  }
+  return pattern;
+}
+
+std::string with_interpreter(std::string script) {
+  // Neither the kernel nor a shell passes over the mark that some editors put first.
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (script.starts_with(byte_order_mark)) script.erase(0, byte_order_mark.size());
+  return script.starts_with("#!") ? script : "#!/bin/sh\n" + script;
+}
+
+}  // namespace drover::remote
