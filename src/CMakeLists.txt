@@ -19,8 +19,10 @@ drover_room(controller drover_watch drover_provider drover_api)
 
 drover_room(cli drover_controller)
 
-# These two hold the compiled parts of header libraries, which must stand alone.
-set_source_files_properties(base/json_library.cpp async/asio_library.cpp
+# These hold the compiled parts of header libraries, which must stand alone.
+set_source_files_properties(base/json_library.cpp async/asio_library.cpp api/ssl_library.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+# Beast is slow to compile, so an edit to its neighbours must not compile it again.
+set_source_files_properties(api/websocket.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(programs)

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "api/certificates.hpp"
 #include "base/files.hpp"
 
 namespace drover::controller {
@@ -34,7 +35,8 @@ class Home {
   /// None before the first bootstrap.
   std::optional<HomeSettings> settings() const;
 
-  /// Makes the CA and the user's secret, unless they are there, and records the settings.
+  /// Makes the CA and the user's secret, unless they are there, and records the settings. Once a
+  /// controller has listened, another provider or address is `refused`.
   void initialise(const HomeSettings& settings) const;
 
   /// None unless a controller has listened from this home at some time.
@@ -52,8 +54,35 @@ class Home {
   /// Removes what drover put here, and nothing else.
   void erase() const;
 
+  // The rest is for the controller itself.
+
+  fs::path store_file() const;
+  fs::path model_logs_folder() const;
+  fs::path machines_folder() const;
+  api::Identity authority() const;
+
+  /// Keeps the address, so that agents find every later controller there too.
+  void record_listening(const std::string& address) const;
+
+  /// Undoes `initialise`, but keeps the controller's log.
+  void erase_state() const;
+
  private:
   fs::path root_;
+};
+
+/// Holds a home for this process, until it goes or the process ends in any way.
+class HomeLock {
+ public:
+  /// Throws `already_exists` if another controller holds the home.
+  explicit HomeLock(const Home& home);
+  HomeLock(const HomeLock&) = delete;
+  HomeLock& operator=(const HomeLock&) = delete;
+  ~HomeLock();
+
+ private:
+  fs::path root_;
+  Descriptor file_;
 };
 
 }  // namespace drover::controller

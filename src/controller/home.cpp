@@ -1,0 +1,259 @@
+// What a home holds:
+//
+//     controller.log    current-model
+//     controller/       drover.lock, settings.json, credentials.json, store.db, logs/
+//     machines/         a folder for each model, kept by the provider
+
+#include "controller/home.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "base/codec.hpp"
+#include "base/random.hpp"
+
+namespace drover::controller {
+namespace {
+
+struct SavedSettings {
+  std::string provider;
+  std::string listen;
+  bool has_listened = false;
+};
+DROVER_FIELDS(SavedSettings, provider, listen, has_listened)
+
+struct SavedCredentials {
+  std::string ca_certificate;
+  std::string ca_private_key;
+  std::string user_secret;
+};
+DROVER_FIELDS(SavedCredentials, ca_certificate, ca_private_key, user_secret)
+
+fs::path state_folder_in(const fs::path& root) {
+  return root / "controller";
+}
+
+/// Made first and removed last, so it also marks the folders beside and around it as drover's.
+fs::path lock_file_in(const fs::path& root) {
+  return state_folder_in(root) / "drover.lock";
+}
+
+fs::path settings_file_in(const fs::path& root) {
+  return state_folder_in(root) / "settings.json";
+}
+
+fs::path credentials_file_in(const fs::path& root) {
+  return state_folder_in(root) / "credentials.json";
+}
+
+/// A process loses its lock when it closes any descriptor of the file, so it must not open again
+/// one that it holds.
+std::set<fs::path>& homes_held_here() {
+  static std::set<fs::path> homes;
+  return homes;
+}
+
+struct flock lock_on_whole_file() {
+  return {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+}
+
+template <typename Saved>
+std::optional<Saved> load_saved(const fs::path& file) {
+  try {
+    return decode<Saved>(read_file(file));
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::not_found) return std::nullopt;
+    if (error.kind() != ErrorKind::invalid) throw;
+    throw Error(ErrorKind::invalid, "{} is damaged: {}", file.string(), error.message());
+  }
+}
+
+/// Readable whoever wrote it. The folder keeps others out.
+void save_settings(const fs::path& root, const SavedSettings& settings) {
+  replace_file(settings_file_in(root), encode(settings), 0644);
+}
+
+SavedCredentials load_credentials(const fs::path& root) {
+  const fs::path file = credentials_file_in(root);
+  if (auto credentials = load_saved<SavedCredentials>(file)) return std::move(*credentials);
+  throw Error(ErrorKind::not_found, "{} is missing", file.string())
+      .with_hint("restore it from a backup, or start afresh with `drover kill-controller`");
+}
+
+/// What root makes in a user's home becomes the user's.
+void give_to_owner_of(const fs::path& root, const fs::path& path) {
+  struct stat home{};
+  if (geteuid() != 0) return;
+  if (stat(root.c_str(), &home) != 0 || lchown(path.c_str(), home.st_uid, home.st_gid) != 0) {
+    throw errno_error("hand over " + path.string());
+  }
+}
+
+/// Refuses folders that hold somebody else's files, since `erase` would remove them.
+void claim_home(const Home& home) {
+  const fs::path& root = home.root();
+  if (fs::exists(lock_file_in(root))) return;
+  for (const fs::path& folder : {state_folder_in(root), home.machines_folder()}) {
+    if (!fs::exists(folder) || fs::is_empty(folder)) continue;
+    throw Error(ErrorKind::refused, "{} holds files that are not drover's", folder.string())
+        .with_hint("set DROVER_HOME to a folder of its own");
+  }
+  make_private_folder(state_folder_in(root));
+  give_to_owner_of(root, state_folder_in(root));
+  write_file(lock_file_in(root), "", 0600);
+  give_to_owner_of(root, lock_file_in(root));
+}
+
+/// Machines and agents were made for these settings, and would be lost with others.
+void check_settings_kept(const SavedSettings& saved, const HomeSettings& wanted) {
+  const std::string any_port = saved.listen.substr(0, saved.listen.rfind(':')) + ":0";
+  const std::set<std::string> same_address{saved.listen, any_port, HomeSettings().listen};
+  if (wanted.provider == saved.provider && same_address.contains(wanted.listen)) return;
+  throw Error(ErrorKind::refused, "this home's controller has the provider '{}' and listens on {}",
+              saved.provider, saved.listen)
+      .with_hint("for other settings, use another DROVER_HOME, or `drover kill-controller` first");
+}
+
+}  // namespace
+
+Home::Home(fs::path root) : root_(fs::weakly_canonical(fs::absolute(root))) {
+  if (!root_.has_filename()) root_ = root_.parent_path();
+}
+
+Home Home::from_environment() {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return fs::path(value != nullptr ? value : "");
+  };
+  if (const fs::path chosen = variable("DROVER_HOME"); !chosen.empty()) return Home(chosen);
+  // The XDG specification says to pass over a relative path.
+  if (const fs::path state = variable("XDG_STATE_HOME"); state.is_absolute()) {
+    return Home(state / "drover");
+  }
+  if (const fs::path user = variable("HOME"); !user.empty()) {
+    return Home(user / ".local/state/drover");
+  }
+  throw Error(ErrorKind::invalid, "neither DROVER_HOME nor HOME is set")
+      .with_hint("set DROVER_HOME to the folder for drover's state");
+}
+
+std::optional<HomeSettings> Home::settings() const {
+  const auto saved = load_saved<SavedSettings>(settings_file_in(root_));
+  if (!saved) return std::nullopt;
+  return HomeSettings{.provider = saved->provider, .listen = saved->listen};
+}
+
+void Home::initialise(const HomeSettings& settings) const {
+  make_private_folder(root_);
+  // Two bootstraps at once must end up with the same CA.
+  const Descriptor turn = open_file(root_, O_RDONLY | O_DIRECTORY);
+  if (flock(turn.get(), LOCK_EX) != 0) throw errno_error("lock " + root_.string());
+  claim_home(*this);
+
+  const auto saved = load_saved<SavedSettings>(settings_file_in(root_));
+  if (saved && saved->has_listened) return check_settings_kept(*saved, settings);
+
+  const fs::path credentials = credentials_file_in(root_);
+  if (!fs::exists(credentials)) {
+    const api::Identity authority = api::make_authority();
+    replace_file(credentials, encode(SavedCredentials{.ca_certificate = authority.certificate,
+                                                      .ca_private_key = authority.private_key,
+                                                      .user_secret = SecureRandom().token()}));
+    give_to_owner_of(root_, credentials);
+  }
+  save_settings(root_, {.provider = settings.provider, .listen = settings.listen});
+}
+
+std::optional<Access> Home::access() const {
+  const auto saved = load_saved<SavedSettings>(settings_file_in(root_));
+  if (!saved || !saved->has_listened) return std::nullopt;
+  const SavedCredentials credentials = load_credentials(root_);
+  return Access{.address = saved->listen,
+                .ca_certificate = credentials.ca_certificate,
+                .secret = credentials.user_secret};
+}
+
+std::optional<int> Home::controller_pid() const {
+  if (homes_held_here().contains(root_)) return getpid();
+  const Descriptor file(open(lock_file_in(root_).c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file && errno == ENOENT) return std::nullopt;
+  struct flock holder = lock_on_whole_file();
+  if (!file || fcntl(file.get(), F_GETLK, &holder) != 0) {
+    throw errno_error("read " + lock_file_in(root_).string());
+  }
+  if (holder.l_type == F_UNLCK) return std::nullopt;
+  return holder.l_pid;
+}
+
+fs::path Home::controller_log() const {
+  return root_ / "controller.log";
+}
+
+fs::path Home::current_model_file() const {
+  return root_ / "current-model";
+}
+
+fs::path Home::store_file() const {
+  return state_folder_in(root_) / "store.db";
+}
+
+fs::path Home::model_logs_folder() const {
+  return state_folder_in(root_) / "logs";
+}
+
+fs::path Home::machines_folder() const {
+  return root_ / "machines";
+}
+
+api::Identity Home::authority() const {
+  const SavedCredentials credentials = load_credentials(root_);
+  return {.certificate = credentials.ca_certificate, .private_key = credentials.ca_private_key};
+}
+
+void Home::record_listening(const std::string& address) const {
+  save_settings(root_,
+                {.provider = settings().value().provider, .listen = address, .has_listened = true});
+}
+
+void Home::erase() const {
+  fs::remove(controller_log());
+  fs::remove(current_model_file());
+  erase_state();
+}
+
+void Home::erase_state() const {
+  const fs::path lock = lock_file_in(root_);
+  if (!fs::exists(lock)) return;
+  // In this order, what an interrupted removal leaves is a home that can be erased or used again.
+  remove_tree(machines_folder());
+  for (const char* suffix : {"-wal", "-shm", ""}) fs::remove(store_file().string() + suffix);
+  fs::remove(settings_file_in(root_));
+  for (const fs::directory_entry& entry : fs::directory_iterator(state_folder_in(root_))) {
+    if (entry.path() != lock) remove_tree(entry.path());
+  }
+  remove_tree(state_folder_in(root_));
+}
+
+HomeLock::HomeLock(const Home& home) : root_(home.root()) {
+  if (!homes_held_here().contains(root_)) {
+    file_ = open_file(lock_file_in(root_), O_RDWR);
+    const struct flock lock = lock_on_whole_file();
+    if (fcntl(file_.get(), F_SETLK, &lock) == 0) {
+      homes_held_here().insert(root_);
+      return;
+    }
+    if (errno != EAGAIN && errno != EACCES) throw errno_error("lock " + root_.string());
+  }
+  throw Error(ErrorKind::already_exists, "a controller is running from {} already", root_.string())
+      .with_hint("`drover show-controller` describes it");
+}
+
+HomeLock::~HomeLock() {
+  homes_held_here().erase(root_);
+}
+
+}  // namespace drover::controller
