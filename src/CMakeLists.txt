@@ -11,7 +11,7 @@ drover_room(remote drover_async)
 drover_room(model drover_store drover_charm)
 drover_room(api drover_async drover_wire OpenSSL::SSL)
 
-drover_room(watch drover_model)
+drover_room(watch drover_model drover_api)
 drover_room(provider drover_remote drover_wire)
 drover_room(agent drover_api drover_charm)
 

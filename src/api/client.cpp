@@ -16,11 +16,9 @@ Task<void> Client::run(Task<void> body) {
 
 Task<std::vector<wire::ItemResult>> Client::send(wire::Request request) {
   if (lost_) throw Error(*lost_);
-  request.id = next_id_++;
+  enqueue(request);
   const auto pending = std::make_shared<Pending>();
   pending_.emplace(request.id, pending);
-  outbox_.push_back(encode(request));
-  outbox_filled_.notify();
 
   while (!pending->reply) {
     if (lost_) throw Error(*lost_);
@@ -39,6 +37,12 @@ Task<void> Client::until_lost() {
   throw Error(*lost_);
 }
 
+void Client::enqueue(wire::Request& request) {
+  request.id = next_id_++;
+  outbox_.push_back(encode(request));
+  outbox_filled_.notify();
+}
+
 Task<void> Client::carry() {
   const auto ending = co_await async::attempt(async::race(read_replies(), write_requests()));
   lose(ending.error().message());
@@ -49,7 +53,7 @@ Task<void> Client::read_replies() {
     auto reply = decode<wire::Reply>(co_await channel_->receive(wire::largest_message));
     const auto waiting = pending_.extract(reply.id);
     // A request that the controller could not even read is answered without its id.
-    if (waiting.empty() && reply.error) throw reply.error->error();
+    if (reply.id == 0 && reply.error) throw reply.error->error();
     if (waiting.empty()) continue;
     waiting.mapped()->reply = std::move(reply);
     waiting.mapped()->ready.notify();

@@ -37,7 +37,7 @@ class Caller {
   /// Gives one result for each of the request's items.
   virtual Task<std::vector<wire::ItemResult>> send(wire::Request request) = 0;
 
- private:
+ protected:
   template <typename Method>
   static wire::Request request_for(Method method, std::vector<Json> items) {
     return {.facade = method.facade,
@@ -46,6 +46,7 @@ class Caller {
             .items = std::move(items)};
   }
 
+ private:
   template <typename Out>
   static Outcome<Out> outcome_of(const wire::ItemResult& result) {
     if (result.error) return result.error->error();
@@ -64,6 +65,15 @@ class Client final : public Caller {
 
   Task<std::vector<wire::ItemResult>> send(wire::Request request) override;
 
+  /// Makes a call and does not wait for its answer, so a destructor can use it.
+  template <typename Method>
+  void tell(Method method, const typename Method::In& item) {
+    wire::Request request = request_for(method, {to_json(item)});
+    if (!lost_) enqueue(request);
+  }
+
+  bool is_lost() const { return lost_.has_value(); }
+
   /// Waits for the connection to be lost, and throws the reason.
   Task<void> until_lost();
 
@@ -73,6 +83,7 @@ class Client final : public Caller {
     async::Signal ready;
   };
 
+  void enqueue(wire::Request& request);
   Task<void> carry();
   Task<void> read_replies();
   Task<void> write_requests();

@@ -26,7 +26,7 @@ struct Surroundings {
   std::string address;  ///< Where it listens.
   std::string ca_certificate;
   std::string user_secret;
-  fs::path log_folder;  ///< For the models' logs. If empty, they are kept only in memory.
+  fs::path log_folder;  ///< For the models' logs. If empty, none are kept.
   int pid = 0;
 };
 

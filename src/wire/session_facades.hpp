@@ -29,9 +29,12 @@ inline constexpr Method<Login, Welcome> login{"Admin", "Login"};
 struct WatchRequest {
   std::string kind;
   std::string subject;
-  int relation = 0;  ///< For the kinds that watch a relation.
+  int relation = 0;   ///< For the kinds that watch a relation.
+  std::string owner;  ///< The machine or unit that an agent watches for.
+
+  auto operator<=>(const WatchRequest&) const = default;
 };
-DROVER_FIELDS(WatchRequest, kind, subject, relation)
+DROVER_FIELDS(WatchRequest, kind, subject, relation, owner)
 
 struct WatchEvent {
   std::uint64_t watcher = 0;

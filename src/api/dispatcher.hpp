@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <tuple>
+
+#include "async/task.hpp"
+#include "wire/envelope.hpp"
+
+namespace drover::api {
+
+/// The one refusal. It is the same whether or not the entity exists.
+inline Error permission_denied() {
+  return {ErrorKind::denied, "permission denied"};
+}
+
+/// Routes calls to the facades' methods, and denies whatever they have not granted.
+template <typename Session>
+class Dispatcher {
+ public:
+  /// Whether this kind of caller may use a method at all.
+  using Admits = bool (*)(const Session&);
+
+  /// `grant(session, item)` is asked for each item. Only then does `handle(session, item)` run; it
+  /// returns the method's result, or a task that gives it.
+  template <typename Method, typename Grant, typename Handle>
+  void add(Method method, Admits admits, Grant grant, Handle handle) {
+    const auto invoke = [grant, handle](Session& session, const Json& json) -> Task<Json> {
+      auto item = from_json<typename Method::In>(json);
+      if (!grant(std::as_const(session), std::as_const(item))) throw permission_denied();
+
+      using Returned = decltype(handle(session, std::move(item)));
+      if constexpr (std::is_void_v<Returned>) {
+        handle(session, std::move(item));
+        co_return to_json(Nothing{});
+      } else if constexpr (std::same_as<Returned, Task<void>>) {
+        co_await handle(session, std::move(item));
+        co_return to_json(Nothing{});
+      } else if constexpr (std::same_as<Returned, Task<typename Method::Out>>) {
+        co_return to_json(co_await handle(session, std::move(item)));
+      } else {
+        co_return to_json<typename Method::Out>(handle(session, std::move(item)));
+      }
+    };
+    methods_[{method.facade, method.version, method.name}] = {admits, invoke};
+  }
+
+  /// The items are taken in order, and one's failure does not stop the next.
+  Task<wire::Reply> answer(Session& session, wire::Request request) const {
+    wire::Reply reply{.id = request.id};
+    const auto found = methods_.find({request.facade, request.version, request.method});
+    if (found == methods_.end()) {
+      reply.error = wire::Fault::of(Error(ErrorKind::not_supported, "{}({}).{} is not supported",
+                                          request.facade, request.version, request.method));
+    } else if (!found->second.admits(session)) {
+      reply.error = wire::Fault::of(permission_denied());
+    } else {
+      for (const Json& item : request.items) {
+        Outcome<Json> outcome = co_await async::attempt(found->second.invoke(session, item));
+        reply.results.push_back(outcome.ok()
+                                    ? wire::ItemResult{.result = std::move(outcome.value())}
+                                    : wire::ItemResult{.error = wire::Fault::of(outcome.error())});
+      }
+    }
+    co_return reply;
+  }
+
+ private:
+  struct Entry {
+    Admits admits = nullptr;
+    std::function<Task<Json>(Session&, const Json&)> invoke;
+  };
+
+  std::map<std::tuple<std::string, int, std::string>, Entry> methods_;
+};
+
+}  // namespace drover::api

@@ -1,0 +1,25 @@
+#pragma once
+
+// Refusals that several rules share. Each throws `refused`, with what to do instead.
+
+#include <functional>
+
+#include "model/state.hpp"
+
+namespace drover::model {
+
+bool is_being_emptied(const State& state);
+
+/// Nothing is added to a model that is being emptied or destroyed.
+void check_accepts_additions(const State& state);
+
+const Application& living_application(const State& state, const std::string& name);
+
+void check_not_protected(const Application& application);
+void check_none_protected(const State& state);
+
+/// A protected application also keeps its last unit. `is_going` picks the units being removed.
+void check_keeps_a_unit(const State& state, const std::string& application,
+                        const std::function<bool(const Unit&)>& is_going);
+
+}  // namespace drover::model

@@ -1,0 +1,67 @@
+#include "model/rules/machines.hpp"
+
+#include "model/rules/guards.hpp"
+
+namespace drover::model {
+
+std::string add_machine(Draft& draft) {
+  check_accepts_additions(draft.state());
+  const std::string id = std::to_string(draft.take_number(machine_sequence));
+  draft.put(Machine{.id = id, .nonce = draft.random().token(), .since = draft.now()});
+  return id;
+}
+
+bool record_instance(Draft& draft, const std::string& machine, const std::string& instance,
+                     const wire::Addresses& addresses, const std::string& secret_hash) {
+  const Ref<Machine> present = draft->find<Machine>(machine);
+  if (!present || present->started || present->life != Life::alive) return false;
+  draft.edit<Machine>(machine, [&](Machine& record) {
+    record.instance = instance;
+    record.addresses = addresses;
+    record.secret_hash = secret_hash;
+    record.since = draft.now();
+  });
+  return true;
+}
+
+void record_provider_error(Draft& draft, const std::string& machine, const std::string& error) {
+  constexpr std::size_t longest_error = 4096;
+  if (!draft->find<Machine>(machine)) return;
+  draft.edit<Machine>(machine, [&](Machine& record) {
+    record.error = valid_utf8(error.substr(0, longest_error));
+    record.failures = error.empty() ? 0 : record.failures + 1;
+  });
+}
+
+void start_machine(Draft& draft, const wire::machiner::Start& report,
+                   const std::string& secret_hash) {
+  draft.edit<Machine>(report.machine, [&](Machine& record) {
+    if (record.secret_hash != secret_hash) throw Error(ErrorKind::denied, "permission denied");
+    if (!record.started) record.since = draft.now();
+    record.started = true;
+    record.hostname = report.hostname;
+
+    // The provider knows best which address is which; the machine's own word fills the gaps.
+    wire::Addresses& known = record.addresses;
+    if (known.private_address.empty() && !report.addresses.empty()) {
+      known.private_address = report.addresses.front();
+    }
+    if (known.public_address.empty()) known.public_address = known.private_address;
+  });
+}
+
+void record_rewind(Draft& draft, int highest) {
+  draft.put(Sequence{machine_sequence, std::max(draft->next_in(machine_sequence), highest + 1)});
+  draft.edit<Info>(only, [](Info& info) {
+    if (info.rewind == Rewind::none) info.rewind = Rewind::found;
+  });
+}
+
+void accept_rewind(Draft& draft) {
+  if (draft->info().rewind == Rewind::none) {
+    throw Error(ErrorKind::refused, "nothing shows that this model's store was rewound");
+  }
+  draft.edit<Info>(only, [](Info& info) { info.rewind = Rewind::accepted; });
+}
+
+}  // namespace drover::model
