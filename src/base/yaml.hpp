@@ -52,7 +52,9 @@ struct Entry {
 };
 
 /// Every document in the text, with aliases and merges resolved. `file` names it in errors.
+/// Throws `limit` past 16 MB of text, 64 levels, or a million values with the aliases spelled out.
 std::vector<Node> parse_all(std::string_view text, const std::string& file);
+std::vector<Node> load_all(const fs::path& file);
 
 /// The only document; null if there is none.
 Node parse(std::string_view text, const std::string& file);

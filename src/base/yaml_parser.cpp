@@ -1,0 +1,299 @@
+// libyaml's events to a tree of nodes.
+
+#include <fcntl.h>
+#include <yaml.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "base/yaml_data.hpp"
+
+namespace drover::yaml {
+namespace {
+
+constexpr std::size_t largest_text = 16 * 1024 * 1024;
+constexpr int deepest_nesting = 64;
+
+// An alias counts as all that it stands for, since that is what a reader of the tree will walk.
+constexpr std::size_t most_values = 1'000'000;
+constexpr std::size_t most_expanded_bytes = 64 * 1024 * 1024;
+
+std::string string_from(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+/// As it is usually written: "!!int".
+std::string short_tag(const yaml_char_t* tag) {
+  constexpr std::string_view standard = "tag:yaml.org,2002:";
+  const std::string name = string_from(tag);
+  return name.starts_with(standard) ? "!!" + name.substr(standard.size()) : name;
+}
+
+/// A value with its aliases spelled out.
+struct Extent {
+  std::size_t values = 0;
+  std::size_t bytes = 0;
+  int depth = 0;
+};
+
+class TreeBuilder {
+ public:
+  explicit TreeBuilder(std::shared_ptr<const Source> source) : source_(std::move(source)) {
+    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
+    const std::string& text = source_->text;
+    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text.data()),
+                                 text.size());
+  }
+
+  TreeBuilder(const TreeBuilder&) = delete;
+  TreeBuilder& operator=(const TreeBuilder&) = delete;
+
+  ~TreeBuilder() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+
+  std::vector<Node> read_documents() {
+    std::vector<Node> documents;
+    advance();
+    while (advance() == YAML_DOCUMENT_START_EVENT) {
+      anchors_.clear();
+      advance();
+      documents.push_back(read_value(1).node);
+      advance();
+    }
+    return documents;
+  }
+
+ private:
+  struct Value {
+    Node node;
+    Extent extent;
+  };
+
+  yaml_event_type_t advance() {
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
+    if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
+    throw parser_.error == YAML_READER_ERROR ? encoding_error() : syntax_error();
+  }
+
+  Place place_of(const yaml_mark_t& mark) const {
+    return source_->place(static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1);
+  }
+
+  Place here() const { return place_of(event_.start_mark); }
+
+  Error encoding_error() const {
+    const auto before = std::string_view(source_->text).substr(0, parser_.problem_offset);
+    const auto line = static_cast<int>(std::ranges::count(before, '\n')) + 1;
+    const auto column = static_cast<int>(before.size() - (before.rfind('\n') + 1)) + 1;
+    return Error(ErrorKind::invalid, "this is not YAML text: {}", parser_.problem)
+        .with_hint("save the file as UTF-8")
+        .at(source_->place(line, column));
+  }
+
+  Error syntax_error() const {
+    const Place place = place_of(parser_.problem_mark);
+    Error error = Error(ErrorKind::invalid, "malformed YAML: {}", parser_.problem).at(place);
+    if (parser_.context != nullptr) {
+      error.add_frame(
+          fmt::format("{} from line {}", parser_.context, parser_.context_mark.line + 1));
+    }
+    const std::string& line = place.source_line;
+    if (line.find('\t') < line.find_first_not_of(" \t")) {
+      return std::move(error).with_hint("indent with spaces, not tabs");
+    }
+    return error;
+  }
+
+  void count(const Extent& extent, int depth) {
+    total_.values += extent.values;
+    total_.bytes += extent.bytes;
+    if (depth + extent.depth - 1 > deepest_nesting) {
+      throw Error(ErrorKind::limit, "YAML nested more than {} deep", deepest_nesting).at(here());
+    }
+    if (total_.values > most_values || total_.bytes > most_expanded_bytes) {
+      throw Error(ErrorKind::limit, "YAML of more than {} values or {} MB, counting each alias",
+                  most_values, most_expanded_bytes >> 20)
+          .at(here());
+    }
+  }
+
+  /// Begins at the present event, and leaves the value's last event as the present one.
+  Value read_value(int depth) {
+    if (event_.type == YAML_ALIAS_EVENT) return read_alias(depth);
+
+    Node::Data data{.source = source_,
+                    .line = static_cast<int>(event_.start_mark.line) + 1,
+                    .column = static_cast<int>(event_.start_mark.column) + 1};
+    Extent extent{.values = 1, .depth = 1};
+    if (event_.type == YAML_SCALAR_EVENT) extent.bytes = event_.data.scalar.length;
+    count(extent, depth);
+
+    std::string anchor;
+    if (event_.type == YAML_SCALAR_EVENT) {
+      anchor = string_from(event_.data.scalar.anchor);
+      read_scalar(data);
+    } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
+      anchor = string_from(event_.data.sequence_start.anchor);
+      read_list(data, extent, depth);
+    } else {
+      anchor = string_from(event_.data.mapping_start.anchor);
+      read_map(data, extent, depth);
+    }
+
+    Value value{Node(std::make_shared<const Node::Data>(std::move(data))), extent};
+    if (!anchor.empty()) anchors_.insert_or_assign(anchor, value);
+    return value;
+  }
+
+  Node read_child(Extent& parent, int parent_depth) {
+    Value child = read_value(parent_depth + 1);
+    parent.values += child.extent.values;
+    parent.bytes += child.extent.bytes;
+    parent.depth = std::max(parent.depth, child.extent.depth + 1);
+    return std::move(child.node);
+  }
+
+  Value read_alias(int depth) {
+    const std::string name = string_from(event_.data.alias.anchor);
+    const auto found = anchors_.find(name);
+    if (found == anchors_.end()) {
+      throw Error(ErrorKind::invalid, "no value before this has the anchor '{}'", name)
+          .with_nearest(name, keys_of(anchors_))
+          .at(here());
+    }
+    count(found->second.extent, depth);
+    return found->second;
+  }
+
+  Error unsupported_tag(const std::string& tag) const {
+    return Error(ErrorKind::not_supported, "the YAML tag '{}' is not supported here", tag)
+        .with_hint("if it is part of the text, put the text in quotes")
+        .at(here());
+  }
+
+  void read_scalar(Node::Data& data) const {
+    const auto& scalar = event_.data.scalar;
+    data.text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
+    const std::string tag = short_tag(scalar.tag);
+    if (scalar.plain_implicit == 0 && (tag.empty() || tag == "!!str")) {
+      data.type = Type::string;
+      return;
+    }
+    data.type = type_of_plain(data.text);
+    if (scalar.plain_implicit != 0) return;
+
+    const std::map<std::string, Type> types{{"!!null", Type::null},
+                                            {"!!bool", Type::boolean},
+                                            {"!!int", Type::integer},
+                                            {"!!float", Type::real}};
+    if (!types.contains(tag)) throw unsupported_tag(tag);
+    if (tag == "!!float" && parse_integer(data.text)) data.type = Type::real;
+    if (data.type != types.at(tag)) {
+      throw Error(ErrorKind::invalid, "the value does not fit its tag '{}'", tag).at(here());
+    }
+  }
+
+  void check_tag(const yaml_char_t* given, std::string_view standard) const {
+    const std::string tag = short_tag(given);
+    if (!tag.empty() && tag != standard) throw unsupported_tag(tag);
+  }
+
+  void read_list(Node::Data& data, Extent& extent, int depth) {
+    check_tag(event_.data.sequence_start.tag, "!!seq");
+    data.type = Type::list;
+    while (advance() != YAML_SEQUENCE_END_EVENT) data.items.push_back(read_child(extent, depth));
+  }
+
+  bool at_merge_key() const {
+    return event_.type == YAML_SCALAR_EVENT && event_.data.scalar.plain_implicit != 0 &&
+           string_from(event_.data.scalar.value) == "<<";
+  }
+
+  void read_map(Node::Data& data, Extent& extent, int depth) {
+    check_tag(event_.data.mapping_start.tag, "!!map");
+    data.type = Type::map;
+    std::map<std::string, Node> keys;
+    std::vector<Node> merged;
+    while (advance() != YAML_MAPPING_END_EVENT) {
+      const bool merges = at_merge_key();
+      Node key = read_child(extent, depth);
+      if (const auto [first, is_new] = keys.emplace(key.text("a key"), key); !is_new) {
+        throw Error(ErrorKind::invalid, "the key '{}' is given twice, first on line {}",
+                    first->first, first->second.place().line)
+            .at(key.place());
+      }
+      advance();
+      Node value = read_child(extent, depth);
+      if (merges) {
+        merged = value.is_list() ? value.items("a merge") : std::vector{value};
+      } else {
+        data.entries.push_back({std::move(key), std::move(value)});
+      }
+    }
+
+    // The map's own keys win, and then those of the earlier map.
+    for (const Node& map : merged) {
+      for (const Entry& entry : map.entries("what '<<' merges")) {
+        if (keys.emplace(entry.key.text("a key"), entry.key).second) data.entries.push_back(entry);
+      }
+    }
+  }
+
+  std::shared_ptr<const Source> source_;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+  std::map<std::string, Value> anchors_;
+  Extent total_;
+};
+
+Node only_document(const std::vector<Node>& documents, const std::string& file) {
+  // An empty one comes of a stray "---".
+  std::vector<Node> filled;
+  std::ranges::remove_copy_if(documents, std::back_inserter(filled), &Node::is_null);
+  if (filled.size() > 1) {
+    throw Error(ErrorKind::invalid, "a second YAML document starts here, and only one is read")
+        .at(filled[1].place());
+  }
+  if (!filled.empty()) return filled.front();
+  const auto source = std::make_shared<const Source>(Source{.file = file});
+  return Node(std::make_shared<const Node::Data>(Node::Data{.source = source}));
+}
+
+}  // namespace
+
+std::vector<Node> parse_all(std::string_view text, const std::string& file) {
+  if (text.size() > largest_text) {
+    throw Error(ErrorKind::limit, "YAML of more than {} MB", largest_text >> 20).at({.file = file});
+  }
+  return TreeBuilder(std::make_shared<const Source>(Source{file, std::string(text)}))
+      .read_documents();
+}
+
+Node parse(std::string_view text, const std::string& file) {
+  return only_document(parse_all(text, file), file);
+}
+
+std::vector<Node> load_all(const fs::path& file) {
+  if (fs::is_directory(file)) {
+    throw Error(ErrorKind::invalid, "{} is a folder, not a YAML file", file.string());
+  }
+  // No further than the limit, since the file may be huge or a pipe.
+  const Descriptor input = open_file(file, O_RDONLY);
+  std::string text;
+  while (text.size() <= largest_text) {
+    const std::string more = read_some(input.get());
+    if (more.empty()) break;
+    text += more;
+  }
+  return parse_all(text, file);
+}
+
+Node load(const fs::path& file) {
+  return only_document(load_all(file), file);
+}
+
+}  // namespace drover::yaml

@@ -1,0 +1,177 @@
+#include "charm/metadata.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include "charm/reading.hpp"
+#include "wire/names.hpp"
+
+namespace drover::charm {
+namespace {
+
+constexpr const char* implicit_endpoint = "juju-info";
+
+/// A charm that has one of these would not work without it.
+void refuse_unsupported_features(const yaml::Node& root) {
+  for (const auto& [key, value] : root.entries("metadata.yaml")) {
+    const std::string& name = key.text("a key");
+    if (name != "containers" && name != "storage" && name != "resources") continue;
+    if (value.entries(fmt::format("'{}'", name)).empty()) continue;
+    throw Error(ErrorKind::not_supported, "charms with '{}' are not supported yet", name)
+        .with_hint("{}", name == "containers"
+                             ? "this is a Kubernetes charm; use the machine charm in its place"
+                             : "remove it, if the charm's hooks can do without")
+        .at(key.place());
+  }
+}
+
+/// Unknown keys are passed over, so "Requires" would quietly give a charm with no endpoints.
+void refuse_wrong_case(const yaml::Node& root) {
+  for (const yaml::Entry& entry : root.entries("metadata.yaml")) {
+    const std::string& key = entry.key.text("a key");
+    for (const std::string_view known : {"name", "subordinate", "provides", "requires", "peers",
+                                         "extra-bindings", "containers", "storage", "resources"}) {
+      if (key == known || to_lower(key) != known) continue;
+      throw Error(ErrorKind::invalid, "unknown key '{}' in metadata.yaml", key)
+          .with_hint("did you mean '{}'?", known)
+          .at(entry.key.place());
+    }
+  }
+}
+
+std::string read_charm_name(const yaml::Node& root) {
+  const yaml::Node* node = root.find("name");
+  if (node == nullptr) throw Error(ErrorKind::invalid, "the charm has no 'name'").at(root.place());
+  const std::string& name = node->text("the charm's name");
+  checked_at(*node, [&] { wire::check_application_name(name); });
+  return name;
+}
+
+bool has_endpoint(const Metadata& metadata, const std::string& name) {
+  return std::ranges::count(metadata.endpoints, name, &wire::Endpoint::name) != 0;
+}
+
+/// The name becomes part of hooks' file names, and of "application:endpoint".
+std::string read_endpoint_name(const yaml::Node& key, const Metadata& so_far) {
+  const std::string& name = key.text("an endpoint's name");
+  if (name.find_first_of("abcdefghijklmnopqrstuvwxyz") != 0 ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != name.npos) {
+    throw Error(ErrorKind::invalid, "'{}' is not a valid endpoint name", name)
+        .with_hint("use lower-case letters, digits, '-' and '_', and start with a letter")
+        .at(key.place());
+  }
+  if (has_endpoint(so_far, name)) {
+    throw Error(ErrorKind::invalid, "the charm has two endpoints named '{}'", name).at(key.place());
+  }
+  return name;
+}
+
+wire::Scope read_scope(const yaml::Node& node, wire::Role role) {
+  const std::string& name = node.text("'scope'");
+  const auto scope = enum_named<wire::Scope>(name);
+  if (!scope) {
+    throw Error(ErrorKind::invalid, "unknown scope '{}'", name)
+        .with_nearest(name, {"global", "container"})
+        .at(node.place());
+  }
+  if (role == wire::Role::peer && scope == wire::Scope::container) {
+    throw Error(ErrorKind::not_supported, "a peer endpoint cannot have 'scope: container'")
+        .at(node.place());
+  }
+  return *scope;
+}
+
+wire::Endpoint read_endpoint(const std::string& name, wire::Role role, const yaml::Node& node) {
+  wire::Endpoint endpoint{.name = name, .role = role};
+  const std::string what = fmt::format("endpoint '{}'", name);
+  if (!node.is_scalar()) {
+    refuse_misspelled_keys(node, what, {"interface", "scope", "limit", "optional"});
+  }
+  if (const yaml::Node* interface = node.is_scalar() ? &node : node.find("interface")) {
+    endpoint.interface = interface->text("'interface'");
+  }
+  if (endpoint.interface.empty()) {
+    throw Error(ErrorKind::invalid, "{} has no 'interface'", what).at(node.place());
+  }
+  if (const yaml::Node* scope = node.find("scope")) endpoint.scope = read_scope(*scope, role);
+  if (const yaml::Node* limit = node.find("limit"); limit != nullptr && !limit->is_null()) {
+    const long long most = limit->integer("'limit'");
+    if (most < 0 || most > INT_MAX) {
+      throw Error(ErrorKind::invalid, "'limit' must be from 0 to {}", INT_MAX).at(limit->place());
+    }
+    endpoint.limit = static_cast<int>(most);
+  }
+  return endpoint;
+}
+
+void read_endpoints(const yaml::Node& root, Metadata& metadata) {
+  using enum wire::Role;
+  for (const auto& [section, role] :
+       {std::pair{"provides", provider}, {"requires", requirer}, {"peers", peer}}) {
+    const yaml::Node* declared = root.find(section);
+    if (declared == nullptr) continue;
+    for (const auto& [key, node] : declared->entries(fmt::format("'{}'", section))) {
+      metadata.endpoints.push_back(read_endpoint(read_endpoint_name(key, metadata), role, node));
+    }
+  }
+  if (const yaml::Node* bindings = root.find("extra-bindings")) {
+    for (const yaml::Entry& entry : bindings->entries("'extra-bindings'")) {
+      metadata.extra_bindings.push_back(read_endpoint_name(entry.key, metadata));
+    }
+  }
+  if (!has_endpoint(metadata, implicit_endpoint)) {
+    metadata.endpoints.push_back(
+        {.name = implicit_endpoint, .interface = implicit_endpoint, .implicit = true});
+  }
+}
+
+bool read_subordinate(const yaml::Node& root, const std::vector<wire::Endpoint>& endpoints) {
+  const yaml::Node* node = root.find("subordinate");
+  if (node == nullptr || !node->boolean("'subordinate'")) return false;
+  const auto attaches = [](const wire::Endpoint& endpoint) {
+    return endpoint.role == wire::Role::requirer && endpoint.scope == wire::Scope::container;
+  };
+  if (std::ranges::any_of(endpoints, attaches)) return true;
+  throw Error(ErrorKind::invalid, "a subordinate needs a 'requires' endpoint of 'scope: container'")
+      .with_hint(
+          "for any principal: requires: {{host: {{interface: juju-info, scope: container}}}}")
+      .at(node->place());
+}
+
+int read_revision(const yaml::Node& node) {
+  if (node.is_null()) return 0;
+  const auto revision = parse_integer(node.text("the revision"));
+  if (revision && *revision >= 0 && *revision <= INT_MAX) return static_cast<int>(*revision);
+  throw Error(ErrorKind::invalid, "the revision must be a whole number from 0 to {}", INT_MAX)
+      .at(node.place());
+}
+
+}  // namespace
+
+Metadata read_metadata(const Contents& contents, const fs::path& origin) {
+  const auto parse_member = [&](const std::string& name) {
+    const Member* file = find_file(contents, name);
+    const auto inside = contents.lower_bound(name + "/");
+    const bool is_folder = inside != contents.end() && inside->first.starts_with(name + "/");
+    if (file == nullptr && (is_folder || contents.contains(name))) {
+      throw Error(ErrorKind::invalid, "the charm's '{}' is not a file", name);
+    }
+    return yaml::parse(file == nullptr ? "" : std::string_view(file->data), origin / name);
+  };
+  if (find_file(contents, "metadata.yaml") == nullptr) {
+    throw Error(ErrorKind::invalid, "the charm has no metadata.yaml")
+        .with_hint("it must be at the top of the archive, not in a folder");
+  }
+
+  const yaml::Node root = parse_member("metadata.yaml");
+  refuse_wrong_case(root);
+  refuse_unsupported_features(root);
+  Metadata metadata{.name = read_charm_name(root),
+                    .revision = read_revision(parse_member("revision")),
+                    .options = read_options(parse_member("config.yaml"))};
+  read_endpoints(root, metadata);
+  metadata.subordinate = read_subordinate(root, metadata.endpoints);
+  return metadata;
+}
+
+}  // namespace drover::charm

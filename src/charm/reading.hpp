@@ -1,0 +1,38 @@
+#pragma once
+
+// From a charm's YAML to its values. Errors name the file and line.
+
+#include <string>
+#include <vector>
+
+#include "base/yaml.hpp"
+#include "charm/contents.hpp"
+#include "charm/metadata.hpp"
+
+namespace drover::charm {
+
+/// `origin` stands before the files' names in errors.
+Metadata read_metadata(const Contents& contents, const fs::path& origin);
+
+/// Takes the whole of config.yaml.
+Options read_options(const yaml::Node& config);
+
+/// `checked_value` for a value in a file. A string option takes any scalar, as it was written.
+Json read_value(const Options& options, const yaml::Node& name, const yaml::Node& value);
+
+/// Published charms carry keys of their own, so only one that looks like a slip is refused.
+void refuse_misspelled_keys(const yaml::Node& map, const std::string& what,
+                            const std::vector<std::string>& known);
+
+/// Runs `check`, and gives `node`'s place to an error that has none.
+template <typename Check>
+auto checked_at(const yaml::Node& node, Check check) {
+  try {
+    return check();
+  } catch (Error& error) {
+    if (error.place()) throw;
+    throw std::move(error).at(node.place());
+  }
+}
+
+}  // namespace drover::charm
