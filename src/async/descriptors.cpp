@@ -1,5 +1,7 @@
 #include "async/descriptors.hpp"
 
+#include <poll.h>
+
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
@@ -21,12 +23,23 @@ struct Borrowed {
   boost::asio::posix::stream_descriptor stream;
 };
 
+bool is_readable(int fd) {
+  pollfd wanted{.fd = fd, .events = POLLIN};
+  return poll(&wanted, 1, 0) > 0;
+}
+
 }  // namespace
 
 Task<void> readable(int fd) {
+  // epoll refuses plain files, which always end here. Yielding keeps a flood from starving others.
+  if (is_readable(fd)) co_return co_await yield();
+
+  // Asio can hand an event that it holds for a descriptor that has gone to the next one registered.
   Borrowed borrowed(fd);
-  co_await borrowed.stream.async_wait(boost::asio::posix::descriptor_base::wait_read,
-                                      boost::asio::use_awaitable);
+  while (!is_readable(fd)) {
+    co_await borrowed.stream.async_wait(boost::asio::posix::descriptor_base::wait_read,
+                                        boost::asio::use_awaitable);
+  }
 }
 
 Task<void> send_all(int fd, std::string bytes) {

@@ -18,6 +18,8 @@ Loop::Loop() : context_(std::make_unique<boost::asio::io_context>(1)) {
   current_loop = this;
   // A closed pipe is an error for the one task that writes to it, not the end of the process.
   std::signal(SIGPIPE, SIG_IGN);
+  // If whoever started this process ignored SIGCHLD, children would leave no exit status.
+  std::signal(SIGCHLD, SIG_DFL);
 }
 
 Loop::~Loop() {

@@ -12,7 +12,21 @@ Runner::Runner(Clock& clock, Backoff backoff, Report report)
   };
 }
 
+Task<void> Runner::run(Task<void> body) {
+  std::exception_ptr error;
+  try {
+    co_await owner_.run(std::move(body));
+  } catch (...) {
+    error = std::current_exception();
+  }
+  ended_ = true;
+  workers_.clear();
+  worker_ended_.notify();
+  if (error) std::rethrow_exception(error);
+}
+
 void Runner::start(const std::string& name, Start start) {
+  if (ended_) return;
   if (workers_.try_emplace(name).second) owner_.spawn(supervise(name, std::move(start)));
 }
 

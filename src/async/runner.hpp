@@ -21,9 +21,9 @@ class Runner {
   Runner(Clock& clock, Backoff backoff, Report report = nullptr);
 
   /// Runs the workers for as long as `body` runs.
-  Task<void> run(Task<void> body) { return owner_.run(std::move(body)); }
+  Task<void> run(Task<void> body);
 
-  /// Does nothing if a worker of this name is running.
+  /// Does nothing if a worker of this name is running, or if the runner has ended.
   void start(const std::string& name, Start start);
 
   /// Returns once the worker has ended. An unknown name is no error.
@@ -40,6 +40,7 @@ class Runner {
   Report report_;
   std::map<std::string, Worker> workers_;
   Signal worker_ended_;
+  bool ended_ = false;
   Worker owner_;
 };
 

@@ -4,6 +4,7 @@
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
+#include <algorithm>
 #include <boost/algorithm/hex.hpp>
 
 #include "base/error.hpp"
@@ -42,8 +43,9 @@ std::string from_base64(std::string_view text) {
   const int size = EVP_DecodeBlock(buffer_of(bytes), bytes_of(text), static_cast<int>(text.size()));
   // OpenSSL counts the padding as zero bytes.
   const int padding = text.ends_with("==") ? 2 : static_cast<int>(text.ends_with('='));
-  if (size < padding) throw Error(ErrorKind::invalid, "malformed base64");
-  bytes.resize(size - padding);
+  bytes.resize(std::max(size - padding, 0));
+  // It also takes spaces at the ends and padding anywhere, and gives wrong bytes for them.
+  if (to_base64(bytes) != text) throw Error(ErrorKind::invalid, "malformed base64");
   return bytes;
 }
 

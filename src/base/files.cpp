@@ -100,8 +100,9 @@ void sync_path(const fs::path& path) {
 }
 
 void make_private_folder(const fs::path& path) {
-  fs::create_directories(fs::absolute(path).parent_path());
-  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) {
+  // The first `parent_path` only takes off the slash, which `path` may have had already.
+  fs::create_directories((fs::absolute(path) / "").parent_path().parent_path());
+  if (mkdir(path.c_str(), 0700) != 0 && !(errno == EEXIST && fs::is_directory(path))) {
     throw errno_error("make the folder " + path.string());
   }
 }

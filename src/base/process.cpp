@@ -88,8 +88,12 @@ class Launch {
 };
 
 Error launch_error(const Command& command, int code) {
+  std::string action = "run " + command.argv.at(0);
+  if (!command.directory.empty() && access(command.directory.c_str(), X_OK) != 0) {
+    action += " in " + command.directory.string();
+  }
   errno = code;
-  return errno_error("run " + command.argv.at(0));
+  return errno_error(action);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/digest.hpp"
 #include "base/error.hpp"
 
@@ -19,7 +21,12 @@ std::string Random::uuid() {
 
 std::string SecureRandom::bytes(std::size_t count) {
   std::string result(count, '\0');
-  if (getentropy(result.data(), count) != 0) throw errno_error("get random bytes");
+  constexpr std::size_t most_at_once = 256;
+  for (std::size_t done = 0; done < count; done += most_at_once) {
+    if (getentropy(&result[done], std::min(most_at_once, count - done)) != 0) {
+      throw errno_error("get random bytes");
+    }
+  }
   return result;
 }
 

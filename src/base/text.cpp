@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <boost/locale/encoding_utf.hpp>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 #include <cstring>
 #include <numeric>
@@ -85,7 +85,16 @@ std::string shell_quote(std::string_view text) {
 }
 
 std::string valid_utf8(std::string_view bytes) {
-  return boost::locale::conv::utf_to_utf<char>(bytes.begin(), bytes.end());
+  namespace utf = boost::locale::utf;
+  std::string text;
+  while (!bytes.empty()) {
+    // Boost's own conversion also drops the good byte that shows a sequence to be bad.
+    const char* end = bytes.begin();
+    const bool is_valid = utf::is_valid_codepoint(utf::utf_traits<char>::decode(end, bytes.end()));
+    if (is_valid) text.append(bytes.begin(), end);
+    bytes.remove_prefix(is_valid ? end - bytes.begin() : 1);
+  }
+  return text;
 }
 
 bool NaturalOrder::operator()(const std::string& left, const std::string& right) const {
