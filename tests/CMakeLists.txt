@@ -35,3 +35,7 @@ endforeach()
 
 drover_tests(simulation drover_controller drover_agent)
 drover_tests(system drover_api drover_store)
+
+add_executable(test_keeper support/keeper/main.cpp)
+target_link_libraries(test_keeper PRIVATE drover_provider)
+add_dependencies(provider_tests test_keeper)

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "provider/local/local_provider.hpp"
 #include "provider/plain/plain_provider.hpp"
 
 namespace drover::provider {
@@ -15,6 +16,10 @@ struct ProviderKind {
 };
 
 constexpr std::array provider_kinds = {
+    ProviderKind{.name = "local",
+                 .needs_root = true,
+                 .open = open_local,
+                 .check_usable = check_local_usable},
     ProviderKind{.name = "plain", .needs_root = false, .open = open_plain},
 };
 

@@ -38,10 +38,10 @@ Task<Descriptor> lock_machine(MachineFolder machine) {
 
 }  // namespace
 
-HostedProvider::HostedProvider(std::string name, std::string keeper_command, const Site& site,
-                               const std::string& model_uuid)
+HostedProvider::HostedProvider(std::string name, std::vector<std::string> keeper_argv,
+                               const Site& site, const std::string& model_uuid)
     : name_(std::move(name)),
-      keeper_command_(std::move(keeper_command)),
+      keeper_argv_(std::move(keeper_argv)),
       site_(site),
       model_folder_(fs::absolute(site.machines_folder) / model_uuid) {
   check_folder_name("a model's UUID", model_uuid);
@@ -103,7 +103,7 @@ Task<void> HostedProvider::ensure_running(MachineFolder machine, const Descripto
   const Instance instance = machine.instance();
   if (machine.keeper()) co_return;
   try {
-    co_await start_keeper(site_.keeper_program, keeper_command_, machine, lock);
+    co_await start_keeper(keeper_argv_, machine, lock);
   } catch (const Error& error) {
     throw Error(ErrorKind::failed, "cannot start instance {}: {}", instance.id, error.message());
   }

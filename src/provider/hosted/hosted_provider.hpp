@@ -22,8 +22,8 @@ class HostedProvider : public Provider {
   Task<void> destroy() final;
 
  protected:
-  /// `keeper_command` is the internal command that keeps one of its machines.
-  HostedProvider(std::string name, std::string keeper_command, const Site& site,
+  /// `keeper_argv` keeps the machine whose folder is added to it.
+  HostedProvider(std::string name, std::vector<std::string> keeper_argv, const Site& site,
                  const std::string& model_uuid);
 
   const Site& site() const { return site_; }
@@ -51,7 +51,7 @@ class HostedProvider : public Provider {
   Task<wire::Ports> change_ports(std::string instance, wire::Ports opened, wire::Ports closed);
 
   std::string name_;
-  std::string keeper_command_;
+  std::vector<std::string> keeper_argv_;
   Site site_;
   fs::path model_folder_;
   SecureRandom random_;

@@ -105,11 +105,12 @@ Keeper::Event Keeper::next_event() {
   }
 }
 
-Task<void> start_keeper(fs::path program, std::string command, MachineFolder machine,
+Task<void> start_keeper(std::vector<std::string> argv, MachineFolder machine,
                         const Descriptor& lock) {
   Pipe pipe = make_pipe();
   const Descriptor log = open_file(machine.log(), O_WRONLY | O_CREAT | O_APPEND);
-  start_daemon({.argv = {program, command, machine.path()}, .directory = machine.path()},
+  argv.push_back(machine.path());
+  start_daemon({.argv = argv, .directory = machine.path()},
                {.input = lock.get(), .output = pipe.write.get(), .error = log.get()});
   pipe.write = {};
 

@@ -52,9 +52,9 @@ class Keeper {
   Descriptor presence_;
 };
 
-/// Starts `program command FOLDER` as the machine's keeper, and returns when it is ready. The
-/// caller holds `lock`.
-Task<void> start_keeper(fs::path program, std::string command, MachineFolder machine,
+/// Starts `argv`, with the machine's folder added, as its keeper, and returns when that is ready.
+/// The caller holds `lock`.
+Task<void> start_keeper(std::vector<std::string> argv, MachineFolder machine,
                         const Descriptor& lock);
 
 /// Returns when the keeper, if there is one, has ended with all that was below it.

@@ -12,7 +12,7 @@ namespace {
 class PlainProvider final : public HostedProvider {
  public:
   PlainProvider(const Site& site, const std::string& model_uuid)
-      : HostedProvider("plain", keep_plain_command, site, model_uuid) {}
+      : HostedProvider("plain", {site.keeper_program, keep_plain_command}, site, model_uuid) {}
 
   std::string caveat() const override {
     return "plain machines are folders on this host, with no isolation, no firewall and no root "

@@ -1,0 +1,278 @@
+// What every provider must do.
+
+#include "base/random.hpp"
+#include "provider/fixture.hpp"
+#include "provider/hosted/keeper.hpp"
+#include "provider/hosted/loopback.hpp"
+#include "support/expect.hpp"
+
+namespace drover::provider {
+namespace {
+
+using testing::Each;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::ResultOf;
+
+/// As a hook starts one: in a session of its own, and with its parent gone.
+constexpr const char* start_a_daemon = "(setsid sleep 1000 & echo $! >daemon)";
+
+class AnyProvider : public testing::WithParamInterface<const char*>, public ProviderFixture {
+ protected:
+  AnyProvider() : ProviderFixture(GetParam()) {}
+
+  std::vector<std::string> instance_ids() {
+    std::vector<std::string> ids;
+    for (const Instance& instance : loop.run(provider->instances())) ids.push_back(instance.id);
+    return ids;
+  }
+
+  wire::AgentConfig config_on(const Instance& instance) {
+    return decode<wire::AgentConfig>(
+        run_on(instance, fmt::format("cat {}/agent.json", agent_folder(instance))));
+  }
+
+  Instance start_with_agent(const std::string& machine) {
+    Instance instance = start(machine);
+    install_agent(instance);
+    await_agent(instance);
+    return instance;
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, AnyProvider, testing::Values("plain", "local"),
+                         [](const auto& test) { return std::string(test.param); });
+
+TEST_P(AnyProvider, IsUsableHereAndTheCheckLeavesNothing) {
+  loop.run(check_usable(name, site));
+  EXPECT_THAT(MachineFolder::all_in(site.machines_folder), IsEmpty());
+}
+
+TEST_P(AnyProvider, TouchesNothingUntilUsed) {
+  EXPECT_THAT(instance_ids(), IsEmpty());
+  loop.run(provider->destroy());
+  EXPECT_FALSE(fs::exists(site.machines_folder));
+}
+
+TEST_P(AnyProvider, ListsAnInstanceWithItsTagAndAddressesAfterARestart) {
+  const Instance started = start("7");
+  reopen();
+  const std::vector<Instance> listed = loop.run(provider->instances());
+  ASSERT_EQ(listed.size(), 1U);
+  EXPECT_EQ(listed[0].id, started.id);
+  EXPECT_EQ(listed[0].tag, (Tag{.machine = "7", .nonce = "nonce of 7"}));
+  EXPECT_EQ(listed[0].addresses, started.addresses);
+  EXPECT_THAT(started.addresses.public_address, testing::StartsWith("127."));
+}
+
+TEST_P(AnyProvider, TheSameTagGivesTheSameInstanceAndAnotherNonceAnother) {
+  const Instance first = start("0");
+  const auto keeper = folder_of(first).keeper();
+  reopen();
+  EXPECT_EQ(start("0").addresses, first.addresses);
+  EXPECT_EQ(folder_of(first).keeper(), keeper);
+
+  const Instance other = loop.run(provider->start_instance({.machine = "0", .nonce = "rewound"}));
+  EXPECT_THAT(instance_ids(), testing::UnorderedElementsAre(first.id, other.id));
+  EXPECT_NE(other.addresses.private_address, first.addresses.private_address);
+}
+
+TEST_P(AnyProvider, FinishesAStartThatWasCutShortAnywhere) {
+  for (const Duration patience : {0ms, 2ms, 5ms, 10ms, 20ms, 50ms, 100ms}) {
+    loop.run(async::within(clock, patience,
+                           provider->start_instance({.machine = "0", .nonce = "nonce of 0"})));
+    reopen();
+    const Instance instance = start_with_agent("0");
+    EXPECT_THAT(instance_ids(), testing::ElementsAre(instance.id));
+    loop.run(provider->stop_instance(instance.id));
+    EXPECT_TRUE(claim_loopback_address(instance.addresses.public_address));
+  }
+}
+
+TEST_P(AnyProvider, StartsSideBySideGetAddressesOfTheirOwn) {
+  std::set<std::string> addresses;
+  const auto start_one = [&](int machine) -> Task<void> {
+    const Instance instance = co_await provider->start_instance({std::to_string(machine), "n"});
+    addresses.insert("private " + instance.addresses.private_address);
+    addresses.insert("public " + instance.addresses.public_address);
+    EXPECT_FALSE(claim_loopback_address(instance.addresses.public_address));
+  };
+  std::vector<Task<void>> starts;
+  for (const int machine : {0, 1, 2, 2}) starts.push_back(start_one(machine));
+  loop.run(async::run_all(std::move(starts)));
+  EXPECT_EQ(addresses.size(), 6U);
+}
+
+TEST_P(AnyProvider, ModelsDoNotSeeEachOtherAndDestroyAllFindsEveryOne) {
+  const Instance ours = start("0");
+  const std::vector<pid_t> processes = processes_of(ours);
+  const auto other_model = open(name, site, SecureRandom().uuid());
+  EXPECT_THAT(loop.run(other_model->instances()), IsEmpty());
+  loop.run(other_model->start_instance(ours.tag));
+  loop.run(other_model->destroy());
+  EXPECT_TRUE(is_running(processes[0]));
+
+  loop.run(destroy_all(name, site));
+  EXPECT_THAT(processes, Each(ResultOf(is_running, false)));
+  EXPECT_TRUE(fs::is_empty(site.machines_folder));
+}
+
+TEST_P(AnyProvider, GivesTheAgentAConfigThatOnlyItsOwnerCanRead) {
+  const Instance instance = start_with_agent("3");
+  const wire::AgentConfig config = config_on(instance);
+  EXPECT_EQ(config.machine, "3");
+  EXPECT_EQ(config.secret, "a secret");
+  EXPECT_EQ(config.owns_system, name == "local");
+  EXPECT_EQ(run_on(instance, fmt::format("stat -c %a {}/agent.json", agent_folder(instance))),
+            "600");
+}
+
+TEST_P(AnyProvider, InstallingAgainRestartsTheAgentWithTheNewConfig) {
+  const Instance instance = start("0");
+  install_agent(instance);
+  const std::string first = await_agent(instance);
+  install_agent(instance, "a new secret");
+  EXPECT_NE(await_agent(instance), first);
+  EXPECT_EQ(config_on(instance).secret, "a new secret");
+  EXPECT_EQ(run_on(instance, fmt::format("kill -0 {} 2>/dev/null || echo gone", first)), "gone");
+}
+
+TEST_P(AnyProvider, RestartsAKilledAgentWithoutAControllerAndSparesItsDaemons) {
+  const Instance instance = start("0");
+  install_agent(instance);
+  std::string agent = await_agent(instance);
+  order_agent(instance, start_a_daemon);
+  provider.reset();
+  // More often than systemd would allow by default.
+  for (const char* signal : {"KILL", "TERM", "INT", "KILL", "KILL", "KILL"}) {
+    run_on(instance, fmt::format("kill -{} {}", signal, agent));
+    const std::string next = await_agent(instance);
+    EXPECT_NE(next, agent);
+    agent = next;
+  }
+  EXPECT_EQ(
+      run_on(instance, fmt::format("cat /proc/$(cat {}/daemon)/comm", agent_folder(instance))),
+      "sleep");
+}
+
+TEST_P(AnyProvider, LeavesAnAgentThatEndedWithStatusZero) {
+  const Instance instance = start_with_agent("0");
+  order_agent(instance, "echo >obeyed; exit 0");
+  // A restart that does not come is no event to wait for.
+  loop.run(clock.sleep(4 * restart_delay));
+  EXPECT_THAT(processes_of(instance), Each(ResultOf(name_of_process, testing::Ne("drover-agent"))));
+}
+
+TEST_P(AnyProvider, StoppingEndsEveryProcessAndRemovesEveryFile) {
+  const Instance instance = start_with_agent("0");
+  order_agent(instance, start_a_daemon);
+  order_agent(instance, "mkdir -p locked/in && chmod 0 locked");
+  const std::vector<pid_t> processes = processes_of(instance);
+  EXPECT_THAT(processes, testing::Contains(ResultOf(name_of_process, "drover-agent")));
+
+  reopen();
+  loop.run(provider->stop_instance(instance.id));
+  EXPECT_THAT(processes, Each(ResultOf(is_running, false)));
+  EXPECT_FALSE(fs::exists(folder_of(instance).path()));
+  loop.run(provider->stop_instance(instance.id));
+  EXPECT_THAT(instance_ids(), IsEmpty());
+}
+
+TEST_P(AnyProvider, RevivesAnInstanceWithItsFilesAndItsAgent) {
+  const Instance instance = start_with_agent("0");
+  order_agent(instance, "echo kept >note");
+  cut_power(instance);
+
+  reopen();
+  loop.run(provider->revive(instance.id));
+  await_agent(instance);
+  EXPECT_EQ(run_on(instance, fmt::format("cat {}/note", agent_folder(instance))), "kept");
+  EXPECT_EQ(loop.run(provider->instances()).at(0).addresses, instance.addresses);
+}
+
+TEST_P(AnyProvider, ReviveLeavesARunningInstanceAlone) {
+  const Instance instance = start("0");
+  install_agent(instance);
+  const std::string agent = await_agent(instance);
+  loop.run(provider->revive(instance.id));
+  order_agent(instance, "echo $$ >answer");
+  EXPECT_EQ(run_on(instance, fmt::format("cat {}/answer", agent_folder(instance))), agent);
+}
+
+TEST_P(AnyProvider, DoesNotReviveOntoAnotherMachinesAddress) {
+  const Instance instance = start("0");
+  cut_power(instance);
+  const Descriptor claim = claim_loopback_address(instance.addresses.public_address);
+  EXPECT_THAT(loop.run(test::error_of(provider->revive(instance.id))).message(),
+              HasSubstr("another machine on this host has its address"));
+}
+
+TEST_P(AnyProvider, StopsAnInstanceThatIsDown) {
+  const Instance instance = start_with_agent("0");
+  cut_power(instance);
+  loop.run(provider->stop_instance(instance.id));
+  EXPECT_THAT(instance_ids(), IsEmpty());
+}
+
+TEST_P(AnyProvider, TheAgentOutlastsANewBuildOfItsProgram) {
+  const Instance instance = start_with_agent("0");
+  fs::remove(site.agent_program);
+  cut_power(instance);
+  loop.run(provider->revive(instance.id));
+  EXPECT_NE(await_agent(instance), "");
+}
+
+TEST_P(AnyProvider, RemembersPorts) {
+  const wire::PortRange web{8080, 8080};
+  const wire::PortRange media{9000, 9003, wire::Protocol::udp};
+  const wire::PortRange ping{0, 0, wire::Protocol::icmp};
+  const Instance instance = start("0");
+  loop.run(provider->open_ports(instance.id, {web, media, ping}));
+  loop.run(provider->open_ports(instance.id, {web}));
+  loop.run(provider->close_ports(instance.id, {media, {1, 2}}));
+  reopen();
+  EXPECT_EQ(loop.run(provider->ports(instance.id)), (wire::Ports{web, ping}));
+}
+
+TEST_P(AnyProvider, AnUnknownInstanceIsNotFound) {
+  const auto kind_of = [&](auto task) { return loop.run(test::error_of(std::move(task))).kind(); };
+  EXPECT_EQ(kind_of(provider->ports("nobody")), ErrorKind::not_found);
+  EXPECT_EQ(kind_of(provider->open_ports("nobody", {{80, 80}})), ErrorKind::not_found);
+  EXPECT_EQ(kind_of(provider->close_ports("nobody", {{80, 80}})), ErrorKind::not_found);
+  EXPECT_EQ(kind_of(provider->revive("nobody")), ErrorKind::not_found);
+  EXPECT_EQ(kind_of(provider->install_agent("nobody", {})), ErrorKind::not_found);
+}
+
+TEST_P(AnyProvider, AnIdThatIsAPathRemovesNothing) {
+  const Instance instance = start("0");
+  for (const char* id : {"", ".", "..", "x/.."}) {
+    EXPECT_EQ(loop.run(test::error_of(provider->stop_instance(id))).kind(), ErrorKind::invalid);
+  }
+  EXPECT_THAT(instance_ids(), testing::ElementsAre(instance.id));
+}
+
+TEST_P(AnyProvider, NamesADamagedRecordAndCanStillDestroy) {
+  const Instance instance = start("0");
+  const std::vector<pid_t> processes = processes_of(instance);
+  write_file(folder_of(instance).path() / "instance.json", "{");
+  EXPECT_THAT(loop.run(test::error_of(provider->instances())).message(),
+              HasSubstr("instance.json is damaged"));
+  loop.run(provider->destroy());
+  EXPECT_THAT(processes, Each(ResultOf(is_running, false)));
+}
+
+TEST_P(AnyProvider, SaysWhenTheAgentProgramIsMissing) {
+  fs::remove(site.agent_program);
+  EXPECT_THAT(test::error_of([&] { start("0"); }).message(), HasSubstr("agent program"));
+}
+
+TEST(Registry, KnowsItsProviders) {
+  EXPECT_TRUE(needs_root(default_provider));
+  EXPECT_FALSE(needs_root("plain"));
+  const Error error = test::error_of([] { needs_root("lxd"); });
+  EXPECT_EQ(error.kind(), ErrorKind::invalid);
+  EXPECT_THAT(error.hint(), HasSubstr("local, plain"));
+}
+
+}  // namespace
+}  // namespace drover::provider
