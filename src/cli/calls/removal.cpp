@@ -1,0 +1,46 @@
+#include "cli/calls/removal.hpp"
+
+#include "cli/input/consent.hpp"
+#include "cli/input/model_choice.hpp"
+
+namespace drover::cli {
+
+std::vector<Flag> removal_flags(const std::vector<Flag>& more) {
+  std::vector<Flag> flags{model_flag(),
+                          no_prompt_flag(),
+                          force_flag(),
+                          no_wait_flag(),
+                          {.names = "--dry-run", .help = "only show what would go"}};
+  flags.insert(flags.end(), more.begin(), more.end());
+  return flags;
+}
+
+Task<void> remove_operands(Invocation& call, RemovalKind kind) {
+  const bool force = is_forced(call.arguments);
+  const std::set<std::string, NaturalOrder> names(call.arguments.operands.begin(),
+                                                  call.arguments.operands.end());
+  Connection model = co_await connect_to_model(call);
+  const wire::ModelStatus status = co_await model.status();
+  std::vector<std::string> losses;
+  std::vector<wire::client::Remove> requests;
+  for (const std::string& name : names) {
+    losses.push_back(kind.describe(status, name));
+    requests.push_back({.name = name, .force = force});
+  }
+  if (call.arguments.has("dry-run")) {
+    for (const std::string& loss : losses) call.console.say("Would remove {}.", loss);
+    co_return;
+  }
+  co_await ask_to_remove(call, losses);
+
+  const auto outcomes = co_await model.call_each(kind.method, requests);
+  for (std::size_t index = 0; index < requests.size(); ++index) {
+    if (outcomes[index].ok()) {
+      call.console.say("Removing {} {}.", kind.noun, requests[index].name);
+    } else {
+      call.fail(outcomes[index].error());
+    }
+  }
+}
+
+}  // namespace drover::cli

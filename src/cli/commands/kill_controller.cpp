@@ -1,0 +1,102 @@
+#include "cli/calls/connection.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/input/consent.hpp"
+#include "cli/input/model_choice.hpp"
+#include "cli/process/sudo.hpp"
+#include "cli/process/teardown.hpp"
+
+namespace drover::cli {
+namespace {
+
+constexpr Duration time_to_show_life = 5s;
+constexpr Duration time_to_clean_up = 2min;
+
+Task<wire::controller::Overview> ask_for_overview(Invocation& call) {
+  Connection controller = co_await connect_to_controller(call);
+  co_return co_await controller.overview();
+}
+
+/// None if the controller is not running, or does not answer.
+Task<std::optional<wire::controller::Overview>> probe_controller(Invocation& call, Duration limit) {
+  auto answer = co_await async::attempt(async::within(call.clock, limit, ask_for_overview(call)));
+  co_return answer.ok() ? answer.value() : std::nullopt;
+}
+
+std::vector<std::string> controller_losses(
+    const controller::Home& home, const std::optional<wire::controller::Overview>& overview) {
+  std::vector<std::string> losses{"the controller, and all its state in " + home.root().string()};
+  if (!overview) {
+    losses.emplace_back("every model and every machine");
+    return losses;
+  }
+  for (const wire::controller::ModelSummary& model : overview->models) {
+    losses.push_back(fmt::format("model {}, with {} and {}", model.name,
+                                 counted(model.applications, "application"),
+                                 counted(model.machines, "machine")));
+  }
+  return losses;
+}
+
+Task<void> have_it_clean_up(Invocation& call) {
+  const ControllerProcess process(call.home);
+  {
+    Connection controller = co_await connect_to_controller(call);
+    co_await controller.call(wire::controller::kill, {});
+  }
+  co_await process.until_ended();
+}
+
+/// A controller's refusal stands, but one that hangs or dies leaves the work to this process.
+Task<void> try_clean_end(Invocation& call, Duration limit) {
+  auto outcome = co_await async::attempt(async::within(call.clock, limit, have_it_clean_up(call)));
+  if (outcome.failed_with(ErrorKind::disconnected)) co_return;
+  if (outcome.failed_with(ErrorKind::timed_out)) co_return;
+  outcome.value();
+}
+
+Task<void> end_by_force(Invocation& call) {
+  if (const auto pid = call.home.controller_pid()) {
+    call.console.remark("The controller does not answer, so process {} is killed.", *pid);
+  } else if (!call.home.access()) {
+    co_return call.home.erase();  // It never served, so there are no machines.
+  }
+  if (needs_sudo(call.home)) {
+    run_as_root(call, "destroy", "only root can remove these machines: run this as root");
+  } else {
+    co_await tear_down_by_force(call.home);
+  }
+}
+
+Task<void> run_kill_controller(Invocation& call) {
+  for (const std::string& name : call.arguments.operands) check_controller_name(name);
+  const Duration limit = call.arguments.duration("timeout").value_or(time_to_clean_up);
+  if (!call.home.settings()) {
+    call.console.say("There is no controller in {}, so nothing to remove.",
+                     call.home.root().string());
+    co_return;
+  }
+  const auto overview = co_await probe_controller(call, std::min(limit, time_to_show_life));
+  co_await ask_to_remove(call, controller_losses(call.home, overview));
+  if (overview) co_await try_clean_end(call, limit);
+  if (call.home.settings()) co_await end_by_force(call);
+  call.console.say("The controller, its machines and its state are gone.");
+}
+
+}  // namespace
+
+CommandSpec kill_controller_command() {
+  return {.name = "kill-controller",
+          .operands = {"[NAME]", 0, 1},
+          .summary = "Remove every machine, the controller and all state",
+          .details =
+              "No hooks run. It also works when the controller is stopped or hangs. A protected "
+              "application refuses it.",
+          .examples = {"drover kill-controller --no-prompt"},
+          .flags = {no_prompt_flag(),
+                    {.names = "-t,--timeout",
+                     .value = "DURATION",
+                     .help = "kill the controller if it has not ended by then (2m)"}},
+          .run = run_kill_controller};
+}
+
+}  // namespace drover::cli

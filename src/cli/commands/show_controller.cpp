@@ -1,0 +1,67 @@
+#include "cli/calls/connection.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/input/model_choice.hpp"
+#include "cli/output/format.hpp"
+#include "cli/output/table.hpp"
+
+namespace drover::cli {
+namespace {
+
+JsonObject controller_document(const controller::Home& home,
+                               const wire::controller::Overview& overview) {
+  const controller::Access access = home.access().value();
+  JsonObject models;
+  for (const wire::controller::ModelSummary& model : overview.models) {
+    models[model.name] = JsonObject{
+        {"model-uuid", model.uuid}, {"machine-count", model.machines}, {"unit-count", model.units}};
+  }
+  JsonObject document{{"pid", overview.pid},
+                      {"details", JsonObject{{"api-endpoints", JsonArray{Json(access.address)}},
+                                             {"cloud", overview.provider},
+                                             {"agent-version", wire::juju_version},
+                                             {"drover-version", overview.version},
+                                             {"home", home.root().string()},
+                                             {"ca-cert", access.ca_certificate}}},
+                      {"models", std::move(models)},
+                      {"account", JsonObject{{"user", user_name}, {"access", "superuser"}}}};
+  if (const auto current = current_model(home)) {
+    document["current-model"] = fmt::format("{}/{}", user_name, *current);
+  }
+  return document;
+}
+
+Task<void> run_show_controller(Invocation& call) {
+  for (const std::string& name : call.arguments.operands) check_controller_name(name);
+  const Format format = format_of(call.arguments);
+  Connection controller = co_await connect_to_controller(call);
+  const wire::controller::Overview overview = co_await controller.overview();
+  if (format != Format::text) {
+    const JsonObject document{{"pid", overview.pid},
+                              {controller_name, controller_document(call.home, overview)}};
+    call.console.print(render_document(document, format));
+    co_return;
+  }
+  std::vector<std::string> models;
+  for (const auto& model : overview.models) models.push_back(model.name);
+  call.console.print(render_table({{"Controller", controller_name},
+                                   {"Version", overview.version},
+                                   {"Process", std::to_string(overview.pid)},
+                                   {"Provider", overview.provider},
+                                   {"Address", call.home.access().value().address},
+                                   {"Home", call.home.root().string()},
+                                   {"Models", join(models, ", ")}}));
+}
+
+}  // namespace
+
+CommandSpec show_controller_command() {
+  return {.name = "show-controller",
+          .operands = {"[NAME]", 0, 1},
+          .summary = "Show the controller's process, address and models",
+          .examples = {"drover show-controller --format json"},
+          .flags = {format_flag(),
+                    unsupported("--show-password", "the user has a secret in the home instead")},
+          .run = run_show_controller};
+}
+
+}  // namespace drover::cli

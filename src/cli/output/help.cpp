@@ -1,0 +1,62 @@
+#include "cli/output/help.hpp"
+
+#include "base/text.hpp"
+#include "cli/catalogue.hpp"
+#include "cli/output/table.hpp"
+
+namespace drover::cli {
+namespace {
+
+std::string wrapped(const std::string& paragraph) {
+  constexpr std::size_t width = 80;
+  std::vector<std::string> lines;
+  for (const std::string& word : split(paragraph, ' ')) {
+    if (lines.empty() || lines.back().size() + 1 + word.size() > width) {
+      lines.push_back(word);
+    } else {
+      lines.back() += " " + word;
+    }
+  }
+  return join(lines, "\n") + "\n";
+}
+
+std::string flags_help(const std::vector<Flag>& flags) {
+  std::vector<Row> rows;
+  for (const Flag& flag : flags) {
+    if (flag.help.empty()) continue;
+    const std::string value = flag.implied.empty() ? flag.value : "[" + flag.value + "]";
+    rows.push_back({trim(join(flag.spellings(), ", ") + " " + value), flag.help});
+  }
+  return rows.empty() ? "" : "\nFlags:\n" + indented(render_table(rows), "  ");
+}
+
+}  // namespace
+
+std::string overview_help() {
+  std::string text =
+      "drover brings services up on machines and keeps them so.\n\n"
+      "Usage: drover COMMAND [flags] [arguments]\n";
+  for (const CommandGroup& group : command_groups()) {
+    if (group.title.empty()) continue;
+    text += fmt::format("\n{}:\n", group.title);
+    for (const CommandSpec& command : group.commands) {
+      text += fmt::format("  {:20}{}\n", command.name, command.summary);
+    }
+  }
+  return text + "\nStart with `drover up BUNDLE`. `drover help COMMAND` tells more.\n";
+}
+
+std::string command_help(const CommandSpec& command) {
+  std::string text = fmt::format("Usage: {}\n\n{}.\n", command.usage(), command.summary);
+  if (!command.details.empty()) {
+    for (const std::string& paragraph : split(command.details, '\n')) {
+      text += "\n" + wrapped(paragraph);
+    }
+  }
+  text += flags_help(command.flags);
+  text += "\nExamples:\n" + indented(join(command.examples, "\n"), "  ");
+  if (!command.aliases.empty()) text += fmt::format("\nAliases: {}\n", join(command.aliases, ", "));
+  return text;
+}
+
+}  // namespace drover::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace drover::cli {
+
+/// What drover is, and a line for each command.
+std::string overview_help();
+
+std::string command_help(const CommandSpec& command);
+
+}  // namespace drover::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+// What `up` would do: the difference between a bundle and a model.
+
+#include "charm/bundle.hpp"
+#include "wire/client_facade.hpp"
+
+namespace drover::cli {
+
+/// What the model has and the bundle lacks.
+struct Surplus {
+  std::vector<wire::client::Relate> relations;  ///< But for those that go with an application.
+  std::vector<std::string> units;               ///< The newest of each application first.
+  std::vector<std::string> applications;
+
+  bool empty() const { return relations.empty() && units.empty() && applications.empty(); }
+};
+
+/// The API's requests, in the order to make them. Units come after the relations and the options,
+/// so that their first hooks see both; and before `min_units`, which would add units of its own.
+struct Plan {
+  std::vector<wire::client::Deploy> deploy;  ///< With no units.
+  std::vector<wire::client::UpdateApplication> configure;
+  std::vector<wire::client::Relate> relate;
+  std::vector<wire::client::AddUnits> grow;
+  std::vector<wire::client::UpdateApplication> adjust;  ///< Exposure, minimum and protection.
+  Surplus remove;
+
+  Surplus keep;  ///< Only to be reported, since there was no `--prune`.
+
+  bool changes_nothing() const;
+};
+
+/// Throws `refused` for a difference that could not be applied to its end.
+Plan make_plan(const charm::Bundle& bundle, const wire::ModelStatus& model, bool prune);
+
+}  // namespace drover::cli

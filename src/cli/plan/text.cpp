@@ -1,0 +1,105 @@
+#include "cli/plan/text.hpp"
+
+#include "cli/output/format.hpp"
+#include "cli/status/lookup.hpp"
+
+namespace drover::cli {
+namespace {
+
+struct PlanLine {
+  char mark;
+  std::string text;
+};
+
+std::string shown_value(const Json& value) {
+  return value.is_string() ? dump_json(value) : value_text(value);
+}
+
+void describe_options(const std::string& application, const JsonObject& changes,
+                      const JsonObject& present, std::vector<PlanLine>& lines) {
+  for (const auto& option : changes) {
+    const std::string_view key = option.key();
+    std::string text = option.value().is_null() ? fmt::format("reset {} {}", application, key)
+                                                : fmt::format("set {} {}={}", application, key,
+                                                              shown_value(option.value()));
+    if (const Json* old = present.if_contains(key)) {
+      text += fmt::format(" (was {})", shown_value(*old));
+    }
+    lines.push_back({'~', std::move(text)});
+  }
+}
+
+void describe_adjustment(const wire::client::UpdateApplication& change,
+                         std::vector<PlanLine>& lines) {
+  const std::string& name = change.application;
+  if (change.min_units) {
+    lines.push_back({'~', fmt::format("set the minimum of {} to {}", name,
+                                      counted(*change.min_units, "unit"))});
+  }
+  if (change.exposed) lines.push_back({'~', (*change.exposed ? "expose " : "unexpose ") + name});
+  if (change.is_protected) {
+    lines.push_back({'~', (*change.is_protected ? "protect " : "unprotect ") + name});
+  }
+}
+
+std::string describe_growth(const wire::client::AddUnits& growth, const wire::ModelStatus& model) {
+  int added = growth.count;
+  for (const wire::ApplicationStatus& application : model.applications) {
+    if (application.name != growth.application) continue;
+    for (const auto& unit : application.units) added -= unit.life == wire::Life::alive ? 1 : 0;
+  }
+  return fmt::format("add {} to {}", counted(added, "unit"), growth.application);
+}
+
+std::vector<PlanLine> describe_changes(const Plan& plan, const wire::ModelStatus& model) {
+  std::vector<PlanLine> lines;
+  for (const auto& deploy : plan.deploy) {
+    lines.push_back({'+', "deploy " + deploy.application});
+    describe_options(deploy.application, deploy.config, {}, lines);
+  }
+  for (const auto& change : plan.configure) {
+    describe_options(change.application, change.config,
+                     find_application(model, change.application).config, lines);
+  }
+  for (const auto& relation : plan.relate) {
+    lines.push_back({'+', fmt::format("relate {} {}", relation.first, relation.second)});
+  }
+  for (const auto& growth : plan.grow) lines.push_back({'+', describe_growth(growth, model)});
+  for (const auto& change : plan.adjust) describe_adjustment(change, lines);
+  for (const std::string& phrase : surplus_phrases(plan.remove, model)) {
+    lines.push_back({'-', "remove " + phrase});
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string plan_text(const Plan& plan, const wire::ModelStatus& model, bool with_colour) {
+  static const std::map<char, Colour> colours{
+      {'+', Colour::green}, {'~', Colour::yellow}, {'-', Colour::red}};
+  std::string text = plan.changes_nothing() ? fmt::format("No changes to model '{}'.\n", model.name)
+                                            : fmt::format("Changes to model '{}':\n", model.name);
+  for (const PlanLine& line : describe_changes(plan, model)) {
+    const Colour colour = with_colour ? colours.at(line.mark) : Colour::none;
+    text += fmt::format("  {} {}\n", painted({&line.mark, 1}, colour), printable_line(line.text));
+  }
+  if (!plan.keep.empty()) {
+    text += "Not in the bundle, and kept unless you give --prune:\n";
+    text += indented(join(surplus_phrases(plan.keep, model), "\n"), "  ");
+  }
+  return text;
+}
+
+std::vector<std::string> surplus_phrases(const Surplus& surplus, const wire::ModelStatus& model) {
+  std::vector<std::string> phrases;
+  for (const auto& relation : surplus.relations) {
+    phrases.push_back(fmt::format("relation {} {}", relation.first, relation.second));
+  }
+  for (const std::string& unit : surplus.units) phrases.push_back("unit " + unit);
+  for (const std::string& name : surplus.applications) {
+    phrases.push_back(application_with_units(find_application(model, name)));
+  }
+  return phrases;
+}
+
+}  // namespace drover::cli

@@ -1,0 +1,117 @@
+#include "cli/process/launch.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "async/retry.hpp"
+#include "cli/calls/connection.hpp"
+#include "cli/input/model_choice.hpp"
+#include "cli/process/report.hpp"
+#include "cli/process/sudo.hpp"
+#include "provider/registry.hpp"
+
+namespace drover::cli {
+namespace {
+
+Descriptor open_controller_log(const controller::Home& home) {
+  return open_file(home.controller_log(), O_WRONLY | O_CREAT | O_APPEND);
+}
+
+/// Locks the log: no one else does, and the user has then made it before root can.
+Descriptor await_turn_to_start(const controller::Home& home) {
+  make_private_folder(home.root());
+  Descriptor log = open_controller_log(home);
+  if (flock(log.get(), LOCK_EX) != 0) throw errno_error("lock " + home.controller_log().string());
+  return log;
+}
+
+void start_controller(Invocation& call) {
+  try {
+    if (needs_sudo(call.home)) {
+      run_as_root(call, "launch", rootless_hint);
+    } else {
+      launch_controller(call.home);
+    }
+  } catch (const Error& error) {
+    note_start_failure(call, error);
+    throw;
+  }
+}
+
+/// A controller that holds the home and takes no connection is just starting, or just ending.
+Task<bool> reach_or_start(Invocation& call) {
+  bool started = false;
+  const auto once = [&]() -> Task<void> {
+    if (call.home.controller_pid()) {
+      co_await connect_to_controller(call);
+    } else {
+      start_controller(call);
+      started = true;
+    }
+  };
+  const auto is_fatal = [](const Error& error) {
+    return error.kind() != ErrorKind::disconnected && error.kind() != ErrorKind::already_exists;
+  };
+  co_await async::retry(
+      call.clock,
+      {.backoff = {.first = 20ms, .longest = 500ms}, .timeout = 1min, .is_fatal = is_fatal}, once);
+  co_return started;
+}
+
+}  // namespace
+
+Flag provider_flag() {
+  return {.names = "--provider",
+          .value = "NAME",
+          .help = "what a new controller's machines are: local (the default) or plain"};
+}
+
+Flag listen_flag() {
+  return {.names = "--listen",
+          .value = "IP:PORT",
+          .help = "where a new controller listens (a free port of 127.0.0.1)"};
+}
+
+controller::HomeSettings chosen_settings(const Invocation& call) {
+  controller::HomeSettings settings{.provider = provider::default_provider};
+  if (call.home.access()) settings = call.home.settings().value();
+  settings.provider = call.arguments.text("provider").value_or(settings.provider);
+  settings.listen = call.arguments.text("listen").value_or(settings.listen);
+  provider::needs_root(settings.provider);  // Throws for an unknown one.
+  return settings;
+}
+
+void prepare_home(Invocation& call) {
+  call.home.initialise(chosen_settings(call));
+}
+
+void launch_controller(const controller::Home& home) {
+  const Descriptor log = open_controller_log(home);
+  Pipe report = make_pipe();
+  start_daemon(
+      {.argv = {own_program(), "controller", "--home", home.root(), "--report"}, .directory = "/"},
+      {.output = report.write.get(), .error = log.get()});
+  report.write = {};
+  if (receive_report(report.read.get())) return;
+  throw Error(ErrorKind::failed, "the controller ended before it served")
+      .with_hint("its log is {}", home.controller_log().string());
+}
+
+Task<bool> ensure_controller(Invocation& call, std::optional<std::string> first_model) {
+  chosen_settings(call);  // A mistyped provider makes no folder.
+  const Descriptor turn = await_turn_to_start(call.home);
+  const bool is_first_start = !call.home.access();
+  prepare_home(call);
+  const bool started = co_await reach_or_start(call);
+  if (is_first_start && first_model) {
+    co_await ensure_model(call, *first_model);
+    switch_to(call, *first_model);
+  }
+  co_return started;
+}
+
+void note_start_failure(Invocation& call, const Error& error) {
+  if (error.kind() == ErrorKind::not_supported) call.exit_status = exit_provider_unusable;
+}
+
+}  // namespace drover::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+// Finding things in a model's status, and naming them for people.
+
+#include "wire/model_status.hpp"
+
+namespace drover::cli {
+
+/// These throw `not_found`, with the nearest name.
+const wire::ApplicationStatus& find_application(const wire::ModelStatus& model,
+                                                const std::string& name);
+const wire::UnitStatus& find_unit(const wire::ModelStatus& model, const std::string& name);
+const wire::MachineStatus& find_machine(const wire::ModelStatus& model, const std::string& id);
+
+/// Subordinates too. They point into `model`.
+std::vector<const wire::UnitStatus*> all_units(const wire::ModelStatus& model);
+
+/// Each principal's subordinates, by the principal's name.
+using Subordinates = std::map<std::string, std::vector<const wire::UnitStatus*>>;
+Subordinates subordinates_in(const wire::ModelStatus& model);
+
+std::vector<std::string> port_names(const wire::Ports& ports);
+
+/// "application web, with 2 units"
+std::string application_with_units(const wire::ApplicationStatus& application);
+
+/// Throws `refused` if it is protected, so that nobody is asked about a removal that must fail.
+void check_unprotected(const wire::ApplicationStatus& application);
+
+/// What emptying the model would remove. Throws if any of it is protected.
+std::vector<std::string> contents_to_lose(const wire::ModelStatus& model);
+
+}  // namespace drover::cli
