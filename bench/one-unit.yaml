@@ -1,0 +1,4 @@
+applications:
+  alone:
+    charm: ./idle
+    num_units: 1

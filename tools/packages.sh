@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# What ./dev needs from the distribution, and how it gets it.
+
+readonly oldest_clang=19 oldest_boost=1.81
+
+# packages_for PURPOSE: the names, given $clang and $boost.
+packages_for() {
+  case $1 in
+    build)
+      echo "clang-$clang" "lld-$clang" cmake ninja-build ccache pkgconf
+      echo "libboost$boost-dev" libssl-dev libsqlite3-dev libyaml-dev libcli11-dev libfmt-dev
+      # Linking libarchive statically takes the libraries that it uses, too.
+      echo libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev
+      echo nettle-dev zlib1g-dev
+      ;;
+    machines) echo systemd slirp4netns iproute2 ;;
+    # llvm has the symbolizer, which puts names in the sanitizers' reports.
+    test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev curl procps ;;
+    lint) echo "clang-format-$clang" "clang-tidy-$clang" shellcheck shfmt mypy jq ;;
+    bench) echo procps ;;
+  esac
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo -- "$@"; fi
+}
+
+installed_packages() {
+  dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p'
+}
+
+# oldest_version PREFIX SUFFIX LEAST: of the package names on standard input that are PREFIX, a
+# version and SUFFIX, the oldest version that is at least LEAST. It is the nearest to what CI uses.
+oldest_version() {
+  sed -n "s/^$1\([0-9.]\+\)$2\$/\1/p" | sort --version-sort | while read -r version; do
+    if dpkg --compare-versions "$version" ge "$3"; then echo "$version"; fi
+  done | sed -n 1p
+}
+
+# choose_versions NAMES: sets $clang and $boost, where they are still empty, from a list of packages.
+choose_versions() {
+  : "${clang:=$(oldest_version clang- "" $oldest_clang <<<"$1")}"
+  : "${boost:=$(oldest_version libboost -dev $oldest_boost <<<"$1")}"
+}
+
+missing_packages() {
+  local purpose
+  for purpose; do packages_for "$purpose"; done | tr ' ' '\n' | sort -u |
+    comm -23 - <(installed_packages | sort)
+}
+
+# install_for PURPOSE...: installs what is missing, and sets $clang and $boost to their versions.
+install_for() {
+  clang="" boost=""
+  choose_versions "$(installed_packages)"
+  if [[ -z $(missing_packages "$@") ]]; then return; fi
+
+  echo "dev: installing the packages that are missing." >&2
+  as_root apt-get --quiet update
+  choose_versions "$(apt-cache search --names-only '^(clang-|libboost)[0-9]' | cut -d' ' -f1)"
+  if [[ -z $clang || -z $boost ]]; then
+    echo "dev: this distribution lacks Clang $oldest_clang or Boost $oldest_boost, and anything newer." >&2
+    echo "Debian 12 and Ubuntu 24.04 are the oldest that have both." >&2
+    exit 1
+  fi
+
+  local missing
+  mapfile -t missing < <(missing_packages "$@")
+  # Two versions of Boost's headers conflict, and whether the other one goes is the user's choice.
+  if ! as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get --quiet install --yes --no-install-recommends --no-remove "${missing[@]}"; then
+    echo "dev: install these yourself, then run this again: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+}
