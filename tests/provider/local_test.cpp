@@ -1,4 +1,6 @@
 #include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -8,6 +10,7 @@
 #include "provider/fixture.hpp"
 #include "provider/local/boot.hpp"
 #include "provider/local/cgroup.hpp"
+#include "provider/local/identity_layer.hpp"
 #include "provider/local/subnet.hpp"
 #include "remote/operations.hpp"
 #include "support/expect.hpp"
@@ -116,6 +119,29 @@ TEST_F(Local, HidesHomesEvenBehindASymlink) {
   EXPECT_EQ(
       run_on(start("0"), "find /root /home " + shell_quote(real_home.string()) + " -mindepth 1"),
       "");
+}
+
+TEST_F(Local, AHomeIsAFolderThatAPersonOwnsWhereverItIs) {
+  ASSERT_EQ(chown(scratch.path().c_str(), 1234, 1234), 0);
+  const std::string passwd = fmt::format(
+      "ann:x:1234:1234::{}:/bin/sh\n"
+      "homeless:x:1235:1235::/:/bin/sh\n"
+      "nobody:x:65534:65534::/nonexistent:/bin/false\n"
+      "service:x:0:0::/usr:/bin/false\n"
+      "+\n",
+      scratch.path().string());
+  EXPECT_THAT(home_folders(passwd), testing::ElementsAre("/root", "/home", scratch.path()));
+}
+
+TEST_F(Local, HidesWhatTheHostsDpkgIsInTheMiddleOf) {
+  // No test may start the host's dpkg, so this looks at the layer that would hide its work.
+  const fs::path layer = scratch.path() / "layer";
+  fs::create_directory(layer);
+  write_identity_layer(layer, {});
+  char opaque = 0;
+  getxattr((layer / "var/lib/dpkg/updates").c_str(), "trusted.overlay.opaque", &opaque, 1);
+  EXPECT_EQ(opaque, 'y');
+  EXPECT_TRUE(fs::is_character_file(layer / "var/lib/dpkg/tmp.ci"));
 }
 
 TEST_F(Local, KeepsTheModesOfFoldersAboveAHiddenOneWhateverTheUmask) {

@@ -27,11 +27,13 @@ constexpr std::array host_capabilities = {CAP_SYS_TIME,      CAP_SYS_MODULE, CAP
 
 Identity identity_of(const MachineFolder& machine, const fs::path& home) {
   const Instance instance = machine.instance();
+  std::vector<fs::path> hidden = home_folders(read_file("/etc/passwd"));
+  hidden.insert(hidden.end(), {home, machine.model_folder().parent_path()});
   return {.hostname = instance.id,
           .address = instance.addresses.private_address,
           .machine_id =
               sha256(cgroup_of(machine).filename().string() + instance.tag.nonce).substr(0, 32),
-          .hidden = {"/root", "/home", home, machine.model_folder().parent_path()}};
+          .hidden = hidden};
 }
 
 /// Turns the first process of a new process namespace into the machine's.

@@ -20,6 +20,11 @@ constexpr std::array emptied_folders = {
     "/etc/systemd/system", "/etc/rcS.d",   "/etc/rc2.d",       "/etc/rc3.d",     "/etc/rc4.d",
     "/etc/rc5.d",          "/etc/netplan", "/var/log/journal", "/var/lib/drover"};
 
+/// Where apt and dpkg keep work in progress. A machine that saw the host's would take it for its
+/// own, and its dpkg would fail for good once the host had moved those files from under it.
+constexpr std::array package_scratch_folders = {"/var/cache/apt/archives", "/var/lib/dpkg/updates"};
+constexpr std::array package_scratch_files = {"/var/lib/dpkg/status-new", "/var/lib/dpkg/tmp.ci"};
+
 constexpr std::array removed_files = {
     "/etc/crypttab",
     "/etc/rc.local",
@@ -135,6 +140,8 @@ void write_identity_layer(const fs::path& layer, const Identity& identity) {
   for (const char* folder : emptied_folders) files.empty(folder);
   for (const fs::path& folder : identity.hidden) files.empty(folder);
   for (const char* file : removed_files) files.remove(file);
+  for (const char* folder : package_scratch_folders) files.empty(folder);
+  for (const char* file : package_scratch_files) files.remove(file);
   for (const char* unit : masked_units) files.mask(fs::path("/etc/systemd/system") / unit);
   for (const char* generator : masked_generators) {
     files.mask(fs::path("/etc/systemd/system-generators") / generator);
@@ -149,6 +156,23 @@ void write_identity_layer(const fs::path& layer, const Identity& identity) {
 
   files.write(local_agent_program, "");  // The program is mounted here.
   files.add_folder(local_agent_folder);
+}
+
+std::vector<fs::path> home_folders(const std::string& passwd) {
+  constexpr long long first_person = 1000;  // The homes of services hold parts of the system.
+  std::vector<fs::path> homes = {"/root", "/home"};
+  for (const std::string& line : split(passwd, '\n')) {
+    const std::vector<std::string> fields = split(line, ':');
+    if (fields.size() != 7) continue;
+    const long long user = parse_integer(fields[2]).value_or(0);
+    // An account without a home of its own may name any folder, even "/".
+    struct stat home{};
+    if (user >= first_person && stat(fields[5].c_str(), &home) == 0 && S_ISDIR(home.st_mode) &&
+        home.st_uid == user) {
+      homes.emplace_back(fields[5]);
+    }
+  }
+  return homes;
 }
 
 std::string resolver_config(const std::string& hosts_own) {

@@ -23,6 +23,9 @@ struct Identity {
 /// Fills an empty folder on a file system that takes overlayfs's attributes.
 void write_identity_layer(const fs::path& layer, const Identity& identity);
 
+/// Where the people of a passwd file keep their files: /root, /home, and any home elsewhere.
+std::vector<fs::path> home_folders(const std::string& passwd);
+
 /// The host's resolv.conf with slirp4netns as its only server, which passes queries on to the
 /// host's, be that on a loopback address or not.
 std::string resolver_config(const std::string& hosts_own);
