@@ -1,0 +1,5 @@
+options:
+  port:
+    type: int
+    default: 8000
+    description: The TCP port that the application listens on.
