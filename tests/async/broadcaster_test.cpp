@@ -211,8 +211,8 @@ TEST_F(Broadcast, AccountsForEveryEventUnderAnySchedule) {
     for (auto& [reader, first_owed, seen] : readers) {
       for (const int number : drain(reader)) seen.push_back(number);
       const Numbers owed = counting(first_owed, sent);
-      RC_ASSERT(std::is_sorted(seen.begin(), seen.end()));
-      RC_ASSERT(std::includes(owed.begin(), owed.end(), seen.begin(), seen.end()));
+      RC_ASSERT(std::ranges::is_sorted(seen));
+      RC_ASSERT(std::ranges::includes(owed, seen));
       RC_ASSERT(seen.size() + reader.take_dropped() == owed.size());
     }
   }));
