@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/digest.hpp"
+#include "base/text.hpp"
 #include "charm/contents.hpp"
 #include "charm/reading.hpp"
 
@@ -59,9 +60,12 @@ Error no_such_charm(const fs::path& path) {
       charms.insert(entry.path().filename());
     }
   }
-  return Error(ErrorKind::not_found, "there is no charm at {}", path.string())
-      .with_hint("give the path of a charm's folder or .charm file; drover downloads no charms")
-      .with_nearest(given.filename(), {charms.begin(), charms.end()});
+  Error error(ErrorKind::not_found, "there is no charm at {}", path.string());
+  if (const auto near = closest_match(given.filename().string(), {charms.begin(), charms.end()})) {
+    return std::move(error).with_hint("did you mean '{}'?", *near);
+  }
+  return std::move(error).with_hint(
+      "give the path of a charm's folder or .charm file; drover downloads no charms");
 }
 
 Archive load_charm_folder(const fs::path& folder) {
@@ -90,14 +94,23 @@ Archive load_charm_file(const fs::path& file) {
   return checked_archive(std::move(bytes), contents, file);
 }
 
-void write_member(const Member& member, const fs::path& path) {
-  fs::create_directories(member.kind == Member::Kind::folder ? path : path.parent_path());
+// Modes are set whatever the umask, since a charm's service may run as another user.
+
+void make_folders(const fs::path& root, const fs::path& inside) {
+  fs::path folder = root;
+  for (const fs::path& name : inside) {
+    folder /= name;
+    if (fs::create_directory(folder)) fs::permissions(folder, static_cast<fs::perms>(0755));
+  }
+}
+
+void write_member(const Member& member, const fs::path& root, const fs::path& inside) {
+  make_folders(root, member.kind == Member::Kind::folder ? inside : inside.parent_path());
+  const fs::path path = root / inside;
   if (member.kind == Member::Kind::link) fs::create_symlink(member.data, path);
   if (member.kind != Member::Kind::file) return;
-  const mode_t mode = member.executable ? 0755 : 0644;
-  write_all(open_file(path, O_WRONLY | O_CREAT | O_EXCL, mode).get(), member.data);
-  // Whatever the umask: a charm's service may run as another user.
-  fs::permissions(path, static_cast<fs::perms>(mode));
+  write_all(open_file(path, O_WRONLY | O_CREAT | O_EXCL).get(), member.data);
+  fs::permissions(path, static_cast<fs::perms>(member.executable ? 0755 : 0644));
 }
 
 }  // namespace
@@ -129,7 +142,7 @@ void unpack(std::string_view bytes, const fs::path& folder) {
     throw Error(ErrorKind::already_exists, "cannot unpack a charm into {}: it is not empty",
                 folder.string());
   }
-  for (const auto& [path, member] : contents) write_member(member, folder / path);
+  for (const auto& [path, member] : contents) write_member(member, folder, path);
 }
 
 }  // namespace drover::charm

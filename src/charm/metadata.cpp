@@ -25,20 +25,6 @@ void refuse_unsupported_features(const yaml::Node& root) {
   }
 }
 
-/// Unknown keys are passed over, so "Requires" would quietly give a charm with no endpoints.
-void refuse_wrong_case(const yaml::Node& root) {
-  for (const yaml::Entry& entry : root.entries("metadata.yaml")) {
-    const std::string& key = entry.key.text("a key");
-    for (const std::string_view known : {"name", "subordinate", "provides", "requires", "peers",
-                                         "extra-bindings", "containers", "storage", "resources"}) {
-      if (key == known || to_lower(key) != known) continue;
-      throw Error(ErrorKind::invalid, "unknown key '{}' in metadata.yaml", key)
-          .with_hint("did you mean '{}'?", known)
-          .at(entry.key.place());
-    }
-  }
-}
-
 std::string read_charm_name(const yaml::Node& root) {
   const yaml::Node* node = root.find("name");
   if (node == nullptr) throw Error(ErrorKind::invalid, "the charm has no 'name'").at(root.place());
@@ -164,7 +150,10 @@ Metadata read_metadata(const Contents& contents, const fs::path& origin) {
   }
 
   const yaml::Node root = parse_member("metadata.yaml");
-  refuse_wrong_case(root);
+  // Other keys are passed over, so "requries" would quietly give a charm with no endpoints.
+  refuse_misspelled_keys(
+      root, "metadata.yaml",
+      {"name", "subordinate", "provides", "requires", "peers", "extra-bindings"});
   refuse_unsupported_features(root);
   Metadata metadata{.name = read_charm_name(root),
                     .revision = read_revision(parse_member("revision")),
