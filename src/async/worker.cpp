@@ -85,7 +85,11 @@ void Worker::on_child_end(std::uint64_t id, const std::exception_ptr& error) {
   children_.erase(id);
   if (error && !is_cancellation(error)) {
     if (first_error_) {
-      log_warning("while a worker was ending: {}", to_error(error).message());
+      // Everyone who used a connection reports its loss, and once is enough.
+      const Error later = to_error(error);
+      if (later.kind() != ErrorKind::disconnected) {
+        log_warning("while a worker was ending: {}", later.message());
+      }
     } else {
       first_error_ = error;
     }

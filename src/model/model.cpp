@@ -6,6 +6,15 @@
 
 namespace drover::model {
 
+namespace {
+
+/// A lost connection, to its callers: they cannot know whether their change was written.
+Error model_is_closed() {
+  return {ErrorKind::disconnected, "the controller has stopped serving this model"};
+}
+
+}  // namespace
+
 struct Model::Request {
   Rule rule;  ///< Empty once the caller has been cancelled, as it may refer to the caller's locals.
   std::optional<Error> error;
@@ -16,8 +25,6 @@ struct Model::Request {
 /// The drafts that will share a transaction.
 class Model::Batch {
  public:
-  std::vector<std::shared_ptr<Request>> requests;
-
   /// Takes the draft if it fits beside those already taken.
   bool add(const Draft& draft) {
     std::map<std::string, std::optional<std::string>> own;
@@ -86,13 +93,29 @@ Model::Model(store::Store& store, async::Clock& clock, Random& random, State sta
       head_(head) {}
 
 Task<void> Model::run(Observer observer) {
-  for (;;) {
-    while (queue_.empty()) co_await queued_.wait();
-    co_await write_batch(observer);
+  try {
+    for (;;) {
+      while (queue_.empty()) co_await queued_.wait();
+      co_await write_batch(observer);
+    }
+  } catch (...) {
+    closed_ = true;
+    answer(std::exchange(writing_, {}), model_is_closed());
+    answer(std::exchange(queue_, {}), model_is_closed());
+    throw;
+  }
+}
+
+void Model::answer(const Requests& requests, const std::optional<Error>& failure) {
+  for (const auto& request : requests) {
+    if (failure) request->error = failure;
+    request->answered = true;
+    request->answer.notify();
   }
 }
 
 Task<void> Model::change(Rule rule) {
+  if (closed_) throw model_is_closed();
   const auto request = std::make_shared<Request>();
   request->rule = std::move(rule);
   queue_.push_back(request);
@@ -131,7 +154,7 @@ void Model::fill(Batch& batch) {
       request.error = to_error(std::current_exception());
     }
     // Even a refusal waits for the batch, since it may rest on an earlier rule's writes.
-    batch.requests.push_back(queue_.front());
+    writing_.push_back(queue_.front());
   }
 }
 
@@ -156,11 +179,7 @@ Task<void> Model::write_batch(const Observer& observer) {
     }
   }
 
-  for (const auto& request : batch.requests) {
-    if (failure) request->error = failure;
-    request->answered = true;
-    request->answer.notify();
-  }
+  answer(std::exchange(writing_, {}), failure);
 }
 
 Task<void> Model::discard_unfinished_uploads() {

@@ -48,9 +48,11 @@ class Model {
  private:
   struct Request;
   class Batch;
+  using Requests = std::deque<std::shared_ptr<Request>>;
 
   Task<void> write_batch(const Observer& observer);
   void fill(Batch& batch);
+  static void answer(const Requests& requests, const std::optional<Error>& failure);
   Task<void> discard_unfinished_uploads();
 
   store::Store& store_;
@@ -59,7 +61,9 @@ class Model {
   State state_;
   std::string prefix_;
   store::Revision head_;
-  std::deque<std::shared_ptr<Request>> queue_;
+  Requests queue_;
+  Requests writing_;
+  bool closed_ = false;
   async::Signal queued_;
 };
 

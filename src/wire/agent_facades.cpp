@@ -1,14 +1,23 @@
 #include "wire/agent_facades.hpp"
 
-namespace drover::wire::uniter {
+#include "base/text.hpp"
 
-void check_size(const Commit& changes) {
+namespace drover::wire {
+
+std::string last_lines(const std::string& output, std::size_t most_bytes) {
+  if (output.size() <= most_bytes) return output;
+  const std::size_t cut = output.size() - most_bytes;
+  const std::size_t line_end = output.find('\n', cut);
+  return valid_utf8(output.substr(line_end < output.size() - 1 ? line_end + 1 : cut));
+}
+
+void uniter::check_size(const Commit& writes) {
   constexpr std::size_t most_kilobytes = 1024;
   constexpr std::size_t most_relations = 100;
-  if (changes.bags.size() > most_relations) {
+  if (writes.bags.size() > most_relations) {
     throw Error(ErrorKind::limit, "one hook may write to at most {} relations", most_relations);
   }
-  if (encode(changes.bags).size() + encode(changes.openings).size() > most_kilobytes * 1024) {
+  if (encode(writes.bags).size() + encode(writes.openings).size() > most_kilobytes * 1024) {
     throw Error(ErrorKind::limit,
                 "the relation settings and ports that one hook writes may be at most {} KB",
                 most_kilobytes)
@@ -16,4 +25,4 @@ void check_size(const Commit& changes) {
   }
 }
 
-}  // namespace drover::wire::uniter
+}  // namespace drover::wire

@@ -13,13 +13,21 @@
 
 namespace drover::wire {
 
-/// What the "commands" watcher hands over, once each.
+constexpr const char* commands_kind = "commands";
+
+/// What the watcher of that kind hands over, once each.
 struct ExecCommand {
   std::string id;
   std::string command;
   std::int64_t timeout_ms = 0;  ///< 0 for none.
 };
 DROVER_FIELDS(ExecCommand, id, command, timeout_ms)
+
+/// The source of the log records that an agent writes itself, as opposed to a hook's.
+constexpr const char* agent_log_source = "agent";
+
+/// The end of a hook's output, from the start of a line if one starts there.
+std::string last_lines(const std::string& output, std::size_t most_bytes);
 
 struct ExecReport {
   std::string target;

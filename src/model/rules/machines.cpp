@@ -64,4 +64,8 @@ void accept_rewind(Draft& draft) {
   draft.edit<Info>(only, [](Info& info) { info.rewind = Rewind::accepted; });
 }
 
+void forget_rewind(Draft& draft) {
+  draft.edit<Info>(only, [](Info& info) { info.rewind = Rewind::none; });
+}
+
 }  // namespace drover::model

@@ -22,4 +22,7 @@ void start_machine(Draft& draft, const wire::machiner::Start& report,
 void record_rewind(Draft& draft, int highest);
 void accept_rewind(Draft& draft);
 
+/// Once the instances that showed it are stopped.
+void forget_rewind(Draft& draft);
+
 }  // namespace drover::model

@@ -31,6 +31,7 @@ void destroy_application(Draft& draft, const std::string& application, bool forc
 }
 
 void destroy_machine(Draft& draft, const std::string& machine, bool force) {
+  draft->get<Machine>(machine);
   const Keys units = draft->keys(group::units_on(machine));
   if (units.empty()) return doom_machine(draft, machine, force);
   if (!force) {

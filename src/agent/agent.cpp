@@ -1,0 +1,30 @@
+#include "agent/agent.hpp"
+
+#include "agent/workers/deployer.hpp"
+#include "agent/workers/machiner.hpp"
+#include "async/runner.hpp"
+
+namespace drover::agent {
+
+Task<void> run_agent(Surroundings surroundings) {
+  const wire::AgentConfig& config = surroundings.config;
+  async::Clock& clock = surroundings.clock;
+  Link link(clock, surroundings.dialer, {config.model_uuid, config.machine, config.secret});
+  LogSender log(clock, link, config.machine);
+  Station station{config, clock, surroundings.random, surroundings.host, link, log};
+
+  async::Runner runner(clock, {}, [&](const std::string& worker, const Error& error) {
+    log.say(config.machine, wire::LogLevel::error,
+            fmt::format("the {} will start again: {}", worker, error.message()));
+  });
+  // The model removes units without their hooks until their machine has started.
+  const auto start_deployer = [&] {
+    runner.start("deployer", [&] { return run_deployer(station); });
+  };
+  runner.start("machiner", [&] { return run_machiner(station, start_deployer); });
+
+  auto ending = co_await async::attempt(runner.run(async::race(link.run(), log.run())));
+  if (!ending.failed_with(ErrorKind::terminate)) ending.value();
+}
+
+}  // namespace drover::agent

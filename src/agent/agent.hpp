@@ -1,0 +1,23 @@
+#pragma once
+
+#include "agent/station/host.hpp"
+#include "api/channel.hpp"
+#include "async/clock.hpp"
+#include "base/random.hpp"
+#include "wire/agent_config.hpp"
+
+namespace drover::agent {
+
+/// All that an agent touches of the world, so that the simulator can stand in for it.
+struct Surroundings {
+  wire::AgentConfig config;
+  async::Clock& clock;
+  Random& random;
+  Host& host;
+  api::Dialer dialer;
+};
+
+/// Looks after one machine and its units, and returns when the machine is dead.
+Task<void> run_agent(Surroundings surroundings);
+
+}  // namespace drover::agent

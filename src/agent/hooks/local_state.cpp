@@ -1,0 +1,75 @@
+#include "agent/hooks/local_state.hpp"
+
+namespace drover::agent {
+namespace {
+
+void note_hook_done(LocalState& state, const Hook& hook) {
+  const auto relation = [&]() -> LocalRelation& {
+    return state.relations.at(hook.relation.value().id);
+  };
+  switch (hook.kind) {
+    case HookKind::install:
+    case HookKind::remove:
+      state.installed = hook.kind == HookKind::install;
+      break;
+    case HookKind::start:
+    case HookKind::stop:
+      state.started = hook.kind == HookKind::start;
+      break;
+    case HookKind::config_changed:
+      state.config_hash = hook.config_hash;
+      break;
+    case HookKind::relation_created:
+      state.relations[hook.relation.value().id] = {.name = hook.relation.value()};
+      break;
+    case HookKind::relation_joined:
+      relation().members[hook.remote_unit] = 0;
+      relation().changed_owed = hook.remote_unit;
+      break;
+    case HookKind::relation_changed:
+      relation().members[hook.remote_unit] = hook.version;
+      relation().changed_owed.clear();
+      break;
+    case HookKind::relation_departed:
+      relation().members.erase(hook.remote_unit);
+      break;
+    case HookKind::relation_broken:
+      state.relations.erase(hook.relation.value().id);
+      break;
+  }
+}
+
+}  // namespace
+
+std::optional<wire::HookFailure> LocalState::failure() const {
+  if (!pending || pending->failures == 0) return std::nullopt;
+  return wire::HookFailure{pending->hook.name(), pending->failures, pending->output};
+}
+
+void apply_step(LocalState& state, const Step& step) {
+  switch (step.kind) {
+    case StepKind::begin:
+      if (!state.pending) state.pending.emplace();
+      state.pending->hook = step.hook.value();
+      state.pending->running = true;
+      break;
+    case StepKind::fail:
+      state.pending.value().running = false;
+      state.pending.value().output = step.output;
+      ++state.pending.value().failures;
+      break;
+    case StepKind::forgive:
+      state.pending.value().failures = 0;
+      break;
+    case StepKind::finish:
+      note_hook_done(state, step.hook.value());
+      state.pending.reset();
+      state.unsent = step.commit;
+      break;
+    case StepKind::send:
+      state.unsent.reset();
+      break;
+  }
+}
+
+}  // namespace drover::agent

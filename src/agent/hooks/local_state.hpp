@@ -1,0 +1,67 @@
+#pragma once
+
+#include "agent/hooks/hook.hpp"
+#include "base/text.hpp"
+#include "wire/agent_facades.hpp"
+
+namespace drover::agent {
+
+// What a unit's charm has been told so far. It is stored, so fields are only ever added.
+
+/// The versions of units' settings.
+using Versions = std::map<std::string, std::int64_t, NaturalOrder>;
+
+/// A relation from its `created` to its `broken`.
+struct LocalRelation {
+  RelationName name;
+  Versions members;          ///< Those that have joined, as their last `changed` saw them.
+  std::string changed_owed;  ///< The unit that has just joined.
+  bool operator==(const LocalRelation&) const = default;
+};
+DROVER_FIELDS(LocalRelation, name, members, changed_owed)
+
+/// A hook that has begun and not yet succeeded.
+struct PendingHook {
+  Hook hook;
+  bool running = false;
+  int failures = 0;  ///< In a row, since the user last resolved it.
+  std::string output;
+  bool operator==(const PendingHook&) const = default;
+};
+DROVER_FIELDS(PendingHook, hook, running, failures, output)
+
+struct LocalState {
+  bool installed = false;
+  bool started = false;
+  std::string config_hash;
+  std::map<int, LocalRelation> relations;
+  std::optional<PendingHook> pending;
+  std::optional<wire::uniter::Commit> unsent;  ///< A finished hook's writes.
+
+  /// What the model should show.
+  std::optional<wire::HookFailure> failure() const;
+  bool operator==(const LocalState&) const = default;
+};
+DROVER_FIELDS(LocalState, installed, started, config_hash, relations, pending, unsent)
+
+enum class StepKind {
+  begin,    ///< `hook` is about to run.
+  fail,     ///< The pending hook failed, with `output`.
+  forgive,  ///< The user asked for the pending hook to run again.
+  finish,   ///< `hook` counts as done, and wrote `commit`.
+  send,     ///< The controller has the unsent commit.
+};
+BOOST_DESCRIBE_ENUM(StepKind, begin, fail, forgive, finish, send)
+
+/// The only way that a local state changes.
+struct Step {
+  StepKind kind = StepKind::begin;
+  std::optional<Hook> hook;
+  std::string output;
+  std::optional<wire::uniter::Commit> commit;
+};
+DROVER_FIELDS(Step, kind, hook, output, commit)
+
+void apply_step(LocalState& state, const Step& step);
+
+}  // namespace drover::agent

@@ -1,0 +1,174 @@
+#include "agent/hooks/resolver.hpp"
+
+namespace drover::agent {
+namespace {
+
+using Choice = std::optional<Operation>;
+using wire::Life;
+using wire::uniter::RelationView;
+
+RelationName relation_name(int id, const RelationView& view) {
+  return {id, view.endpoint.name, view.remote_application, view.endpoint.role == wire::Role::peer};
+}
+
+/// Each method is one kind of work, and gives the first piece of it that is due.
+class Resolver {
+ public:
+  Resolver(const LocalState& local, const RemoteState& remote) : local_(local), remote_(remote) {}
+
+  /// The order of the lines is the priority of the work.
+  Choice next() const {
+    if (local_.pending) return after_failure(*local_.pending);
+    if (Choice owed = in_any_relation(&Resolver::owed_changed)) return owed;
+    if (remote_.view.life != Life::alive) return teardown();
+    if (!local_.installed) return Hook{.kind = HookKind::install};
+    if (Choice entry = entering()) return entry;
+    if (local_.config_hash != remote_.config_hash) return Hook{.kind = HookKind::config_changed};
+    if (!local_.started) return Hook{.kind = HookKind::start};
+    if (Choice end = leaving()) return end;
+    if (Choice missed = in_any_relation(&Resolver::missed_change)) return missed;
+    if (Choice joined = in_any_relation(&Resolver::joining)) return joined;
+    return in_any_relation(&Resolver::change);
+  }
+
+ private:
+  Choice after_failure(const PendingHook& pending) const {
+    if (pending.failures == 0) return pending.hook;
+    if (remote_.view.resolution == wire::Resolution::retry) return Step{.kind = StepKind::forgive};
+    if (remote_.view.resolution == wire::Resolution::skip) {
+      return Step{.kind = StepKind::finish, .hook = pending.hook};
+    }
+    // A new config may be just what the hook lacked.
+    const bool is_due = remote_.retry_is_due || pending.hook.config_hash != remote_.config_hash;
+    return remote_.retries_hooks() && is_due ? Choice(pending.hook) : std::nullopt;
+  }
+
+  Choice teardown() const {
+    if (Choice end = leaving()) return end;
+    if (local_.started) return Hook{.kind = HookKind::stop};
+    if (local_.installed) return Hook{.kind = HookKind::remove};
+    if (remote_.view.workload.current != "terminated") return ReportTerminated{};
+    if (remote_.view.has_subordinates) return std::nullopt;
+    return Die{};
+  }
+
+  Choice entering() const {
+    for (const auto& [id, view] : remote_.view.relations) {
+      if (view.life == Life::alive && !view.in_scope && !view.must_wait) return EnterScope{id};
+      if (remote_.is_live(view) && !local_.relations.contains(id)) {
+        return Hook{.kind = HookKind::relation_created, .relation = relation_name(id, view)};
+      }
+    }
+    return std::nullopt;
+  }
+
+  Choice leaving() const {
+    if (Choice departed = in_any_relation(&Resolver::departure)) return departed;
+    if (Choice broken = in_any_relation(&Resolver::breaking)) return broken;
+    for (const auto& [id, view] : remote_.view.relations) {
+      const bool is_over = remote_.view.life != Life::alive || view.life != Life::alive;
+      if (view.in_scope && is_over) return LeaveScope{id};
+    }
+    return std::nullopt;
+  }
+
+  Choice in_any_relation(Choice (Resolver::*work)(const LocalRelation&) const) const {
+    for (const auto& [id, relation] : local_.relations) {
+      if (Choice choice = (this->*work)(relation)) return choice;
+    }
+    return std::nullopt;
+  }
+
+  Choice owed_changed(const LocalRelation& relation) const {
+    if (relation.changed_owed.empty()) return std::nullopt;
+    return changed_hook(relation, relation.changed_owed);
+  }
+
+  Choice departure(const LocalRelation& relation) const {
+    const bool all_go = is_ending(relation);
+    const RemoteMembers* members = members_of(relation);
+    for (const auto& [unit, version] : relation.members) {
+      if (!all_go && (members == nullptr || members->now.contains(unit))) continue;
+      return Hook{.kind = HookKind::relation_departed,
+                  .relation = relation.name,
+                  .remote_unit = unit,
+                  .self_departs = remote_.view.life != Life::alive};
+    }
+    return std::nullopt;
+  }
+
+  Choice breaking(const LocalRelation& relation) const {
+    if (!is_ending(relation)) return std::nullopt;
+    return Hook{.kind = HookKind::relation_broken, .relation = relation.name};
+  }
+
+  Choice missed_change(const LocalRelation& relation) const {
+    const RemoteMembers* members = members_of(relation);
+    if (members == nullptr) return std::nullopt;
+    for (const auto& [unit, seen] : relation.members) {
+      const auto first = members->at_start.find(unit);
+      if (first == members->at_start.end() || seen >= first->second) continue;
+      if (seen != members->now.at(unit)) return changed_hook(relation, unit);
+    }
+    return std::nullopt;
+  }
+
+  Choice joining(const LocalRelation& relation) const {
+    const RemoteMembers* members = members_of(relation);
+    if (members == nullptr) return std::nullopt;
+    for (const auto& [unit, version] : members->now) {
+      if (!relation.members.contains(unit)) {
+        return Hook{
+            .kind = HookKind::relation_joined, .relation = relation.name, .remote_unit = unit};
+      }
+    }
+    return std::nullopt;
+  }
+
+  Choice change(const LocalRelation& relation) const {
+    const RemoteMembers* members = members_of(relation);
+    if (members == nullptr) return std::nullopt;
+    for (const auto& [unit, seen] : relation.members) {
+      if (seen != members->now.at(unit)) return changed_hook(relation, unit);
+    }
+    return std::nullopt;
+  }
+
+  Hook changed_hook(const LocalRelation& relation, const std::string& unit) const {
+    const RemoteMembers* members = members_of(relation);
+    const bool is_there = members != nullptr && members->now.contains(unit);
+    return {.kind = HookKind::relation_changed,
+            .relation = relation.name,
+            .remote_unit = unit,
+            .version = is_there ? members->now.at(unit) : 0};
+  }
+
+  bool is_ending(const LocalRelation& relation) const {
+    if (remote_.view.life != Life::alive) return true;
+    const int id = relation.name.id;
+    const auto view = remote_.view.relations.find(id);
+    // One that the store never had is not over: the store was rewound.
+    if (view == remote_.view.relations.end()) return id < remote_.view.next_relation;
+    return view->second.life != Life::alive || relation_name(id, view->second) != relation.name;
+  }
+
+  const RemoteMembers* members_of(const LocalRelation& relation) const {
+    const auto found = remote_.members.find(relation.name.id);
+    return found == remote_.members.end() ? nullptr : &found->second;
+  }
+
+  const LocalState& local_;
+  const RemoteState& remote_;
+};
+
+}  // namespace
+
+std::optional<Operation> next_operation(const LocalState& local, const RemoteState& remote) {
+  Choice choice = Resolver(local, remote).next();
+  if (Hook* hook = choice ? std::get_if<Hook>(&*choice) : nullptr) {
+    hook->config_hash = remote.config_hash;
+  }
+  return choice;
+}
+
+}  // namespace drover::agent

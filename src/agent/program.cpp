@@ -1,0 +1,80 @@
+#include "agent/program.hpp"
+
+#include <unistd.h>
+
+#include "agent/agent.hpp"
+#include "agent/system/system_host.hpp"
+#include "agent/system/tool_socket.hpp"
+#include "agent/tools/command_line.hpp"
+#include "agent/tools/toolbox.hpp"
+#include "api/websocket.hpp"
+#include "async/loop.hpp"
+
+namespace drover::agent {
+namespace {
+
+void be_agent(const std::vector<std::string>& arguments) {
+  if (arguments.size() != 1 || arguments[0].starts_with('-')) {
+    throw Error(ErrorKind::invalid, "usage: drover-agent FOLDER")
+        .with_hint("drover starts this program itself, on each of a model's machines");
+  }
+  const fs::path folder = arguments[0];
+  const auto config = decode<wire::AgentConfig>(read_file(folder / wire::agent_config_file));
+  if (config.format != wire::AgentConfig().format) {
+    throw Error(ErrorKind::not_supported, "{} has format {}, which this agent does not know",
+                wire::agent_config_file, config.format);
+  }
+  async::Loop loop;
+  async::SystemClock clock;
+  SecureRandom random;
+  SystemHost host(folder, random);
+  loop.run(run_agent({config, clock, random, host,
+                      api::websocket_dialer(config.controller, config.ca_certificate)}));
+}
+
+void be_tool(const Tool& tool, const std::vector<std::string>& arguments) {
+  ToolCall call = parse_tool_arguments(tool, arguments);
+  if (call.flags.contains("help")) return write_all(STDOUT_FILENO, tool_help(tool));
+
+  if (const auto file = call.flags.extract("file")) {
+    const std::string& path = file.mapped();
+    call.settings = path == "-" ? parse_settings_file(read_to_end(STDIN_FILENO), "the input")
+                                : parse_settings_file(read_file(path), path);
+  }
+  // A hook must not fail over what it logs.
+  if (tool.name == charm_log_source) {
+    for (std::string& word : call.operands) word = valid_utf8(word);
+  }
+  const auto output = call.flags.extract("output");
+  const Json value = call_agent(call);
+  const auto format = call.flags.extract("format");
+  const std::string text = format_tool_output(value, format ? format.mapped() : "smart");
+  if (output) return write_file(output.mapped(), text);
+  write_all(STDOUT_FILENO, text);
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& argv) {
+  try {
+    const std::string name = fs::path(argv.at(0)).filename();
+    const std::vector<std::string> arguments(argv.begin() + 1, argv.end());
+    const std::vector<std::string> tools = tool_names();
+    if (std::ranges::find(tools, name) == tools.end()) {
+      be_agent(arguments);
+    } else {
+      be_tool(tool_named(name), arguments);
+    }
+    return 0;
+  } catch (const std::exception&) {
+    // Charms look for "ERROR" and the message.
+    const Error error = to_error(std::current_exception());
+    const std::string place =
+        error.place() ? fmt::format("{}, line {}: ", error.place()->file, error.place()->line) : "";
+    fmt::print(stderr, "ERROR {}{}\n", place, error.message());
+    if (!error.hint().empty()) fmt::print(stderr, "hint: {}\n", error.hint());
+    return 1;
+  }
+}
+
+}  // namespace drover::agent

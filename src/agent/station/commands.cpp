@@ -1,0 +1,46 @@
+#include "agent/station/commands.hpp"
+
+#include "base/digest.hpp"
+
+namespace drover::agent {
+
+Task<wire::ExecResult> run_command(Station& station, wire::ExecCommand command, Launch launch) {
+  wire::ExecResult result{.id = command.id, .code = 1};
+  std::string output;
+  std::string error;
+  const auto keep_in = [&result](std::string& kept) {
+    return [&](std::string_view more) {
+      const std::size_t room = wire::most_exec_output - kept.size();
+      result.truncated = result.truncated || more.size() > room;
+      kept += more.substr(0, room);
+    };
+  };
+  launch.command = command.command;
+  launch.streams = {.output = keep_in(output), .error = keep_in(error)};
+
+  const auto run = [&]() -> Task<void> {
+    async::Semaphore::Permit turn;
+    if (!launch.unit.empty()) turn = co_await station.hook_lock.acquire();
+    auto status = co_await async::attempt(station.host.run(std::move(launch)));
+    if (status.ok()) {
+      result.code = status.value();
+    } else {
+      error = status.error().message() + "\n";
+    }
+  };
+  if (command.timeout_ms > 0) {
+    result.timed_out = !co_await async::within(station.clock, Duration(command.timeout_ms), run());
+  } else {
+    co_await run();
+  }
+  result.output = to_base64(output);
+  result.error = to_base64(error);
+  co_return result;
+}
+
+std::vector<wire::ExecCommand> commands_in(const Json& event) {
+  if (event.is_null()) return {};
+  return from_json<std::vector<wire::ExecCommand>>(event);
+}
+
+}  // namespace drover::agent

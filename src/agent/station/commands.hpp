@@ -1,0 +1,14 @@
+#pragma once
+
+#include "agent/station/station.hpp"
+
+namespace drover::agent {
+
+/// Runs a user's command, keeping its output and its time limit. On a unit, it waits for its turn
+/// among the hooks.
+Task<wire::ExecResult> run_command(Station& station, wire::ExecCommand command, Launch launch);
+
+/// The commands in an event of their watcher.
+std::vector<wire::ExecCommand> commands_in(const Json& event);
+
+}  // namespace drover::agent

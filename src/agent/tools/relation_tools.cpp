@@ -1,0 +1,123 @@
+#include "agent/tools/tool.hpp"
+
+namespace drover::agent {
+namespace {
+
+Task<Json> relation_ids(HookContext& context, const ToolCall& call) {
+  const bool has_default = context.hook() && context.hook()->relation;
+  if (call.operands.empty() && !has_default) {
+    throw Error(ErrorKind::invalid, "name an endpoint, since this is no relation hook");
+  }
+  const std::string& endpoint =
+      call.operands.empty() ? context.hook()->relation->endpoint : call.operands[0];
+  JsonArray ids;
+  for (const RelationName& relation : context.relations()) {
+    if (relation.endpoint == endpoint) ids.emplace_back(relation.label());
+  }
+  co_return ids;
+}
+
+Task<Json> relation_list(HookContext& context, const ToolCall& call) {
+  const RelationName relation = chosen_relation(context, call);
+  if (call.flags.contains("app")) co_return Json(relation.remote_application);
+  co_return to_json(context.members_of(relation.id));
+}
+
+Task<Json> relation_get(HookContext& context, const ToolCall& call) {
+  const RelationName relation = chosen_relation(context, call);
+  refuse_application_flag(call, "app");
+  std::string member = context.hook() ? context.hook()->remote_unit : "";
+  if (call.operands.size() > 1) member = call.operands[1];
+  if (member.empty()) {
+    throw Error(ErrorKind::invalid, "name a unit, since this hook has no remote one")
+        .with_hint("relation-get -r {} KEY UNIT", relation.label());
+  }
+  const wire::Bag bag = co_await context.settings_of(relation.id, member);
+  if (call.operands.empty() || call.operands[0] == "-") co_return to_json(bag);
+  const auto found = bag.find(call.operands[0]);
+  co_return found == bag.end() ? Json() : Json(found->second);
+}
+
+Task<Json> relation_set(HookContext& context, const ToolCall& call) {
+  const RelationName relation = chosen_relation(context, call);
+  refuse_application_flag(call, "app");
+  wire::Bag changes = call.settings;
+  for (const std::string& pair : call.operands) {
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw Error(ErrorKind::invalid, "expected KEY=VALUE, but found '{}'", pair);
+    }
+    changes[pair.substr(0, equals)] = pair.substr(equals + 1);
+  }
+  co_await context.change_settings(relation.id, std::move(changes));
+  co_return Json();
+}
+
+Task<Json> relation_model_get(HookContext& context, const ToolCall& call) {
+  chosen_relation(context, call);
+  co_return JsonObject{{"uuid", context.station().config.model_uuid}};
+}
+
+}  // namespace
+
+RelationName chosen_relation(const HookContext& context, const ToolCall& call) {
+  const auto given = call.flags.find("relation");
+  if (given == call.flags.end()) {
+    if (context.hook() && context.hook()->relation) return *context.hook()->relation;
+    throw Error(ErrorKind::invalid, "name a relation with -r, since this is no relation hook")
+        .with_hint("`relation-ids ENDPOINT` lists them");
+  }
+  const std::optional<long long> id = parse_integer(split(given->second, ':').back());
+  if (!id) throw Error(ErrorKind::invalid, "'{}' is not a relation's id", given->second);
+  for (const RelationName& relation : context.relations()) {
+    if (relation.id == *id) return relation;
+  }
+  // Charms match on the last three words.
+  throw Error(ErrorKind::not_found, "-r {}: relation not found", given->second);
+}
+
+void refuse_application_flag(const ToolCall& call, const std::string& flag) {
+  if (!call.flags.contains(flag)) return;
+  throw Error(ErrorKind::not_supported, "--{} is not supported, since applications have no leader",
+              flag);
+}
+
+std::vector<Tool> relation_tools() {
+  const ToolFlag relation{"relation", "r", "ID", "the relation, if not the hook's own"};
+  const ToolFlag application_data{"app", "", "", "not supported"};
+  return {
+      {.name = "relation-ids",
+       .operands = "[ENDPOINT]",
+       .summary = "List an endpoint's relations",
+       .most_operands = 1,
+       .prints = true,
+       .run = relation_ids},
+      {.name = "relation-list",
+       .summary = "List the units that have joined a relation",
+       .flags = {relation, {"app", "", "", "give the remote application instead"}},
+       .prints = true,
+       .run = relation_list},
+      {.name = "relation-get",
+       .operands = "[KEY|- [UNIT]]",
+       .summary = "Print a unit's settings in a relation",
+       .most_operands = 2,
+       .flags = {relation, application_data},
+       .prints = true,
+       .run = relation_get},
+      {.name = "relation-set",
+       .operands = "[KEY=VALUE...]",
+       .summary = "Change this unit's settings in a relation; an empty value deletes",
+       .most_operands = any_number_of_operands,
+       .flags = {relation,
+                 application_data,
+                 {"file", "", "PATH", "also those in a YAML or JSON file; - is the input"}},
+       .run = relation_set},
+      {.name = "relation-model-get",
+       .summary = "Print the model of a relation's other side",
+       .flags = {relation},
+       .prints = true,
+       .run = relation_model_get},
+  };
+}
+
+}  // namespace drover::agent

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "agent/tools/tool.hpp"
+
+namespace drover::agent {
+
+/// Every name that a hook finds on its PATH. That includes Juju's tools that drover lacks, so
+/// that they can say so.
+std::vector<std::string> tool_names();
+
+/// Throws `not_supported` for one that drover lacks.
+const Tool& tool_named(const std::string& name);
+
+/// Answers a hook's calls. The context must outlive them.
+ToolHandler tools_for(HookContext& context);
+
+}  // namespace drover::agent

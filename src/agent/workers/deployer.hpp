@@ -1,0 +1,10 @@
+#pragma once
+
+#include "agent/station/station.hpp"
+
+namespace drover::agent {
+
+/// Keeps a uniter running for each unit on the machine, and recalls those that are dead or gone.
+Task<void> run_deployer(Station& station);
+
+}  // namespace drover::agent

@@ -1,0 +1,100 @@
+#include "controller/controller.hpp"
+
+#include "api/server.hpp"
+#include "base/log.hpp"
+#include "controller/facades/facades.hpp"
+#include "model/layout.hpp"
+#include "model/rules/guards.hpp"
+
+namespace drover::controller {
+namespace {
+
+class Controller {
+ public:
+  Controller(const Surroundings& surroundings, api::Listener& listener)
+      : lobby_(surroundings), listener_(listener) {
+    add_session_facades(facades_);
+    add_controller_facade(facades_);
+    add_client_queries(facades_);
+    add_client_additions(facades_);
+    add_client_changes(facades_);
+    add_machiner_facade(facades_);
+    add_deployer_facade(facades_);
+    add_uniter_facade(facades_);
+  }
+
+  Task<void> run(std::function<void()> on_ready) {
+    return connections_.run(serve_until_killed(std::move(on_ready)));
+  }
+
+ private:
+  Task<void> serve_until_killed(std::function<void()> on_ready) {
+    const auto open_doors = [&] {
+      connections_.spawn(accept_connections());
+      on_ready();
+    };
+    co_await async::race(lobby_.models.run(open_doors), until_kill_is_requested());
+
+    Killing& killing = lobby_.killing;
+    killing.outcome = co_await async::attempt(lobby_.world.destroy_machines());
+    killing.changed.notify();
+    while (killing.listeners > 0) co_await killing.changed.wait();
+    killing.outcome->value();
+  }
+
+  Task<void> until_kill_is_requested() {
+    while (!lobby_.killing.requested) co_await lobby_.killing.changed.wait();
+  }
+
+  Task<void> accept_connections() {
+    for (;;) {
+      auto channel = co_await async::attempt(listener_.accept());
+      if (channel.ok()) {
+        connections_.spawn(serve_connection(std::move(channel.value())));
+        continue;
+      }
+      // Out of descriptors, say. The connections that there are go on.
+      log_warning("cannot accept a connection: {}", channel.error().message());
+      co_await lobby_.world.clock.sleep(1s);
+    }
+  }
+
+  Task<void> serve_connection(std::unique_ptr<api::Channel> channel) {
+    Session session(lobby_);
+    const auto converse = [&]() -> Task<void> {
+      co_await channel->handshake();
+      co_await api::serve(*channel, {.is_logged_in = [&] { return session.is_logged_in(); },
+                                     .answer =
+                                         [&](wire::Request request) {
+                                           return facades_.answer(session, std::move(request));
+                                         }});
+    };
+    const auto ending = co_await async::attempt(async::race(converse(), session.until_over()));
+    if (!ending.ok() && !ending.failed_with(ErrorKind::disconnected)) {
+      log_warning("a connection ended: {}", ending.error().message());
+    }
+  }
+
+  Facades facades_;
+  Lobby lobby_;
+  api::Listener& listener_;
+  async::Worker connections_;
+};
+
+}  // namespace
+
+Task<void> run_controller(Surroundings surroundings, api::Listener& listener,
+                          std::function<void()> on_ready) {
+  Controller controller(surroundings, listener);
+  co_await controller.run(std::move(on_ready));
+}
+
+Task<void> check_nothing_protected(store::Store& store) {
+  const store::Listing models =
+      co_await store.list(std::string(model::catalogue_prefix), store::Detail::with_values);
+  for (const store::Entry& entry : models.entries) {
+    model::check_none_protected(co_await model::load_state(store, entry.value));
+  }
+}
+
+}  // namespace drover::controller

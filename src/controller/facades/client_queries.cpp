@@ -1,0 +1,108 @@
+// The Client facade's methods that change nothing in the model.
+
+#include "controller/facades/facades.hpp"
+#include "controller/views/settled.hpp"
+#include "controller/views/status.hpp"
+#include "model/model_config.hpp"
+#include "watch/by_name.hpp"
+
+namespace drover::controller {
+namespace {
+
+using wire::client::Verdict;
+using wire::client::WaitResult;
+
+/// Above this, milliseconds would overflow the timers, and it is as good as for ever.
+constexpr Duration longest_timeout = 24h * 365;
+
+Task<WaitResult> await_verdict(Host& host) {
+  for (;;) {
+    if (is_settled(host.scene())) co_return WaitResult{};
+    std::vector<wire::client::Obstacle> failures = lasting_failures(host.scene());
+    if (!failures.empty()) co_return WaitResult{Verdict::failed, std::move(failures)};
+    co_await host.stirred().wait();
+  }
+}
+
+Task<WaitResult> wait_for_model(Session& session, std::optional<std::int64_t> timeout_ms) {
+  Host& host = session.host();
+  if (!timeout_ms) co_return co_await await_verdict(host);
+  const Duration limit = std::clamp(Duration(*timeout_ms), 0ms, longest_timeout);
+  auto verdict = co_await async::within(host.world().clock, limit, await_verdict(host));
+  if (verdict) co_return std::move(*verdict);
+  if (is_settled(host.scene())) co_return WaitResult{};
+  co_return WaitResult{Verdict::timed_out, obstacles_in(host.scene())};
+}
+
+wire::WatchEvent watch_for_user(Session& session, const wire::WatchRequest& request) {
+  Host& host = session.host();
+  if (request.kind == "progress") return session.watchers().add(host.progress().follow());
+  return session.watchers().add(watch::open_named(host.hub(), request, ""));
+}
+
+wire::client::LogPage read_model_log(Session& session, const wire::client::ReadLog& request) {
+  LogBook& book = session.host().log_book();
+  wire::client::LogPage page{.records = book.read(request)};
+  if (request.follow) page.watcher = session.watchers().add(book.follow(request)).watcher;
+  return page;
+}
+
+wire::client::Settings settings_of(const charm::Options& options, const JsonObject& values) {
+  wire::client::Settings settings;
+  for (const auto& [name, option] : options) {
+    const Json* value = values.if_contains(name);
+    settings[name] = {.type = option.type,
+                      .description = option.description,
+                      .default_value = option.default_value,
+                      .value = value != nullptr ? *value : option.default_value,
+                      .is_set = value != nullptr};
+  }
+  return settings;
+}
+
+wire::client::Settings application_settings(Session& session, const std::string& application) {
+  const charm::Options& options = session.state().charm_of(application).options;
+  return settings_of(options, session.state().get<model::Config>(application).values);
+}
+
+wire::client::Settings model_settings(Session& session, Nothing /*item*/) {
+  const auto& config = session.state().get<model::ModelConfig>(model::only);
+  return settings_of(model::model_options(), config.values);
+}
+
+Task<wire::ExecResult> run_on_target(Session& session, wire::client::Exec request) {
+  Host& host = session.host();
+  if (request.target.find('/') == std::string::npos) {
+    host.state().get<model::Machine>(request.target);
+  } else {
+    host.state().get<model::Unit>(request.target);
+  }
+  const Duration limit = std::clamp(Duration(request.timeout_ms), 0ms, longest_timeout);
+  const wire::ExecCommand command{host.world().random.token(), request.command, limit.count()};
+  Task<wire::ExecResult> run = host.commands().run(request.target, command);
+  if (limit == 0ms) co_return co_await std::move(run);
+
+  // The agent keeps the time itself, and then has output to give. This is for one that cannot.
+  constexpr Duration grace = 2s;
+  const auto result = co_await async::within(host.world().clock, limit + grace, std::move(run));
+  co_return result.value_or(wire::ExecResult{.id = command.id, .code = 1, .timed_out = true});
+}
+
+}  // namespace
+
+void add_client_queries(Facades& facades) {
+  add_for_user(facades, wire::client::status, [](Session& session, Nothing /*item*/) {
+    return status_of(session.host().scene(), session.host().provider().caveat());
+  });
+  add_for_user(facades, wire::client::watch, watch_for_user);
+  add_for_user(facades, wire::client::wait, wait_for_model);
+  add_for_user(facades, wire::client::read_log, read_model_log);
+  add_for_user(facades, wire::client::model_config, model_settings);
+  add_for_user(facades, wire::client::config, application_settings);
+  add_for_user(facades, wire::client::has_charm, [](Session& session, const std::string& id) {
+    return session.state().find<model::Charm>(id) != nullptr;
+  });
+  add_for_user(facades, wire::client::exec, run_on_target);
+}
+
+}  // namespace drover::controller

@@ -1,0 +1,71 @@
+#include "controller/facades/facades.hpp"
+#include "model/rules/guards.hpp"
+#include "model/rules/removal.hpp"
+
+namespace drover::controller {
+namespace {
+
+wire::controller::ModelSummary summary_of(const model::State& state) {
+  const model::Info& info = state.info();
+  return {.name = info.name,
+          .uuid = info.uuid,
+          .life = info.life,
+          .provider = info.provider,
+          .machines = state.keys(model::group::all<model::Machine>()).size(),
+          .applications = state.keys(model::group::all<model::Application>()).size(),
+          .units = state.keys(model::group::all<model::Unit>()).size()};
+}
+
+Task<wire::controller::Overview> describe_controller(Session& session, Nothing /*item*/) {
+  const Surroundings& world = session.lobby().world;
+  wire::controller::Overview overview{
+      .pid = world.pid, .version = DROVER_VERSION, .provider = world.provider_name};
+  for (const auto& host : co_await session.lobby().models.hosts()) {
+    overview.models.push_back(summary_of(host->state()));
+  }
+  co_return overview;
+}
+
+Task<wire::controller::ModelSummary> add_one_model(Session& session,
+                                                   wire::controller::AddModel request) {
+  const auto host = co_await session.lobby().models.add(std::move(request));
+  co_return summary_of(host->state());
+}
+
+Task<void> destroy_one_model(Session& session, wire::controller::DestroyModel request) {
+  const auto host = co_await session.lobby().models.find(request.name);
+  co_await host->model().change(
+      [&](model::Draft& draft) { model::destroy_model(draft, request.force); });
+}
+
+/// The controller itself does the work, so that a caller who leaves does not stop it halfway.
+Task<void> kill_controller(Session& session, Nothing /*item*/) {
+  Killing& killing = session.lobby().killing;
+  if (!killing.requested) {
+    for (const auto& host : co_await session.lobby().models.hosts()) {
+      model::check_none_protected(host->state());
+    }
+  }
+  session.listen_to_killing();
+  killing.requested = true;
+  killing.changed.notify();
+  while (!killing.outcome) co_await killing.changed.wait();
+  killing.outcome->value();
+}
+
+}  // namespace
+
+void add_controller_facade(Facades& facades) {
+  const auto add = [&](auto method, auto handle) {
+    facades.add(method, [](const Session& session) { return session.is_user(); }, any_item, handle);
+  };
+  add(wire::controller::describe, describe_controller);
+  add(wire::controller::add_model, add_one_model);
+  add(wire::controller::destroy_model, destroy_one_model);
+  add(wire::controller::await_removal, [](Session& session, std::string name) {
+    return session.lobby().models.await_removal(std::move(name));
+  });
+  add(wire::controller::kill, kill_controller);
+}
+
+}  // namespace drover::controller

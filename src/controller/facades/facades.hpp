@@ -1,0 +1,54 @@
+#pragma once
+
+#include "api/dispatcher.hpp"
+#include "controller/facades/session.hpp"
+
+namespace drover::controller {
+
+using Facades = api::Dispatcher<Session>;
+
+// Each adds its methods, with who may call them and on what. docs/api.md describes them.
+void add_session_facades(Facades& facades);
+void add_controller_facade(Facades& facades);
+void add_client_queries(Facades& facades);
+void add_client_additions(Facades& facades);
+void add_client_changes(Facades& facades);
+void add_machiner_facade(Facades& facades);
+void add_deployer_facade(Facades& facades);
+void add_uniter_facade(Facades& facades);
+
+/// The grant of a method that names no entity, or whose caller may touch them all.
+inline constexpr auto any_item = [](const Session& /*session*/, const auto& /*item*/) {
+  return true;
+};
+
+/// Adds a method of the Client facade, whose user may touch everything in the model.
+template <typename Method, typename Handle>
+void add_for_user(Facades& facades, Method method, Handle handle) {
+  const auto admits = [](const Session& session) { return session.is_user_of_model(); };
+  facades.add(method, admits, any_item, handle);
+}
+
+/// Adds a method for agents, who may touch only what `grant` allows.
+template <typename Method, typename Grant, typename Handle>
+void add_for_agent(Facades& facades, Method method, Grant grant, Handle handle) {
+  facades.add(method, [](const Session& session) { return session.is_agent(); }, grant, handle);
+}
+
+/// The handler of a method that is one rule of the model: `rule(draft, item)`.
+template <typename Rule>
+auto by_rule(Rule rule) {
+  return [rule](Session& session, auto item) {
+    return session.model().change(
+        [rule, item = std::move(item)](model::Draft& draft) { rule(draft, item); });
+  };
+}
+
+/// Opens a watcher that the caller was granted, whose work `party` owes.
+wire::WatchEvent open_for_agent(Session& session, const wire::WatchRequest& request,
+                                const std::string& party, wire::Life life_of_owner);
+
+/// Whether an agent may watch a kind must not hide that there is no such kind.
+bool is_unknown_kind(const std::string& kind);
+
+}  // namespace drover::controller

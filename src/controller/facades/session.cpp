@@ -1,0 +1,80 @@
+#include "controller/facades/session.hpp"
+
+#include "api/dispatcher.hpp"
+#include "base/digest.hpp"
+
+namespace drover::controller {
+
+Session::~Session() {
+  if (caller_ == Caller::agent && !replaced_) lobby_.agents.erase({host_.get(), machine_});
+  if (!listens_to_killing_) return;
+  --lobby_.killing.listeners;
+  lobby_.killing.changed.notify();
+}
+
+Task<wire::Welcome> Session::log_in(wire::Login login) {
+  if (is_logged_in()) throw Error(ErrorKind::refused, "this connection has logged in already");
+  co_await (login.machine.empty() ? admit_user(std::move(login)) : admit_agent(std::move(login)));
+  changed_.notify();
+  if (!host_) co_return wire::Welcome{};
+  co_return wire::Welcome{state().info().name, state().info().uuid};
+}
+
+Task<void> Session::admit_user(wire::Login login) {
+  if (!secrets_equal(login.secret, lobby_.world.user_secret)) throw api::permission_denied();
+  if (!login.model.empty()) host_ = co_await lobby_.models.find(login.model);
+  caller_ = Caller::user;
+}
+
+Task<void> Session::admit_agent(wire::Login login) {
+  const std::optional<std::string> name = lobby_.models.name_of(login.model);
+  if (!name) throw api::permission_denied();
+  auto host = co_await async::attempt(lobby_.models.find(*name));
+  if (!host.ok()) throw api::permission_denied();
+  const auto machine = host.value()->state().find<model::Machine>(login.machine);
+  if (!machine || !secrets_equal(sha256(login.secret), machine->secret_hash)) {
+    throw api::permission_denied();
+  }
+  host_ = host.value();
+  machine_ = machine->id;
+  secret_hash_ = machine->secret_hash;
+  caller_ = Caller::agent;
+
+  // An earlier connection may be dead without the network having said so, and its watchers would
+  // keep the model from settling.
+  if (Session* earlier = std::exchange(lobby_.agents[{host_.get(), machine_}], this)) {
+    earlier->replaced_ = true;
+    earlier->changed_.notify();
+  }
+}
+
+Task<void> Session::until_over() {
+  constexpr Duration time_to_log_in = 60s;
+  if (!co_await async::within(lobby_.world.clock, time_to_log_in, until_logged_in())) co_return;
+  co_await async::race(until_replaced(), host_ ? host_->until_ended() : async::forever());
+}
+
+Task<void> Session::until_logged_in() {
+  while (!is_logged_in()) co_await changed_.wait();
+}
+
+Task<void> Session::until_replaced() {
+  while (!replaced_) co_await changed_.wait();
+}
+
+bool Session::is_agent() const {
+  if (caller_ != Caller::agent) return false;
+  const auto machine = state().find<model::Machine>(machine_);
+  return machine && machine->secret_hash == secret_hash_;
+}
+
+bool Session::owns_unit(const std::string& unit) const {
+  const auto record = state().find<model::Unit>(unit);
+  return record && record->machine == machine_;
+}
+
+void Session::listen_to_killing() {
+  if (!std::exchange(listens_to_killing_, true)) ++lobby_.killing.listeners;
+}
+
+}  // namespace drover::controller

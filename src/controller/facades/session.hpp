@@ -1,0 +1,85 @@
+#pragma once
+
+#include "api/watcher_table.hpp"
+#include "controller/models/catalogue.hpp"
+
+namespace drover::controller {
+
+class Session;
+
+/// A user's `Kill`, from the request to the end of the connections that made it.
+struct Killing {
+  bool requested = false;
+  std::optional<Outcome<Nothing>> outcome;
+  int listeners = 0;
+  async::Signal changed;
+};
+
+/// What all of a controller's connections share.
+struct Lobby {
+  explicit Lobby(const Surroundings& surroundings) : world(surroundings), models(surroundings) {}
+
+  const Surroundings& world;
+  Catalogue models;
+  Killing killing;
+  std::map<std::pair<const Host*, std::string>, Session*> agents;  ///< By model and machine.
+};
+
+/// One connection: who is calling, and what it holds open.
+class Session {
+ public:
+  explicit Session(Lobby& lobby) : lobby_(lobby), watchers_(lobby.world.clock) {}
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  Task<wire::Welcome> log_in(wire::Login login);
+
+  /// Returns when the connection is to be closed: nobody logged in in time, its model has ended,
+  /// or the same agent has connected again.
+  Task<void> until_over();
+
+  bool is_logged_in() const { return caller_ != Caller::unknown; }
+  bool is_user() const { return caller_ == Caller::user; }
+  bool is_user_of_model() const { return is_user() && host_; }
+
+  /// False again once its machine is gone or has another secret.
+  bool is_agent() const;
+
+  bool owns_machine(const std::string& machine) const { return machine == machine_; }
+  bool owns_unit(const std::string& unit) const;
+  const std::string& secret_hash() const { return secret_hash_; }
+
+  Lobby& lobby() const { return lobby_; }
+  Host& host() const { return *host_; }
+  const model::State& state() const { return host_->state(); }
+  model::Model& model() const { return host_->model(); }
+  api::WatcherTable& watchers() { return watchers_; }
+
+  /// The part of a charm's archive that has arrived.
+  std::string& upload() { return upload_; }
+
+  /// Keeps the controller from ending, after a `Kill`, until this connection has closed.
+  void listen_to_killing();
+
+ private:
+  enum class Caller { unknown, user, agent };
+
+  Task<void> admit_user(wire::Login login);
+  Task<void> admit_agent(wire::Login login);
+  Task<void> until_logged_in();
+  Task<void> until_replaced();
+
+  Lobby& lobby_;
+  Caller caller_ = Caller::unknown;
+  std::shared_ptr<Host> host_;
+  std::string machine_;
+  std::string secret_hash_;
+  api::WatcherTable watchers_;
+  std::string upload_;
+  bool listens_to_killing_ = false;
+  bool replaced_ = false;
+  async::Signal changed_;
+};
+
+}  // namespace drover::controller

@@ -1,0 +1,108 @@
+// The Uniter facade: an agent's calls about the units on its machine.
+
+#include "base/digest.hpp"
+#include "controller/facades/facades.hpp"
+#include "controller/views/parties.hpp"
+#include "controller/views/unit_view.hpp"
+#include "model/rules/life.hpp"
+#include "model/rules/relations.hpp"
+#include "model/rules/units.hpp"
+
+namespace drover::controller {
+namespace {
+
+constexpr auto its_unit = std::mem_fn(&Session::owns_unit);
+
+constexpr auto about_its_unit = [](const Session& session, const auto& item) {
+  return session.owns_unit(item.unit);
+};
+
+bool is_shown_to(const model::State& state, const model::Unit& unit,
+                 const wire::WatchRequest& request) {
+  const std::string& kind = request.kind;
+  if (kind == "model-config") return true;
+  if (kind == "machine") return request.subject == unit.machine;
+  if (kind == "unit" || kind == "subordinates" || kind == wire::commands_kind) {
+    return request.subject == unit.name;
+  }
+  if (kind == "application" || kind == "config" || kind == "application-relations") {
+    return request.subject == unit.application;
+  }
+  const auto relation = state.find<model::Relation>(std::to_string(request.relation));
+  if (!relation || !model::takes_part(state, unit, *relation)) return false;
+  if (kind == "relation-units" || kind == "relation-scope") return request.subject == unit.name;
+  return kind == "relation-settings" &&
+         (request.subject == unit.name ||
+          model::visible_member(state, unit, request.relation, request.subject));
+}
+
+bool watches_for_its_unit(const Session& session, const wire::WatchRequest& request) {
+  if (!session.owns_unit(request.owner)) return false;
+  return is_unknown_kind(request.kind) ||
+         is_shown_to(session.state(), session.state().get<model::Unit>(request.owner), request);
+}
+
+wire::WatchEvent watch_for_unit(Session& session, const wire::WatchRequest& request) {
+  return open_for_agent(session, request, party::uniter(request.owner),
+                        session.state().get<model::Unit>(request.owner).life);
+}
+
+Task<wire::uniter::CharmPiece> read_charm_piece(Session& session, wire::uniter::ReadCharm request) {
+  const model::State& state = session.state();
+  const std::string& application = state.get<model::Unit>(request.unit).application;
+  const auto charm = state.find<model::Charm>(state.get<model::Application>(application).charm);
+  const std::string bytes = co_await session.model().read_chunk(charm->blob, request.chunk);
+  co_return wire::uniter::CharmPiece{charm->id, to_base64(bytes),
+                                     request.chunk == charm->chunks - 1};
+}
+
+wire::Bag read_member_bag(Session& session, const wire::uniter::ReadBag& request) {
+  const auto& reader = session.state().get<model::Unit>(request.unit);
+  const auto member =
+      model::visible_member(session.state(), reader, request.relation, request.member);
+  if (!member) throw api::permission_denied();
+  return member->settings;
+}
+
+template <typename Move>
+auto by_move_in_relation(Move move) {
+  return by_rule([move](model::Draft& draft, const wire::uniter::InRelation& request) {
+    move(draft, request.unit, request.relation);
+  });
+}
+
+}  // namespace
+
+void add_uniter_facade(Facades& facades) {
+  namespace uniter = wire::uniter;
+  add_for_agent(facades, uniter::watch, watches_for_its_unit, watch_for_unit);
+  add_for_agent(facades, uniter::view, its_unit, [](Session& session, const std::string& unit) {
+    return view_of_unit(session.state(), unit);
+  });
+  add_for_agent(facades, uniter::read_charm, about_its_unit, read_charm_piece);
+  add_for_agent(facades, uniter::read_bag, about_its_unit, read_member_bag);
+
+  add_for_agent(facades, uniter::enter_scope, about_its_unit,
+                by_move_in_relation(model::enter_scope));
+  add_for_agent(facades, uniter::leave_scope, about_its_unit,
+                by_move_in_relation(model::leave_scope));
+  add_for_agent(facades, uniter::commit, about_its_unit, by_rule(model::commit_hook));
+  add_for_agent(facades, uniter::set_status, about_its_unit, by_rule(model::set_workload_status));
+  add_for_agent(facades, uniter::set_failure, about_its_unit, by_rule(model::set_failure));
+  add_for_agent(facades, uniter::ensure_dead, its_unit, by_rule(model::ensure_unit_dead));
+
+  add_for_agent(facades, uniter::set_activity, about_its_unit,
+                [](Session& session, const uniter::SetActivity& request) {
+                  session.host().begin_activity(request.unit, request.activity);
+                });
+  add_for_agent(
+      facades, uniter::finish_command,
+      [](const Session& session, const wire::ExecReport& report) {
+        return session.owns_unit(report.target);
+      },
+      [](Session& session, const wire::ExecReport& report) {
+        session.host().commands().finish(report);
+      });
+}
+
+}  // namespace drover::controller

@@ -1,0 +1,136 @@
+#include "controller/hosting/host.hpp"
+
+#include "async/worker.hpp"
+#include "base/log.hpp"
+#include "controller/views/news.hpp"
+#include "controller/views/parties.hpp"
+
+namespace drover::controller {
+namespace {
+
+fs::path log_path(const Surroundings& world, const model::Info& info) {
+  return world.log_folder.empty() ? fs::path() : world.log_folder / (info.uuid + ".log");
+}
+
+template <typename Record>
+const Record* ended_by(const model::Change& change) {
+  const auto* delta = std::get_if<model::Delta<Record>>(&change);
+  if (!delta || (delta->after && delta->after->life != wire::Life::dead)) return nullptr;
+  return &delta->latest();
+}
+
+}  // namespace
+
+Host::Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model)
+    : world_(surroundings),
+      model_(std::move(model)),
+      hub_(state()),
+      provider_(world_.open_provider(state().info().uuid)),
+      log_book_(log_path(world_, state().info())) {
+  hub_.ledger().on_change = [this](const std::string& party) { on_party_change(party); };
+}
+
+Host::~Host() {
+  hub_.ledger().on_change = nullptr;
+}
+
+Scene Host::scene() const {
+  return {state(), hub_.ledger(), party_since_, troubles_, [this](const std::string& unit) {
+            const auto activity = activities_.find(party::uniter(unit));
+            return activity == activities_.end() ? "" : activity->second.output;
+          }};
+}
+
+Task<void> Host::run(Task<void> body) {
+  const auto end = [this] {
+    ended_ = true;
+    has_ended_.notify();
+    hub_.close(Error(ErrorKind::disconnected, "the controller has stopped serving model '{}'",
+                     state().info().name));
+  };
+  try {
+    co_await async::race(model_->run([this](const auto& changes) { on_changes(changes); }),
+                         std::move(body));
+  } catch (...) {
+    end();
+    throw;
+  }
+  end();
+}
+
+Task<void> Host::until_ended() {
+  while (!ended_) co_await has_ended_.wait();
+}
+
+void Host::begin_activity(const std::string& unit, const std::string& activity) {
+  hub_.ledger().set_activity(party::uniter(unit), activity);
+  activities_[party::uniter(unit)] = {.unit = unit};
+  announce(unit, activity);
+}
+
+void Host::take_log(const std::vector<wire::LogRecord>& records) {
+  constexpr std::size_t output_kept = 2048;
+  log_book_.append(records);
+  for (const wire::LogRecord& record : records) {
+    const auto activity = activities_.find(party::uniter(record.entity));
+    if (activity == activities_.end() || record.source == wire::agent_log_source) continue;
+    std::string& output = activity->second.output;
+    output = wire::last_lines(output + record.message + '\n', output_kept);
+  }
+}
+
+void Host::log(wire::LogLevel level, const std::string& worker, const std::string& message) {
+  log_line(to_upper(name_of(level)),
+           fmt::format("{} of {}: {}", worker, state().info().name, message));
+  log_book_.append({{world_.clock.now(), "controller", level, worker, valid_utf8(message)}});
+}
+
+void Host::report_trouble(const std::string& worker, const Error& error) {
+  troubles_[worker] = valid_utf8(error.message());
+  log(wire::LogLevel::error, worker, error.message());
+}
+
+void Host::on_changes(const std::vector<model::Change>& changes) {
+  hub_.publish(changes);
+  for (const model::Change& change : changes) {
+    if (const auto news = news_of(change)) announce(news->entity, news->text);
+    dismiss_parties_of(change);
+  }
+  stirred_.notify();
+}
+
+void Host::on_party_change(const std::string& party) {
+  party_since_[party] = world_.clock.now();
+  stirred_.notify();
+  const watch::Ledger::Standing standing = hub_.ledger().standing(party);
+  if (standing == watch::Ledger::Standing::busy) return;
+  const auto activity = activities_.extract(party);
+  if (standing != watch::Ledger::Standing::idle) return;
+  troubles_.erase(party);
+  if (!activity) return;
+  const auto report = state().find<model::Report>(activity.mapped().unit);
+  if (report && !report->failure) announce(report->unit, status_line(*report));
+}
+
+/// What is dead has no worker, so the model cannot count as settled until it is removed.
+void Host::dismiss_parties_of(const model::Change& change) {
+  const auto dismiss = [&](const std::string& party, const std::string& entity) {
+    hub_.ledger().dismiss(party, Error(ErrorKind::terminate, "{} is dead", entity));
+    party_since_.erase(party);
+  };
+  if (const auto* unit = ended_by<model::Unit>(change)) {
+    dismiss(party::uniter(unit->name), unit->name);
+    commands_.forget(unit->name);
+  }
+  if (const auto* machine = ended_by<model::Machine>(change)) {
+    dismiss(party::machiner(machine->id), "machine " + machine->id);
+    dismiss(party::deployer(machine->id), "machine " + machine->id);
+    commands_.forget(machine->id);
+  }
+}
+
+void Host::announce(const std::string& entity, const std::string& text) {
+  progress_.send({world_.clock.now(), entity, text});
+}
+
+}  // namespace drover::controller

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+
+#include "controller/hosting/commands.hpp"
+#include "controller/hosting/log_book.hpp"
+#include "controller/hosting/surroundings.hpp"
+#include "controller/views/scene.hpp"
+#include "model/model.hpp"
+#include "watch/hub.hpp"
+
+namespace drover::controller {
+
+/// One model as this controller holds it: what its workers and facades share.
+class Host {
+ public:
+  Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model);
+  Host(const Host&) = delete;
+  Host& operator=(const Host&) = delete;
+  ~Host();
+
+  const Surroundings& world() const { return world_; }
+  model::Model& model() { return *model_; }
+  const model::State& state() const { return model_->state(); }
+  watch::Hub& hub() { return hub_; }
+  provider::Provider& provider() { return *provider_; }
+  LogBook& log_book() { return log_book_; }
+  Commands& commands() { return commands_; }
+  Stream<wire::client::Progress>& progress() { return progress_; }
+  Scene scene() const;
+
+  /// Makes the model's changes for as long as `body` runs. Then the host has ended.
+  Task<void> run(Task<void> body);
+  Task<void> until_ended();
+
+  /// Notified whenever the scene may have changed.
+  async::Signal& stirred() { return stirred_; }
+
+  /// A unit's agent says what it is about to do.
+  void begin_activity(const std::string& unit, const std::string& activity);
+  void take_log(const std::vector<wire::LogRecord>& records);
+
+  /// Writes to the model's log, and to the controller's own.
+  void log(wire::LogLevel level, const std::string& worker, const std::string& message);
+
+  /// Shows a worker's error in status until the worker is next idle.
+  void report_trouble(const std::string& worker, const Error& error);
+
+ private:
+  void on_changes(const std::vector<model::Change>& changes);
+  void on_party_change(const std::string& party);
+  void dismiss_parties_of(const model::Change& change);
+  void announce(const std::string& entity, const std::string& text);
+
+  const Surroundings& world_;
+  std::unique_ptr<model::Model> model_;
+  watch::Hub hub_;
+  std::unique_ptr<provider::Provider> provider_;
+  LogBook log_book_;
+  Commands commands_;
+  Stream<wire::client::Progress> progress_;
+
+  struct Activity {
+    std::string unit;
+    std::string output;
+  };
+  std::unordered_map<std::string, Activity> activities_;  ///< By party, until it is idle.
+  std::unordered_map<std::string, Timestamp> party_since_;
+  std::map<std::string, std::string> troubles_;
+
+  async::Signal stirred_;
+  bool ended_ = false;
+  async::Signal has_ended_;
+};
+
+}  // namespace drover::controller

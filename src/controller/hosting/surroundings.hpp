@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "async/clock.hpp"
+#include "async/descriptors.hpp"
+#include "base/files.hpp"
+#include "base/random.hpp"
+#include "provider/provider.hpp"
+#include "store/store.hpp"
+
+namespace drover::controller {
+
+/// All that a controller touches of the world, so that the simulator can stand in for it.
+struct Surroundings {
+  async::Clock& clock;
+  Random& random;
+  store::Store& store;
+
+  std::string provider_name;
+  std::function<std::unique_ptr<provider::Provider>(const std::string& model_uuid)> open_provider;
+
+  /// Removes every machine of every model, for `kill-controller`.
+  std::function<Task<void>()> destroy_machines;
+
+  std::string address;  ///< Where it listens.
+  std::string ca_certificate;
+  std::string user_secret;
+  fs::path log_folder;  ///< For the models' logs. If empty, none are kept.
+  int pid = 0;
+
+  /// Runs work that would hold up the loop.
+  std::function<Task<void>(std::function<void()>)> run_blocking = async::off_loop;
+};
+
+}  // namespace drover::controller

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+/// The names under which workers stand in a model's ledger.
+namespace drover::controller::party {
+
+constexpr const char* provisioner = "provisioner";
+constexpr const char* firewaller = "firewaller";
+constexpr const char* min_units = "min-units";
+constexpr const char* cleaner = "cleaner";
+constexpr std::array of_controller{provisioner, firewaller, min_units, cleaner};
+
+inline std::string machiner(const std::string& machine) {
+  return "machiner " + machine;
+}
+inline std::string deployer(const std::string& machine) {
+  return "deployer " + machine;
+}
+inline std::string uniter(const std::string& unit) {
+  return "uniter " + unit;
+}
+
+}  // namespace drover::controller::party

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "controller/views/scene.hpp"
+#include "wire/model_status.hpp"
+
+namespace drover::controller {
+
+/// `caveat` is the provider's.
+wire::ModelStatus status_of(const Scene& scene, const std::string& caveat);
+
+wire::RelationStatus status_of(const model::Relation& relation);
+
+/// What the charm last set, or "error" while a hook has failed.
+wire::Status workload_of(const model::Report& report);
+
+/// Whether the machine's agent has been there and is out of touch, as opposed to still coming.
+bool is_lost(const Scene& scene, const model::Machine& machine);
+
+}  // namespace drover::controller

@@ -1,0 +1,137 @@
+#include "async/runner.hpp"
+#include "async/semaphore.hpp"
+#include "base/digest.hpp"
+#include "controller/views/parties.hpp"
+#include "controller/workers/sweeper.hpp"
+#include "controller/workers/workers.hpp"
+#include "model/model_config.hpp"
+#include "model/rules/life.hpp"
+#include "model/rules/machines.hpp"
+#include "watch/kinds.hpp"
+
+namespace drover::controller {
+namespace {
+
+/// Each machine gets a worker of its own, so that one's failure holds up no other. Handing it
+/// over acknowledges the event: a machine with no agent, or a dead one, is not settled anyway.
+class Provisioner {
+ public:
+  explicit Provisioner(Host& host)
+      : host_(host),
+        config_(watch::model_config(host.hub(), party::provisioner)),
+        machines_(watch::lifecycle<model::Machine>(host.hub(), model::group::all<model::Machine>(),
+                                                   party::provisioner)),
+        runner_(host.world().clock, {}, [&host](const std::string& job, const Error& error) {
+          host.log(wire::LogLevel::error, party::provisioner,
+                   fmt::format("cannot {}: {}", job, error.message()));
+        }) {}
+
+  Task<void> run() {
+    apply(co_await config_->next());
+    co_await sweep(host_);
+    async::Worker worker;
+    worker.spawn(run_sweeper(host_));
+    worker.spawn(follow_config());
+    co_await worker.run(runner_.run(follow_machines()));
+  }
+
+ private:
+  using Job = Task<void> (Provisioner::*)(model::Machine);
+
+  /// Machines that wait for their turn already keep the limit that they came under.
+  void apply(const JsonObject& config) {
+    turns_ = std::make_shared<async::Semaphore>(model::ModelSettings(config).provision_workers);
+  }
+
+  Task<void> follow_config() {
+    for (;;) apply(co_await config_->next());
+  }
+
+  Task<void> follow_machines() {
+    for (;;) {
+      for (const std::string& id : co_await machines_->next()) {
+        const auto machine = host_.state().find<model::Machine>(id);
+        if (!machine) continue;
+        if (machine->life == wire::Life::dead) {
+          runner_.start("stop machine " + id, [this, id] { return take_down(id); });
+        } else {
+          runner_.start(start_job(id), [this, id] { return perform(&Provisioner::bring_up, id); });
+        }
+      }
+    }
+  }
+
+  static std::string start_job(const std::string& id) { return "start machine " + id; }
+
+  /// Does a job in its turn, and keeps its failure on the machine for as long as it lasts.
+  Task<void> perform(Job job, std::string id) {
+    const std::shared_ptr<async::Semaphore> turns = turns_;
+    const async::Semaphore::Permit turn = co_await turns->acquire();
+    const auto machine = host_.state().find<model::Machine>(id);
+    if (!machine) co_return;
+    auto outcome = co_await async::attempt((this->*job)(*machine));
+    if (outcome.ok() && machine->failures == 0) co_return;
+    co_await host_.model().change([&](model::Draft& draft) {
+      model::record_provider_error(draft, id, outcome.ok() ? "" : outcome.error().message());
+    });
+    outcome.value();
+  }
+
+  Task<void> bring_up(model::Machine machine) {
+    provider::Provider& provider = host_.provider();
+    if (machine.life == wire::Life::dead) co_return;
+    if (machine.started) co_return co_await provider.revive(machine.instance);
+
+    // The tag finds the same instance again after a crash, so none is ever started twice. Only
+    // the secret's hash is stored, so an agent that has not reported in gets a new one.
+    const provider::Instance instance =
+        co_await provider.start_instance({machine.id, machine.nonce});
+    const std::string secret = host_.world().random.token();
+    const bool needs_agent = co_await host_.model().decide([&](model::Draft& draft) {
+      return model::record_instance(draft, machine.id, instance.id, instance.addresses,
+                                    sha256(secret));
+    });
+    if (!needs_agent) co_return;
+    co_await provider.install_agent(instance.id, {.model_uuid = host_.state().info().uuid,
+                                                  .model_name = host_.state().info().name,
+                                                  .machine = machine.id,
+                                                  .secret = secret,
+                                                  .controller = host_.world().address,
+                                                  .ca_certificate = host_.world().ca_certificate});
+  }
+
+  Task<void> take_down(std::string id) {
+    co_await runner_.stop(start_job(id));
+    co_await perform(&Provisioner::stop_and_remove, id);
+  }
+
+  Task<void> stop_and_remove(model::Machine machine) {
+    provider::Provider& provider = host_.provider();
+    if (!machine.instance.empty()) {
+      co_await provider.stop_instance(machine.instance);
+    } else {
+      // A start may have been cut short before the instance was recorded.
+      for (const provider::Instance& instance : co_await provider.instances()) {
+        if (instance.tag != provider::Tag{machine.id, machine.nonce}) continue;
+        co_await provider.stop_instance(instance.id);
+      }
+    }
+    co_await host_.model().change(
+        [&](model::Draft& draft) { model::remove_dead_machine(draft, machine.id); });
+  }
+
+  Host& host_;
+  watch::Watch<watch::SettingsMerge> config_;
+  watch::Watch<watch::LifeMerge> machines_;
+  std::shared_ptr<async::Semaphore> turns_;
+  async::Runner runner_;
+};
+
+}  // namespace
+
+Task<void> run_provisioner(Host& host) {
+  Provisioner provisioner(host);
+  co_await provisioner.run();
+}
+
+}  // namespace drover::controller
