@@ -34,7 +34,7 @@ foreach(room base async wire store charm remote model api watch provider agent c
 endforeach()
 
 drover_tests(simulation drover_controller drover_agent)
-drover_tests(system drover_api drover_store)
+drover_tests(system drover_controller)
 
 add_executable(test_keeper support/keeper/main.cpp)
 target_link_libraries(test_keeper PRIVATE drover_provider)

@@ -1,0 +1,142 @@
+// examples/shop, with Debian's real packages. Each test installs them, so there are few.
+
+#include <csignal>
+
+#include "base/text.hpp"
+#include "system/support/fixture.hpp"
+#include "system/support/footprint.hpp"
+
+namespace drover::system {
+namespace {
+
+constexpr int curl_could_not_connect = 7;
+
+Ended curl(const std::string& url, const Words& options = {}) {
+  Words argv{"curl", "--disable", "--silent", "--show-error", "--fail", "--noproxy", "*", url};
+  argv.insert(argv.end(), options.begin(), options.end());
+  return Program({.argv = argv}).finish();
+}
+
+class Shop : public System {
+ protected:
+  explicit Shop(std::string provider_name) : System(std::move(provider_name)) { patience = 8min; }
+
+  void bring_up() {
+    const std::string arguments = fmt::format(
+        "up {} --provider {}", shell_quote(DROVER_SOURCE_DIR "/examples/shop"), provider);
+    url = split(trim(drover(arguments)), '\n').back();
+    ASSERT_EQ(url, url_of("haproxy/0", 8080));
+    EXPECT_THAT(drover(arguments), HasSubstr("No changes"));
+  }
+
+  std::string url_of(const std::string& unit, int port) const {
+    return fmt::format("http://{}:{}/", status().of_unit(unit, "public-address"), port);
+  }
+
+  /// Checks that the visit is counted, and gives the unit that served it.
+  std::string visit(const Words& options = {}) {
+    const std::string page = curl(url, options).said();
+    EXPECT_THAT(page, testing::StartsWith(fmt::format("visit {} served by web/", ++visits)));
+    return split(trim(page), ' ').back();
+  }
+
+  std::set<std::string> units_that_serve() {
+    std::set<std::string> units;
+    for (int i = 0; i < 6; ++i) units.insert(visit());
+    return units;
+  }
+
+  void expect_it_to_grow_and_shrink() {
+    EXPECT_THAT(units_that_serve(), ElementsAre("web/0", "web/1"));
+    change("add-unit web");
+    EXPECT_THAT(units_that_serve(), ElementsAre("web/0", "web/1", "web/2"));
+
+    const Status grown = status();
+    const std::string machine = grown.of_unit("web/2", "machine");
+    const std::string subordinate = grown.subordinates_of("web/2").at(0);
+    // `tail` gives the line once it is collected, and `grep` ends at it.
+    EXPECT_THAT(exec(subordinate,
+                     R"(bash -c 'grep -m 1 visit <(tail -n +1 -f service/data/collected.log)')"),
+                HasSubstr("served by web/2"));
+
+    change("remove-unit web/2 --no-prompt");
+    EXPECT_THAT(units_that_serve(), ElementsAre("web/0", "web/1"));
+    EXPECT_THAT(status().units(), AllOf(Not(Contains("web/2")), Not(Contains(subordinate))));
+    EXPECT_THAT(status().machines(), Not(Contains(machine)));
+    EXPECT_THAT(machines_with_instances(), Not(Contains(machine)));
+  }
+
+  void expect_it_to_serve_without_a_controller_and_after_a_reboot() {
+    end_process(controller_pid(), SIGKILL);
+    EXPECT_THAT(units_that_serve(), ElementsAre("web/0", "web/1"));
+    change("bootstrap");
+
+    cut_power();
+    change("bootstrap");
+    // Services come back in their own time, which the model knows nothing of.
+    const Ended healthy =
+        curl(url + "health", {"--retry", "90", "--retry-delay", "1", "--retry-all-errors"});
+    ASSERT_EQ(healthy.status, 0) << healthy.said();
+    visit();
+  }
+
+  void expect_nothing_left_after_kill() const {
+    const Footprint footprint(home, instances());
+    EXPECT_THAT(footprint.remains(), Contains(HasSubstr("(redis-server)")));
+    drover("kill-controller --no-prompt");
+    EXPECT_THAT(footprint.remains(), IsEmpty());
+    EXPECT_EQ(curl(url).status, curl_could_not_connect);
+  }
+
+  std::string url;
+  int visits = 0;
+};
+
+struct ExampleOnLocal : Shop {
+  ExampleOnLocal() : Shop("local") {}
+
+  void expect_only_what_is_exposed_to_answer() {
+    const std::string redis = url_of("redis/0", 6379);
+    EXPECT_EQ(curl(redis).status, curl_could_not_connect);
+    EXPECT_EQ(curl(url_of("web/0", 8000)).status, curl_could_not_connect);
+    change("expose redis");
+    EXPECT_NE(curl(redis).status, curl_could_not_connect);
+    change("unexpose redis");
+    EXPECT_EQ(curl(redis).status, curl_could_not_connect);
+
+    change("unexpose haproxy");
+    EXPECT_EQ(curl(url).status, curl_could_not_connect);
+    change("expose haproxy");
+    visit();
+
+    change("config haproxy port=8081");
+    EXPECT_EQ(curl(url).status, curl_could_not_connect);
+    url = url_of("haproxy/0", 8081);
+    visit();
+  }
+};
+
+TEST_F(ExampleOnLocal, ServesAndFollowsEveryChange) {
+  const std::string hosts_packages = read_file("/var/lib/dpkg/status");
+  ASSERT_NO_FATAL_FAILURE(bring_up());
+  expect_it_to_grow_and_shrink();
+  expect_only_what_is_exposed_to_answer();
+  expect_it_to_serve_without_a_controller_and_after_a_reboot();
+  expect_nothing_left_after_kill();
+  EXPECT_TRUE(read_file("/var/lib/dpkg/status") == hosts_packages);
+}
+
+struct ExampleOnPlain : Shop {
+  ExampleOnPlain() : Shop("plain") {}
+};
+
+TEST_F(ExampleOnPlain, ServesAndFollowsEveryChange) {
+  const std::string hosts_packages = read_file("/var/lib/dpkg/status");
+  ASSERT_NO_FATAL_FAILURE(bring_up());
+  expect_it_to_grow_and_shrink();
+  expect_nothing_left_after_kill();
+  EXPECT_TRUE(read_file("/var/lib/dpkg/status") == hosts_packages);
+}
+
+}  // namespace
+}  // namespace drover::system
