@@ -1,0 +1,53 @@
+#pragma once
+
+#include "async/clock.hpp"
+#include "support/hook_order.hpp"
+#include "support/memory_disk.hpp"
+#include "support/seeded_random.hpp"
+
+namespace drover::simulation {
+
+/// What one unit's charm has been through.
+struct Charm {
+  test::HookOrder order;
+  std::optional<test::SeenHook> unfinished;  ///< It failed or was cut short, so it must come next.
+  test::SeenHook last;
+  int agent_of_last = 0;
+
+  std::string word;  ///< Its config's, which it publishes in every relation.
+  std::map<std::pair<std::string, std::string>, std::string> heard;  ///< By relation and unit.
+};
+
+/// What all machines share with the test.
+struct Stage {
+  async::Clock& clock;
+  test::SeededRandom& random;
+  bool has_faults = false;
+  std::map<std::string, Charm> charms;  ///< By unit.
+  std::vector<std::string> story;       ///< Every hook and fault, for a failure's report.
+
+  void tell(const std::string& line) {
+    story.push_back(fmt::format("{} {}", clock.elapsed().count(), line));
+  }
+};
+
+/// A machine on which every unit has the same charm, played by a coroutine that calls the real
+/// hook tools. It fails the test when a hook comes out of order.
+class Machine final : public test::MemoryDisk {
+ public:
+  explicit Machine(Stage& stage) : stage_(stage) {}
+
+  Task<int> run(agent::Launch launch) override;
+
+  /// The next hook comes from a new agent.
+  void note_crash() { ++agent_; }
+
+ private:
+  Task<void> act(agent::Launch& launch, test::SeenHook hook, Charm& charm);
+
+  Stage& stage_;
+  int agent_ = 0;
+  bool is_in_hook_ = false;
+};
+
+}  // namespace drover::simulation

@@ -1,0 +1,159 @@
+#include "simulation/world.hpp"
+
+#include <gtest/gtest.h>
+
+#include "agent/agent.hpp"
+#include "controller/controller.hpp"
+#include "store/sqlite_store.hpp"
+
+namespace drover::simulation {
+
+/// A provider whose calls take time, and now and then fail before or after their effect.
+class World::Cloud final : public provider::Provider {
+ public:
+  explicit Cloud(World& world) : world_(world) {}
+
+  std::string caveat() const override { return ""; }
+
+  Task<void> revive(std::string id) override {
+    co_await travel();
+    find(id);
+  }
+
+  Task<provider::Instance> start_instance(provider::Tag tag) override {
+    co_await travel();
+    const std::string id = fmt::format("i-{}-{}", tag.machine, tag.nonce.substr(0, 4));
+    if (!world_.instances_.contains(id)) {
+      EXPECT_TRUE(world_.machines_ever_started_.insert(tag.machine).second)
+          << "a second instance for machine " << tag.machine;
+      const std::string address = "10.0.0." + tag.machine;
+      world_.instances_[id] = {.description = {id, tag, {address, address}},
+                               .machine = std::make_shared<Machine>(world_.stage_)};
+    }
+    const provider::Instance started = find(id).description;
+    co_await travel();
+    co_return started;
+  }
+
+  Task<void> stop_instance(std::string id) override {
+    co_await travel();
+    world_.instances_.erase(id);
+    co_await world_.processes_.stop(id);
+  }
+
+  Task<std::vector<provider::Instance>> instances() override {
+    co_await travel();
+    std::vector<provider::Instance> all;
+    for (const auto& [id, instance] : world_.instances_) all.push_back(instance.description);
+    co_return all;
+  }
+
+  Task<void> install_agent(std::string id, wire::AgentConfig config) override {
+    co_await travel();
+    co_await world_.processes_.stop(id);
+    find(id).agent = config;
+    world_.start_agent(id);
+    co_await travel();
+  }
+
+  Task<void> open_ports(std::string id, wire::Ports ports) override {
+    co_await travel();
+    for (const wire::PortRange& range : ports) {
+      EXPECT_TRUE(find(id).ports.insert(range).second) << "a call for no difference on " << id;
+    }
+    co_await travel();
+  }
+
+  Task<void> close_ports(std::string id, wire::Ports ports) override {
+    co_await travel();
+    for (const wire::PortRange& range : ports) {
+      EXPECT_EQ(find(id).ports.erase(range), 1) << "a call for no difference on " << id;
+    }
+    co_await travel();
+  }
+
+  Task<wire::Ports> ports(std::string id) override {
+    co_await travel();
+    co_return find(id).ports;
+  }
+
+  Task<void> destroy() override {
+    for (const std::string& id : keys_of(world_.instances_)) co_await stop_instance(id);
+  }
+
+ private:
+  Task<void> travel() {
+    co_await world_.clock_.sleep(world_.random_.up_to(200ms));
+    if (world_.stage_.has_faults && world_.random_.one_in(20)) {
+      throw Error(ErrorKind::failed, "the cloud is busy");
+    }
+  }
+
+  Instance& find(const std::string& id) {
+    if (!world_.instances_.contains(id)) throw Error(ErrorKind::not_found, "no instance {}", id);
+    return world_.instances_.at(id);
+  }
+
+  World& world_;
+};
+
+World::World(std::uint64_t seed)
+    : random_(seed),
+      stage_{.clock = clock_, .random = random_},
+      network_(clock_, random_),
+      store_(store::open_in_memory()),
+      processes_(clock_, {}, [](const std::string& process, const Error& error) {
+        ADD_FAILURE() << process << " ended: " << error.message();
+      }) {}
+
+void World::run(Task<void> script) {
+  start_controller();
+  clock_.run(loop_, processes_.run(std::move(script)));
+}
+
+void World::start_controller() {
+  processes_.start("controller", [this] { return be_controller(); });
+}
+
+Task<void> World::be_controller() {
+  const auto run_at_once = [](std::function<void()> work) -> Task<void> { co_return work(); };
+  co_await controller::run_controller(
+      {.clock = clock_,
+       .random = random_,
+       .store = *store_,
+       .provider_name = "simulated",
+       .open_provider = [this](const std::string&) { return std::make_unique<Cloud>(*this); },
+       .user_secret = user_secret,
+       .run_blocking = run_at_once},
+      network_, [this] { network_.set_listening(true); });
+}
+
+void World::start_agent(const std::string& instance) {
+  if (!instances_.contains(instance) || !instances_.at(instance).agent) return;
+  instances_.at(instance).machine->note_crash();
+  processes_.start(instance, [this, copy = instances_.at(instance)] { return be_agent(copy); });
+}
+
+Task<void> World::be_agent(Instance instance) {
+  co_await agent::run_agent(
+      {instance.agent.value(), clock_, random_, *instance.machine, network_.dialer()});
+}
+
+Task<void> World::crash_controller() {
+  stage_.tell("the controller crashes");
+  co_await processes_.stop("controller");
+  network_.set_listening(false);
+  co_await clock_.sleep(random_.up_to(2s));
+  start_controller();
+}
+
+Task<void> World::crash_an_agent() {
+  if (instances_.empty()) co_return;
+  const std::string instance = random_.pick(keys_of(instances_));
+  stage_.tell("the agent crashes on " + instance);
+  co_await processes_.stop(instance);
+  co_await clock_.sleep(random_.up_to(1s));
+  start_agent(instance);
+}
+
+}  // namespace drover::simulation
