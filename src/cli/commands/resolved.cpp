@@ -20,12 +20,17 @@ Task<void> run_resolved(Invocation& call) {
   if (requests.empty()) requests.push_back({.retry = retry});
 
   Connection model = co_await connect_to_model(call);
-  for (auto& outcome : co_await model.call_each(wire::client::resolve, requests)) {
+  auto outcomes = co_await model.call_each(wire::client::resolve, requests);
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    auto& outcome = outcomes[i];
     if (!outcome.ok()) {
       call.fail(outcome.error());
       continue;
     }
-    if (outcome.value().empty()) call.console.say("No unit is in error.");
+    if (outcome.value().empty()) {
+      const std::string& asked = requests.at(i).unit;
+      call.console.say("{} in error.", asked.empty() ? "No unit is" : asked + " is not");
+    }
     for (const std::string& unit : outcome.value()) {
       call.console.say("{} will {} its failed hook.", unit, retry ? "retry" : "skip");
     }
