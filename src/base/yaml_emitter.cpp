@@ -24,9 +24,9 @@ bool may_read_as_another_type(std::string_view text) {
 }
 
 yaml_scalar_style_t style_for(std::string_view text) {
-  // Unicode's line breaks survive only as escapes.
-  for (const std::string_view line_break : {"\u0085", "\u2028", "\u2029"}) {
-    if (text.find(line_break) != text.npos) return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+  // Unicode's line breaks survive only as escapes, and a bare no-break space reads as a mistake.
+  for (const std::string_view blank : {"\u0085", "\u2028", "\u2029", "\u00A0"}) {
+    if (text.find(blank) != text.npos) return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
   }
   if (text.find('\n') != text.npos) return YAML_LITERAL_SCALAR_STYLE;
   return may_read_as_another_type(text) ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE;

@@ -96,6 +96,10 @@ class TreeBuilder {
 
   Error syntax_error() const {
     const Place place = place_of(parser_.problem_mark);
+    // The line that lacks a space runs on into the next, where libyaml stumbles.
+    for (const Place& suspect : {source_->place(std::max(place.line - 1, 1), 1), place}) {
+      if (has_misplaced_no_break_space(suspect.source_line)) return no_break_space_error(suspect);
+    }
     Error error = Error(ErrorKind::invalid, "malformed YAML: {}", parser_.problem).at(place);
     if (parser_.context != nullptr) {
       error.add_frame(
@@ -105,6 +109,7 @@ class TreeBuilder {
     if (line.find('\t') < line.find_first_not_of(" \t")) {
       return std::move(error).with_hint("indent with spaces, not tabs");
     }
+    if (line.starts_with("```")) return std::move(error).with_hint("remove the Markdown fence");
     return error;
   }
 
@@ -208,9 +213,10 @@ class TreeBuilder {
     while (advance() != YAML_SEQUENCE_END_EVENT) data.items.push_back(read_child(extent, depth));
   }
 
-  bool at_merge_key() const {
-    return event_.type == YAML_SCALAR_EVENT && event_.data.scalar.plain_implicit != 0 &&
-           string_from(event_.data.scalar.value) == "<<";
+  /// Empty unless the present event is a scalar with no quotes or tag.
+  std::string plain_text() const {
+    const bool plain = event_.type == YAML_SCALAR_EVENT && event_.data.scalar.plain_implicit != 0;
+    return plain ? string_from(event_.data.scalar.value) : "";
   }
 
   void read_map(Node::Data& data, Extent& extent, int depth) {
@@ -219,7 +225,8 @@ class TreeBuilder {
     std::map<std::string, Node> keys;
     std::vector<Node> merged;
     while (advance() != YAML_MAPPING_END_EVENT) {
-      const bool merges = at_merge_key();
+      if (plain_text().starts_with("\u00A0")) throw no_break_space_error(here());
+      const bool merges = plain_text() == "<<";
       Node key = read_child(extent, depth);
       if (const auto [first, is_new] = keys.emplace(key.text("a key"), key); !is_new) {
         throw Error(ErrorKind::invalid, "the key '{}' is given twice, first on line {}",

@@ -108,6 +108,9 @@ TEST(Yaml, NamesTheCauseAndLineOfAFault) {
   const std::vector<std::tuple<std::string, int, std::string>> cases{
       {"a: 1\nb: 2\na: 3\n", 3, "the key 'a' is given twice, first on line 1"},
       {"a:\n\tb: 1\n", 2, "indent with spaces"},
+      {"a:\n  b:\u00A0x\n  c: 1\n", 2, "no-break space"},
+      {"a:\n\u00A0\u00A0b: x\n", 2, "no-break space"},
+      {"```yaml\na: 1\n```\n", 1, "Markdown fence"},
       {"a: [1\nb: 2\n", 2, "from line 1"},
       {"a: 1\nb: caf\xE9 noir\n", 2, "save the file as UTF-8"},
       {"a: &common 1\nb: *comon\n", 2, "did you mean 'common'?"},
@@ -120,6 +123,12 @@ TEST(Yaml, NamesTheCauseAndLineOfAFault) {
     EXPECT_THAT(yaml_error(text).render(),
                 testing::AllOf(HasSubstr(words), HasSubstr(fmt::format("f.yaml:{}:", line))));
   }
+}
+
+TEST(Yaml, BlamesANoBreakSpaceInAValueOnlyIfTextWasNotWanted) {
+  const Node value = *parse("a:\n  b:\u00A0x\n", "f").find("a");
+  EXPECT_EQ(value.text("it"), "b:\u00A0x");
+  EXPECT_THAT(test::error_of([&] { value.entries("it"); }).message(), HasSubstr("no-break space"));
 }
 
 TEST(Yaml, RefusesWhatIsPastItsLimits) {
@@ -145,7 +154,8 @@ TEST(Yaml, IsWrittenInBlocksWithLookalikesQuoted) {
 rc::Gen<std::string> yaml_like_text() {
   const auto piece = rc::gen::element<std::string>(
       " ", "\n", "\r", "\t", ":", "-", "#", "'", "\"", "\\", "[", "]", "{", "}", ",", "&a", "*a",
-      "!", "|", ">", "<<", "---", "...", "~", "no", "0", "1", ".", "e", "x", "_", "é", "\u2028");
+      "!", "|", ">", "<<", "---", "...", "~", "no", "0", "1", ".", "e", "x", "_", "é", "\u2028",
+      "\u00A0");
   return rc::gen::map(rc::gen::scale(0.1, rc::gen::container<std::vector<std::string>>(piece)),
                       [](const auto& pieces) { return join(pieces, ""); });
 }
