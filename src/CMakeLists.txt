@@ -3,17 +3,24 @@ drover_room(base OpenSSL::Crypto ${YAML_LIBRARIES})
 
 drover_room(async drover_base)
 drover_room(wire drover_base)
+drover_room(data drover_base ${PCRE_LIBRARIES})
 
 drover_room(store drover_async SQLite::SQLite3)
 drover_room(charm drover_wire ${ARCHIVE_LIBRARIES})
 drover_room(remote drover_async)
+drover_room(settings drover_data)
+drover_room(jinja drover_data)
+drover_room(modules drover_data)
 
 drover_room(model drover_store drover_charm)
 drover_room(api drover_async drover_wire OpenSSL::SSL)
+drover_room(playbook drover_jinja drover_settings drover_modules)
+drover_room(inventory drover_settings)
 
 drover_room(watch drover_model drover_api)
 drover_room(provider drover_remote drover_wire)
 drover_room(agent drover_api drover_charm)
+drover_room(play drover_playbook drover_inventory drover_remote)
 
 drover_room(controller drover_watch drover_provider drover_api)
 

@@ -29,7 +29,8 @@ function(drover_tests name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 600)
 endfunction()
 
-foreach(room base async wire store charm remote model api watch provider agent controller cli)
+foreach(room base async wire store charm remote model api watch provider agent controller cli
+    data settings jinja modules playbook inventory play)
   drover_tests(${room} drover_${room})
 endforeach()
 

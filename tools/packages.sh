@@ -12,6 +12,7 @@ packages_for() {
       # Linking libarchive statically takes the libraries that it uses, too.
       echo libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev
       echo nettle-dev zlib1g-dev
+      echo libpcre2-dev
       ;;
     machines) echo systemd slirp4netns iproute2 ;;
     # llvm has the symbolizer, which puts names in the sanitizers' reports.

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "data/value.hpp"
+
+namespace drover::data {
+
+struct VaultSecret {
+  std::string id;  ///< "default" if the user gave none.
+  std::string password;
+};
+
+/// Ansible's vault format, with the secrets of one run.
+class Vault {
+ public:
+  explicit Vault(std::vector<VaultSecret> secrets = {}, bool ids_must_match = false);
+
+  static bool is_encrypted(std::string_view text);
+  static std::string encrypt(std::string_view plain, const VaultSecret& secret,
+                             std::string_view salt = {});
+
+  /// Throws `denied` if no secret fits, and `invalid` for damage.
+  std::string decrypt(std::string_view text) const;
+
+  const std::vector<VaultSecret>& secrets() const { return secrets_; }
+
+ private:
+  std::vector<VaultSecret> secrets_;
+  bool ids_must_match_;
+};
+
+/// A `!vault` value. Its `plain()` decrypts it, once.
+class EncryptedText final : public Object {
+ public:
+  EncryptedText(std::string ciphertext, std::shared_ptr<const Vault> vault, Origin origin,
+                bool is_trusted);
+
+  std::string type_name() const override { return "EncryptedString"; }
+  Value plain() const override;
+  const std::string& ciphertext() const { return ciphertext_; }
+
+ private:
+  std::string ciphertext_;
+  std::shared_ptr<const Vault> vault_;
+  Origin origin_;
+  bool is_trusted_;
+  mutable Value decrypted_;
+};
+
+}  // namespace drover::data

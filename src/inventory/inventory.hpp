@@ -1,0 +1,49 @@
+#pragma once
+
+#include "settings/settings.hpp"
+
+namespace drover::inventory {
+
+/// What the inventory says of one host's variables, in rising precedence. These are shared dicts.
+using Layers = std::vector<data::Value>;
+
+/// Hosts and groups, by name. "localhost" and its synonyms exist even where no source lists them,
+/// though in no group.
+class Inventory {
+ public:
+  /// Each source is a file, a script, a folder or an `a,b,` list.
+  Inventory(std::vector<std::string> sources, const settings::Settings& settings,
+            data::Loader& loader, data::Warn warn);
+  ~Inventory();
+
+  /// Reads the sources again, and keeps what `add_host` and `group_by` added.
+  void refresh();
+
+  /// Its group_vars and host_vars count too, above those beside the sources.
+  void set_playbook_folder(const fs::path& folder);
+  void set_limit(const std::string& pattern);
+
+  /// In the inventory's order.
+  std::vector<std::string> hosts_matching(const std::string& pattern, bool within_limit = true);
+  bool has_host(const std::string& host);
+
+  /// Groups' variables, their files', the host's own and its files', with `inventory_hostname`,
+  /// `group_names`, `inventory_dir` and the like last. The reference holds until the next change.
+  const Layers& variables_of(const std::string& host);
+
+  /// The `groups` variable. It is made once for each state of the inventory.
+  data::Value groups();
+  const std::vector<std::string>& sources() const;
+
+  /// These return whether anything changed.
+  bool add_host(const std::string& host, const std::vector<std::string>& groups,
+                const data::Dict& variables);
+  bool add_to_group(const std::string& host, const std::string& group,
+                    const std::vector<std::string>& parents);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace drover::inventory

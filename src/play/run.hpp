@@ -1,0 +1,57 @@
+#pragma once
+
+#include "async/clock.hpp"
+#include "inventory/inventory.hpp"
+#include "play/events/events.hpp"
+
+namespace drover::play {
+
+struct Question {
+  std::string prompt;
+  bool hides_answer = false;
+};
+
+/// All that the command line gives a run.
+struct RunOptions {
+  const settings::Settings& settings;
+  data::Loader& loader;
+  inventory::Inventory& inventory;
+  async::Clock& clock;
+  Events& events;
+
+  /// For warnings from code that cannot wait. Each text is shown once.
+  data::Warn warn;
+
+  /// Asks the user, after all earlier events are shown. None if there is nobody to ask.
+  std::function<Task<std::optional<std::string>>(Question)> ask;
+
+  data::Dict extra_variables;
+  std::optional<std::string> limit;  ///< The inventory has it already; this is for `ansible_limit`.
+  bool check_mode = false;
+  bool step = false;
+  std::optional<std::string> start_at_task;
+};
+
+// These give Ansible's exit status: 0, 2 if a host failed, 4 if one was unreachable. A fault in
+// the playbook itself is thrown.
+
+Task<int> run_playbooks(RunOptions options, std::vector<fs::path> playbooks);
+
+/// One play, given as it would be written: that of `drover adhoc`.
+Task<int> run_one_play(RunOptions options, data::Value play);
+
+/// What `--syntax-check`, `--list-hosts`, `--list-tasks` and `--list-tags` show.
+struct PlayOutline {
+  struct Step {
+    std::string name;
+    std::vector<std::string> tags;
+  };
+  std::string name;
+  std::vector<std::string> patterns;
+  std::vector<std::string> tags;
+  std::vector<std::string> hosts;
+  std::vector<Step> tasks;  ///< Those that the tags select.
+};
+std::vector<PlayOutline> outline_playbook(const RunOptions& options, const fs::path& playbook);
+
+}  // namespace drover::play
