@@ -56,7 +56,8 @@ struct Syntax {
 /// Evaluates templates against one set of variables. Making one is cheap.
 ///
 /// An undefined variable throws `not_found`, and any other fault `invalid` or `limit`, at the
-/// template's place. Results are plain data, and their strings are not trusted.
+/// template's place. Results are plain data, with no template left in them: a string stays trusted
+/// only if it is the author's own, unchanged. They may share lists and dicts with the variables.
 class Templar {
  public:
   Templar(Engine& engine, const Variables& variables) : engine_(engine), variables_(variables) {}
@@ -65,7 +66,13 @@ class Templar {
   /// Items that are `omit` are left out of lists and dicts; if the whole is, `is_omit` tells.
   data::Value evaluate(const data::Value& value) const;
 
-  /// The same for a bare expression, as in `debug: var=`. It must be a trusted string.
+  /// The same, but what is undefined stays in its place, as `is_undefined` tells.
+  data::Value evaluate_keeping_undefined(const data::Value& value) const;
+
+  /// One variable, evaluated. None if there is no such variable.
+  std::optional<data::Value> variable(std::string_view name) const;
+
+  /// As `evaluate`, for a bare expression, as in `debug: var=`. It must be a trusted string.
   data::Value evaluate_expression(const data::Value& expression) const;
 
   /// A `when` and its like: a boolean, or a trusted bare expression.
