@@ -5,7 +5,7 @@
 namespace drover::model {
 
 void Draft::write_chunk(const std::string& blob, int index, std::optional<std::string> bytes) {
-  chunks_.push_back({chunk_path(blob, index), std::move(bytes)});
+  record_write({chunk_path(blob, index), std::move(bytes)});
 }
 
 int Draft::take_number(const std::string& sequence) {
@@ -14,10 +14,9 @@ int Draft::take_number(const std::string& sequence) {
   return number;
 }
 
-std::vector<store::Write> Draft::writes() const {
-  std::vector<store::Write> all = chunks_;
-  for (const Change& change : changes_) all.push_back(write_for(change));
-  return all;
+bool Draft::has_room() const {
+  // One member's settings may take most of a transaction.
+  return writes_.size() < store::most_operations / 2 && bytes_ < store::most_bytes / 8;
 }
 
 void Draft::undo() {
@@ -27,8 +26,14 @@ void Draft::undo() {
 }
 
 void Draft::record_change(Change change) {
+  record_write(write_for(change));
   state_.apply(change);
   changes_.push_back(std::move(change));
+}
+
+void Draft::record_write(store::Write write) {
+  bytes_ += write.value ? write.value->size() : 0;
+  writes_.push_back(std::move(write));
 }
 
 }  // namespace drover::model

@@ -46,24 +46,26 @@ class Draft {
 
   /// Whether a rule that walks many records should take one more. This leaves enough of the
   /// transaction for whatever a single record brings with it.
-  bool has_room() const { return changes_.size() + chunks_.size() < store::most_operations / 2; }
+  bool has_room() const;
 
   const std::vector<Change>& changes() const { return changes_; }
 
   /// What the store must write, with keys relative to the model's own prefix.
-  std::vector<store::Write> writes() const;
+  const std::vector<store::Write>& writes() const { return writes_; }
 
   /// Puts the state back as the draft found it.
   void undo();
 
  private:
   void record_change(Change change);
+  void record_write(store::Write write);
 
   State& state_;
   Timestamp now_;
   Random& random_;
   std::vector<Change> changes_;
-  std::vector<store::Write> chunks_;
+  std::vector<store::Write> writes_;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace drover::model

@@ -28,7 +28,7 @@ class Model::Batch {
   /// Takes the draft if it fits beside those already taken.
   bool add(const Draft& draft) {
     std::map<std::string, std::optional<std::string>> own;
-    for (store::Write& write : draft.writes()) own[write.key] = std::move(write.value);
+    for (const store::Write& write : draft.writes()) own[write.key] = write.value;
     std::size_t bytes = bytes_;
     for (const auto& [path, value] : own) {
       bytes += longest_prefix + path.size() + (value ? value->size() : 0);

@@ -208,7 +208,8 @@ struct Cleanup {
   bool force = false;
   std::map<std::string, std::string> cursors;  ///< The last key dealt with, in each group walked.
   int chunks = 0;                              ///< Still to delete, of a blob.
+  int steps = 0;  ///< Taken so far. Counting them changes the record, which wakes the cleaner.
 };
-DROVER_FIELDS(Cleanup, kind, target, force, cursors, chunks)
+DROVER_FIELDS(Cleanup, kind, target, force, cursors, chunks, steps)
 
 }  // namespace drover::model

@@ -166,6 +166,7 @@ void clean_up_step(Draft& draft, const std::string& key) {
   if (work_on(draft, cleanup)) {
     draft.erase<Cleanup>(key);
   } else {
+    ++cleanup.steps;
     draft.put(std::move(cleanup));
   }
 }

@@ -67,7 +67,12 @@ void doom_relation(Draft& draft, int relation, bool force) {
 }
 
 void doom_application(Draft& draft, const std::string& application, bool force) {
-  if (draft->get<Application>(application).life != Life::alive && !force) return;
+  if (draft->get<Application>(application).life == Life::alive) {
+    // A forced cleanup may be left from an earlier application of this name.
+    draft.erase<Cleanup>(Cleanup{.kind = CleanupKind::application, .target = application}.key());
+  } else if (!force) {
+    return;
+  }
   advance<Application>(draft, application, Life::dying);
   schedule_cleanup(draft, CleanupKind::application, application, force);
   erase_application_if_done(draft, application);

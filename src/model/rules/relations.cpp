@@ -136,6 +136,8 @@ void enter_scope(Draft& draft, const std::string& unit, int relation) {
   const auto& entrant = draft->get<Unit>(unit);
   const Ref<Relation> entered = draft->find<Relation>(std::to_string(relation));
   if (!entered || entered->life != Life::alive || entrant.life != Life::alive) return;
+  // Until its agent has started, a unit is removed with no winding down.
+  if (!draft->get<Machine>(entrant.machine).started) return;
   if (!takes_part(draft.state(), entrant, *entered)) return;
   if (must_wait_to_enter(draft.state(), entrant, *entered)) return;
   if (draft->find<Member>(Member::key_of(relation, unit))) return;

@@ -119,6 +119,7 @@ void set_failure(Draft& draft, const wire::uniter::SetFailure& request) {
 }
 
 void commit_hook(Draft& draft, const wire::uniter::Commit& commit) {
+  if (commit.id.empty()) throw Error(ErrorKind::invalid, "the commit has no id");
   if (draft->get<Report>(commit.unit).last_commit == commit.id) return;
   wire::uniter::check_size(commit);
   draft.edit<Report>(commit.unit, [&](Report& report) { report.last_commit = commit.id; });
