@@ -1,0 +1,195 @@
+#include "controller/views/news.hpp"
+#include "controller/views/parties.hpp"
+#include "controller/views/settled.hpp"
+#include "controller/views/status.hpp"
+#include "controller/views/unit_view.hpp"
+#include "controller/workers/firewall_rules.hpp"
+#include "controller/workers/sweeper.hpp"
+#include "model/model_config.hpp"
+#include "model/workbench.hpp"
+#include "watch/kinds.hpp"
+
+namespace drover::controller {
+namespace {
+
+using model::Names;
+
+/// The shop, with every party present and idle.
+class Views : public testing::Test, protected model::Workbench {
+ protected:
+  Views() {
+    build_shop();
+    for (const char* worker : party::of_controller) arrive(worker);
+    for (const std::string& unit : names<model::Unit>()) arrive(party::uniter(unit));
+    for (const std::string& machine : names<model::Machine>()) {
+      arrive(party::machiner(machine));
+      arrive(party::deployer(machine));
+    }
+  }
+
+  void arrive(const std::string& name) {
+    const auto& watcher = parties[name] = watch::cleanups(hub, name);
+    watcher->poll();
+    watcher->acknowledge();
+  }
+
+  Scene scene() const {
+    return {state, hub.ledger(), since, troubles, [](const std::string&) { return "output"; }};
+  }
+
+  Names obstacles() const {
+    Names lines;
+    for (const auto& each : obstacles_in(scene())) lines.push_back(each.entity + " " + each.reason);
+    EXPECT_EQ(is_settled(scene()), lines.empty());
+    return lines;
+  }
+
+  void fail_hook(const std::string& unit, int attempts) {
+    run(model::set_failure,
+        wire::uniter::SetFailure{unit, wire::HookFailure{"start", attempts, "no disk"}});
+  }
+
+  void open_ports(const std::string& unit, const std::vector<int>& ports) {
+    model::Commit commit{unit, std::to_string(now), {}, wire::uniter::Openings{}};
+    for (const int port : ports) commit.openings->insert({{port, port}, ""});
+    run(model::commit_hook, commit);
+  }
+
+  void expose(const std::string& name, bool exposed) {
+    run(model::update_application,
+        model::UpdateApplication{.application = name, .exposed = exposed});
+  }
+
+  provider::Instance instance_of(const std::string& machine) const {
+    return {.id = "i-" + machine, .tag = {machine, state.get<model::Machine>(machine).nonce}};
+  }
+
+  watch::Hub hub{state};
+  std::map<std::string, watch::Watch<watch::NotifyMerge>> parties;
+  std::unordered_map<std::string, Timestamp> since;
+  std::map<std::string, std::string> troubles;
+};
+
+TEST_F(Views, APortIsOpenWhileAnyExposedUnitOnTheMachineHasIt) {
+  const wire::Ports http{{80, 80}};
+  const wire::Ports both{{80, 80}, {443, 443}};
+  open_ports("web/0", {80, 443});
+  open_ports("logs/0", {80});
+  EXPECT_EQ(wanted_ports(state, "0"), wire::Ports{});
+  expose("web", true);
+  expose("logs", true);
+  EXPECT_EQ(wanted_ports(state, "0"), both);
+  EXPECT_EQ(wanted_ports(state, "1"), wire::Ports{});
+  open_ports("web/0", {});
+  EXPECT_EQ(wanted_ports(state, "0"), http);
+  expose("logs", false);
+  EXPECT_EQ(wanted_ports(state, "0"), wire::Ports{});
+  EXPECT_EQ(without(both, http), (wire::Ports{{443, 443}}));
+}
+
+TEST_F(Views, AStrayProvesARewindOnlyIfItsNumberWasNeverOrTwiceGivenOut) {
+  const provider::Instance leftover = instance_of("2");
+  run(model::destroy_machine, "2", true);
+  wind_down();
+  const std::vector<std::tuple<provider::Instance, bool, std::optional<int>>> table{
+      {instance_of("0"), false, {}},
+      {{.id = "foreign", .tag = {"web", "n"}}, false, {}},
+      {leftover, true, {}},
+      {{.id = "newer", .tag = {"3", "n"}}, true, 3},
+      {{.id = "twin", .tag = {"1", "n"}}, true, 1},
+  };
+  for (const auto& [instance, is_stray, unissued] : table) {
+    const Strays strays = strays_among({instance}, state);
+    EXPECT_EQ(strays.instances, is_stray ? Names{instance.id} : Names{});
+    EXPECT_EQ(strays.highest_unissued, unissued) << instance.id;
+  }
+}
+
+TEST_F(Views, ARewindShowsInStatusAndNewMachinesKeepClearOfIt) {
+  run(model::record_rewind, 7);
+  run(model::add_machine);
+  EXPECT_EQ(names<model::Machine>().back(), "8");
+  EXPECT_THAT(status_of(scene(), "").notes.at(0), testing::HasSubstr("accept-rewind"));
+}
+
+TEST_F(Views, WhateverKeepsTheModelFromBeingSettledIsNamed) {
+  EXPECT_EQ(obstacles(), Names{});
+  hub.ledger().set_activity(party::uniter("db/0"), "running install hook");
+  EXPECT_EQ(obstacles(), Names{"db/0 is running install hook"});
+  arrive(party::uniter("db/0"));
+  parties.erase(party::machiner("2"));
+  parties.erase(party::uniter("db/0"));
+  EXPECT_EQ(obstacles(), (Names{"machine 2 has lost its agent", "db/0 is waiting for machine 2"}));
+}
+
+TEST_F(Views, NoPartyMayBeMissing) {
+  for (const std::string& name : keys_of(parties)) {
+    parties.erase(name);
+    EXPECT_EQ(obstacles().size(), 1) << name;
+    arrive(name);
+  }
+}
+
+TEST_F(Views, AHookIsGivenUpOnAfterThreeFailuresOrOneThatIsNotRetried) {
+  fail_hook("db/0", 2);
+  EXPECT_EQ(obstacles(), Names{"db/0 has failed its start hook 2 times"});
+  EXPECT_TRUE(lasting_failures(scene()).empty());
+  fail_hook("db/0", 3);
+  EXPECT_EQ(lasting_failures(scene()).at(0).output, "no disk");
+
+  fail_hook("db/0", 1);
+  run(model::set_model_config, JsonObject{{"automatically-retry-hooks", "false"}});
+  EXPECT_EQ(lasting_failures(scene()).size(), 1);
+  hub.ledger().set_activity(party::uniter("db/0"), "running start hook");
+  EXPECT_TRUE(lasting_failures(scene()).empty());
+}
+
+TEST_F(Views, AMachineThatCannotStartShowsWhy) {
+  run(model::add_machine);
+  EXPECT_EQ(obstacles(), Names{"machine 3 is being started"});
+  for (int failures = 0; failures < 3; ++failures) run(model::record_provider_error, "3", "quota");
+  EXPECT_EQ(lasting_failures(scene()).at(0).output, "quota");
+  EXPECT_EQ(status_of(scene(), "").machines.at(3).instance.current, "provisioning error");
+}
+
+TEST_F(Views, AnApplicationHasItsWorstUnitsStatusAndAnErrorOnlyCoversIt) {
+  const auto web = [&] { return status_of(scene(), "").applications.at(2).status; };
+  run(model::set_workload_status, wire::uniter::SetStatus{.unit = "web/0", .current = "active"});
+  EXPECT_EQ(web().current, "active");
+  run(model::set_workload_status, wire::uniter::SetStatus{.unit = "web/1", .current = "blocked"});
+  fail_hook("web/1", 1);
+  EXPECT_EQ(web().message, "hook failed: \"start\"");
+  run(model::set_failure, wire::uniter::SetFailure{.unit = "web/1"});
+  EXPECT_EQ(web().current, "blocked");
+}
+
+TEST_F(Views, ALostAgentShowsOnItsMachineAndUnits) {
+  parties.erase(party::machiner("2"));
+  parties.erase(party::uniter("db/0"));
+  const wire::ModelStatus status = status_of(scene(), "");
+  EXPECT_EQ(status.machines.at(1).agent.current, "started");
+  EXPECT_EQ(status.machines.at(2).agent.current, "down");
+  EXPECT_EQ(status.applications.at(0).units.at(0).agent.current, "lost");
+}
+
+TEST_F(Views, ASubordinateIsShownOnlyItsOwnPrincipalsRelation) {
+  run(model::add_relation, "db", "logs");
+  const auto relations = view_of_unit(state, "logs/0").relations;
+  ASSERT_EQ(relations.size(), 1);
+  EXPECT_EQ(relations.at(web_logs).remote_application, "web");
+}
+
+TEST_F(Views, ChangesReadAsProgress) {
+  expose("web", true);
+  fail_hook("db/0", 2);
+  run(model::destroy_unit, "db/0", false);
+  Names lines;
+  for (const model::Change& change : take_changes()) {
+    if (const auto news = news_of(change)) lines.push_back(news->entity + " " + news->text);
+  }
+  EXPECT_EQ(lines, (Names{"web exposed", "db/0 error: hook failed: \"start\" (attempt 2)",
+                          "db/0 being removed"}));
+}
+
+}  // namespace
+}  // namespace drover::controller
