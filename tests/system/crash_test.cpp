@@ -1,7 +1,6 @@
 #include <csignal>
 
 #include "system/support/fixture.hpp"
-#include "system/support/hook_order.hpp"
 
 namespace drover::system {
 namespace {
@@ -25,7 +24,7 @@ class Crash : public System {
     EXPECT_THAT(machines_with_instances(), ElementsAre("0", "1", "2"));
     for (const std::string& unit : model.units()) {
       EXPECT_EQ(model.workload(unit), "active: started") << unit;
-      EXPECT_THAT(faults_in_order(journal(unit)), IsEmpty()) << unit;
+      EXPECT_THAT(faults_in_order(unit), IsEmpty()) << unit;
     }
     EXPECT_THAT(heard("db/0"), testing::IsSupersetOf({"hello from web/0", "hello from web/1"}));
     for (const char* unit : {"web/0", "web/1"}) {
@@ -102,7 +101,7 @@ TEST_F(Crash, OfTheControllerDuringRemovalStillRemovesEverything) {
   const Ended ended = down.finish();
   EXPECT_EQ(ended.status, 0) << ended.said();
   EXPECT_THAT(instances(), IsEmpty());
-  EXPECT_THAT(faults_in_order(journal("web/0")), IsEmpty());
+  EXPECT_THAT(faults_in_order("web/0"), IsEmpty());
   EXPECT_EQ(journal("web/0").back(), "remove");
 }
 
@@ -117,25 +116,6 @@ TEST_F(Crash, OrSilenceOfAnAgentIsNamedAndDestroysNothing) {
   drover("wait");
   EXPECT_EQ(agent_of("0"), agent);
   EXPECT_THAT(journal("db/0"), ElementsAre("install", "config-changed", "start"));
-}
-
-TEST(HookOrder, AsTheseTestsCheckItCanBeWrong) {
-  const auto faults_after_start = [](const Words& more) {
-    Words hooks{"install", "db-relation-created", "config-changed", "start"};
-    hooks.insert(hooks.end(), more.begin(), more.end());
-    return faults_in_order(hooks);
-  };
-  const std::string joined = "db-relation-joined a/0";
-  const std::string changed = "db-relation-changed a/0";
-  EXPECT_THAT(faults_after_start({joined, changed, changed, "db-relation-departed a/0",
-                                  "db-relation-broken", "stop", "remove"}),
-              IsEmpty());
-  for (const Words& wrong :
-       {Words{"install"}, Words{"start"}, Words{changed}, Words{joined},
-        Words{joined, "db-relation-joined a/1"}, Words{joined, changed, joined},
-        Words{joined, changed, "db-relation-broken"}, Words{"stop"}}) {
-    EXPECT_THAT(faults_after_start(wrong), Not(IsEmpty())) << testing::PrintToString(wrong);
-  }
 }
 
 }  // namespace

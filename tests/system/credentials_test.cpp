@@ -107,17 +107,23 @@ TEST_F(Credentials, OfAnAgentReadItsOwnEntitiesAndNoOthers) {
 
 TEST_F(Credentials, OfAnAgentChangeNothingOfOthersAndAreNoUsers) {
   EXPECT_THAT(
-      answers_to(
-          {request(wire::uniter::set_status, {"db/0", "blocked", "forged"}),
-           request(wire::uniter::commit, {"db/0", "id", {{1, {{"a", "b"}}}}, {}}),
-           request(wire::uniter::commit, {"ring/0", "id", {{1, {{"a", "b"}}}}, {}}),
-           request(wire::uniter::leave_scope, {"db/0", 1}),
-           request(wire::uniter::ensure_dead, "db/0"), request(wire::deployer::remove, "db/0"),
-           request(wire::machiner::ensure_dead, "1"), request(wire::client::status, {}),
-           request(wire::client::watch, {.kind = "unit", .subject = "db/0"}),
-           request(wire::client::exec, {.target = "db/0", .command = "true"}), request(wire::controller::describe, {})}),
+      answers_to({request(wire::uniter::set_status, {"db/0", "blocked", "forged"}),
+                  request(wire::uniter::commit, {"db/0", "id", {{1, {{"a", "b"}}}}, {}}),
+                  request(wire::uniter::leave_scope, {"db/0", 1}),
+                  request(wire::uniter::ensure_dead, "db/0"),
+                  request(wire::deployer::remove, "db/0"),
+                  request(wire::machiner::ensure_dead, "1"), request(wire::client::status, {}),
+                  request(wire::client::watch, {.kind = "unit", .subject = "db/0"}),
+                  request(wire::client::exec, {.target = "db/0", .command = "true"}),
+                  request(wire::controller::describe, {})}),
       all_denied);
   EXPECT_EQ(status().workload("db/0"), "active: started");
+
+  // This is no error, as a hook's relation may be gone by its end; but it must write nothing.
+  answers_to(
+      {request(wire::uniter::commit, {"ring/0", "id", {{1, {{"greeting", "forged"}}}}, {}})});
+  EXPECT_EQ(exec("web/0", "relation-list -r 1; relation-get -r 1 greeting db/0"),
+            "db/0\nhello from db/0");
 
   const auto none_granted = testing::Each(testing::Ne("granted"));
   login.machine = "1";

@@ -44,7 +44,7 @@ TEST_F(FailedHook, RunsAgainWithThePresentConfigWhenResolved) {
   change("resolved web/0");
   EXPECT_EQ(exec("web/0", "cat titles"), "Newer");
   EXPECT_EQ(status().workload("web/0"), "active: started");
-  EXPECT_THAT(refusal("resolved web/0"), HasSubstr("not in error"));
+  EXPECT_THAT(drover("resolved web/0"), HasSubstr("web/0 is not in error"));
 }
 
 TEST_F(FailedHook, HoldsUpRemovalButNotExecUntilItIsSkipped) {

@@ -1,7 +1,6 @@
 #include "base/text.hpp"
 #include "charm/archive.hpp"
 #include "system/support/fixture.hpp"
-#include "system/support/hook_order.hpp"
 
 namespace drover::system {
 namespace {
@@ -88,7 +87,7 @@ TEST_F(Hooks, RelatePeersByThemselves) {
   EXPECT_EQ(exec("ring/1", "echo $(relation-list -r $(relation-ids ring))"), "ring/0 ring/2");
   EXPECT_THAT(heard("ring/1"), AllOf(Contains("hello from ring/2"), Contains("hello from ring/0"),
                                      Not(Contains("hello from ring/1"))));
-  EXPECT_THAT(faults_in_order(journal("ring/1")), IsEmpty());
+  EXPECT_THAT(faults_in_order("ring/1"), IsEmpty());
 }
 
 TEST_F(Hooks, ReadAndWriteRelationsWithTheTools) {

@@ -1,7 +1,6 @@
 #include <csignal>
 
 #include "system/support/fixture.hpp"
-#include "system/support/hook_order.hpp"
 
 namespace drover::system {
 namespace {
@@ -44,7 +43,7 @@ TEST_F(Removal, OfARelationBreaksItOnBothSidesAndEndsItsSubordinates) {
   change("integrate web logs");
   EXPECT_THAT(status().units(), ElementsAre("db/0", "logs/2", "logs/3", "web/0", "web/1"));
   for (const char* unit : {"db/0", "web/0", "logs/0", "logs/2"}) {
-    EXPECT_THAT(faults_in_order(journal(unit)), IsEmpty()) << unit;
+    EXPECT_THAT(faults_in_order(unit), IsEmpty()) << unit;
   }
 }
 
@@ -121,7 +120,7 @@ TEST_F(Removal, OfEverythingAsksFirstAndReturnsWhenAllIsGone) {
   EXPECT_EQ(status().at("/machines"), "{}");
   for (const std::string& unit : units) {
     EXPECT_THAT(last(2, journal(unit)), ElementsAre("stop", "remove")) << unit;
-    EXPECT_THAT(faults_in_order(journal(unit)), IsEmpty()) << unit;
+    EXPECT_THAT(faults_in_order(unit), IsEmpty()) << unit;
   }
 }
 

@@ -1,6 +1,5 @@
 #include "base/text.hpp"
 #include "system/support/fixture.hpp"
-#include "system/support/hook_order.hpp"
 
 namespace drover::system {
 namespace {
@@ -24,7 +23,7 @@ TEST_F(Up, StartsAControllerAndSettlesRelatedUnits) {
   for (const std::string& unit : model.units()) {
     EXPECT_EQ(model.workload(unit), "active: started") << unit;
     EXPECT_EQ(model.of_unit(unit, "juju-status/current"), "idle") << unit;
-    EXPECT_THAT(faults_in_order(journal(unit)), IsEmpty()) << unit;
+    EXPECT_THAT(faults_in_order(unit), IsEmpty()) << unit;
   }
   EXPECT_THAT(heard("db/0"), testing::IsSupersetOf({"hello from web/0", "hello from web/1"}));
   EXPECT_THAT(heard("web/1"), Contains("hello from db/0"));

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "provider/hosted/keeper.hpp"
 #include "provider/registry.hpp"
+#include "support/hook_order.hpp"
 #include "system/support/footprint.hpp"
 #include "wire/names.hpp"
 
@@ -68,7 +69,11 @@ void System::TearDown() {
                attempt("debug-log --limit 60").said(), join(lines_of(home.controller_log()), "\n"));
   }
   kill_controller();
-  for (const fs::path& report : entries_of(folder / "reports")) ADD_FAILURE() << read_file(report);
+  for (const fs::path& report : entries_of(folder / "reports")) {
+    // A removed machine's agent may be killed during its leak check, which says this or nothing.
+    const auto is_cut_short = testing::AnyOf("", HasSubstr("Unable to get registers"));
+    EXPECT_THAT(lines_of(report), testing::Each(is_cut_short)) << read_file(report);
+  }
 }
 
 /// Local machines' agents, and hook tools, do not inherit `log_path`; they report in these logs.
@@ -106,7 +111,7 @@ Command System::command(const std::string& arguments) const {
   environment["DROVER_HOME"] = home.root();
   environment["PATH"] = fmt::format("{}/bin:{}", folder.string(), environment["PATH"]);
   environment["ASAN_OPTIONS"] = environment["UBSAN_OPTIONS"] =
-      fmt::format("log_path={}/reports/report", folder.string());
+      fmt::format("log_path={}/reports/report:log_exe_name=1", folder.string());
   Words argv = launcher;
   argv.insert(argv.end(), {"sh", "-c", "exec " + shell_quote(program.string()) + " " + arguments});
   return {.argv = argv, .environment = environment, .directory = folder};
@@ -176,6 +181,25 @@ Gate System::hold(const std::string& unit, const std::string& hook) const {
 
 Words System::journal(const std::string& unit) const {
   return lines_of(folder / "journals" / wire::flat_name(unit));
+}
+
+std::string System::faults_in_order(const std::string& unit) const {
+  const Words hooks = journal(unit);
+  test::HookOrder order;
+  std::map<std::string, int> relations_made;  // An endpoint has one relation at a time here.
+  for (const std::string& line : hooks) {
+    const Words words = split(line + " ", ' ');
+    const Words parts = split(words[0], '-');
+    test::SeenHook hook{.kind = words[0], .remote_unit = words[1]};
+    if (parts.size() == 3) {
+      hook.kind = parts[2];
+      if (hook.kind == "created") ++relations_made[parts[0]];
+      hook.relation = fmt::format("{}:{}", parts[0], relations_made[parts[0]]);
+    }
+    const std::string broken = order.take(hook);
+    if (!broken.empty()) return fmt::format("{}, but ran: {}", broken, join(hooks, ", "));
+  }
+  return hooks.empty() || order.owes_changed() ? "a hook is owed after: " + join(hooks, ", ") : "";
 }
 
 Words System::heard(const std::string& unit) const {

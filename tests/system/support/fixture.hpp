@@ -65,6 +65,9 @@ class System : public testing::Test {
   /// The hooks that succeeded, each with its remote unit: "db-relation-joined db/0".
   Words journal(const std::string& unit) const;
 
+  /// The first promise about their order that these hooks break, or nothing.
+  std::string faults_in_order(const std::string& unit) const;
+
   /// What the unit read of the others' `greeting`, in its relation-changed hooks.
   Words heard(const std::string& unit) const;
 
