@@ -85,6 +85,16 @@ TEST_F(CommandLines, ACommandOfJujusIsRefusedByName) {
   EXPECT_THAT(errors, HasSubstr("does not support Juju's `ssh`"));
 }
 
+TEST_F(CommandLines, ExecSaysWhereItsCommandsFlagsGo) {
+  EXPECT_EQ(drover({"exec", "--all", "ls", "-la"}), exit_usage);
+  EXPECT_THAT(errors, HasSubstr("put -- before the command"));
+}
+
+TEST_F(CommandLines, OutputThatCannotBeWrittenFailsEvenIfTheErrorCannotBeEither) {
+  const Descriptor full = open_file("/dev/full", O_WRONLY);
+  EXPECT_EQ(run({"version"}, {.output = full.get(), .error = full.get()}), exit_failed);
+}
+
 TEST_F(CommandLines, WithNoControllerSayHowToStartOne) {
   const std::vector<std::vector<std::string>> lines{
       {"status"}, {"wait"}, {"models"}, {"show-controller"}, {"down", "-m", "shop"}};

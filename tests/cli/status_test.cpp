@@ -132,6 +132,24 @@ TEST(StatusFilter, RefusesAPatternThatMatchesNothing) {
   EXPECT_EQ(error.hint(), "did you mean 'logs'?");
 }
 
+TEST(StatusLookup, RefusesToTakeAProtectedApplicationsLastUnit) {
+  wire::ModelStatus model = sample_model();
+  model.applications[0].units.push_back({.name = "db/1", .machine = "1"});
+  const auto remove = [&](const std::vector<std::string>& going) {
+    check_leaves_a_unit(model, find_unit(model, "db/0"), going);
+  };
+  EXPECT_NO_THROW(remove({"db/0"}));
+  EXPECT_NO_THROW(remove({"0"}));
+  EXPECT_THAT(test::error_of([&] { remove({"db/0", "db/1"}); }).message(), HasSubstr("no unit"));
+  EXPECT_THAT(test::error_of([&] { remove({"0", "1"}); }).message(), HasSubstr("no unit"));
+}
+
+TEST(StatusLookup, SuggestsAnotherApplicationButNeverAnotherNumber) {
+  const wire::ModelStatus model = sample_model();
+  EXPECT_EQ(test::error_of([&] { find_unit(model, "wbe/0"); }).hint(), "did you mean 'web'?");
+  EXPECT_EQ(test::error_of([&] { find_unit(model, "web/9"); }).hint(), "see `drover status`");
+}
+
 TEST(StatusLookup, RefusesToEmptyAModelWithSomethingProtected) {
   wire::ModelStatus model = sample_model();
   EXPECT_THAT(test::error_of([&] { contents_to_lose(model); }).hint(),

@@ -24,7 +24,7 @@ Task<void> remove_operands(Invocation& call, RemovalKind kind) {
   std::vector<std::string> losses;
   std::vector<wire::client::Remove> requests;
   for (const std::string& name : names) {
-    losses.push_back(kind.describe(status, name));
+    losses.push_back(kind.describe(status, name, call.arguments));
     requests.push_back({.name = name, .force = force});
   }
   if (call.arguments.has("dry-run")) {

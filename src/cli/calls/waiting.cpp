@@ -54,16 +54,17 @@ Task<wire::client::WaitResult> await_verdict(Invocation& call, Feed progress, De
   const auto follow = [&]() -> Task<void> {
     for (;;) show(co_await progress.next());
   };
-  wire::client::WaitResult result;
+  std::optional<wire::client::WaitResult> result;
   const auto wait = [&]() -> Task<void> {
     result = co_await await_verdict(progress.model, deadline);
+    // The verdict may have overtaken the last news. That reaches `follow` during this round trip,
+    // or else is its answer. It is refused if `follow` is waiting, and then nothing is left.
+    auto rest = co_await async::attempt(progress.next(0ms));
+    if (rest.ok()) show(rest.value());
   };
-  co_await async::race(follow(), wait());
-
-  // The verdict may have overtaken the last news, and it stands even if that cannot be had.
-  auto rest = co_await async::attempt(progress.next(0ms));
-  if (rest.ok()) show(rest.value());
-  co_return result;
+  auto outcome = co_await async::attempt(async::race(follow(), wait()));
+  if (!result) outcome.value();  // A verdict stands even if the connection was lost after it.
+  co_return result.value();
 }
 
 Task<wire::client::WaitResult> await_verdict(Connection& model, Deadline deadline) {

@@ -85,6 +85,10 @@ Task<void> run_debug_log(Invocation& call) {
   Connection model = co_await connect_to_model(call);
   const wire::client::LogPage page = co_await model.call(wire::client::read_log, request);
   if (call.arguments.count("lines", 0) != 0) print_records(call.console, page.records, format);
+  // No error, since the log also holds what the model no longer has.
+  if (page.records.empty() && !request.include.empty()) {
+    call.console.remark("The log has no such line from {}.", join(request.include, " or "));
+  }
   if (!page.watcher) co_return;
 
   const Feed feed{model, *page.watcher};

@@ -6,7 +6,8 @@
 namespace drover::cli {
 namespace {
 
-std::string application_loss(const wire::ModelStatus& model, const std::string& name) {
+std::string application_loss(const wire::ModelStatus& model, const std::string& name,
+                             const Arguments& /*arguments*/) {
   const wire::ApplicationStatus& application = find_application(model, name);
   check_unprotected(application);
   return application_with_units(application) + ", and the machines that this leaves empty";

@@ -5,11 +5,18 @@
 namespace drover::cli {
 namespace {
 
-std::string machine_loss(const wire::ModelStatus& model, const std::string& id) {
+std::string machine_loss(const wire::ModelStatus& model, const std::string& id,
+                         const Arguments& arguments) {
   find_machine(model, id);
   std::vector<std::string> units;
   for (const wire::UnitStatus* unit : all_units(model)) {
-    if (unit->machine == id) units.push_back(unit->name);
+    if (unit->machine != id) continue;
+    check_leaves_a_unit(model, *unit, arguments.operands);
+    units.push_back(unit->name);
+  }
+  if (!units.empty() && !arguments.has("force")) {
+    throw Error(ErrorKind::refused, "machine {} has units: {}", id, join(units, ", "))
+        .with_hint("remove them first, or add --force to remove them without their hooks");
   }
   return "machine " + id + (units.empty() ? "" : ", with " + join(units, ", "));
 }

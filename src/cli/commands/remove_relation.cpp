@@ -30,7 +30,7 @@ Task<void> run_remove_relation(Invocation& call) {
   const bool force = is_forced(call.arguments);
   Connection model = co_await connect_to_model(call);
   // Juju's command has no --no-prompt, so a script written for it must not be asked.
-  if (call.console.error_is_terminal()) {
+  if (call.console.input_is_terminal() && call.console.error_is_terminal()) {
     const std::vector<std::string> losses = subordinate_losses(co_await model.status(), names);
     if (!losses.empty()) co_await ask_to_remove(call, losses);
   }

@@ -7,12 +7,18 @@
 namespace drover::cli {
 namespace {
 
-std::string unit_loss(const wire::ModelStatus& model, const std::string& name) {
+std::string unit_loss(const wire::ModelStatus& model, const std::string& name,
+                      const Arguments& arguments) {
   if (!wire::is_unit_name(name)) {
     throw Error(ErrorKind::invalid, "'{}' is not the name of a unit", name)
         .with_hint("a unit is named like web/0; `drover remove-application` removes them all");
   }
   const wire::UnitStatus& unit = find_unit(model, name);
+  if (!unit.principal.empty() && unit.life == wire::Life::alive) {
+    throw Error(ErrorKind::refused, "{} is a subordinate of {}", name, unit.principal)
+        .with_hint("remove that unit, or the relation between their applications");
+  }
+  check_leaves_a_unit(model, unit, arguments.operands);
   std::string text = "unit " + name;
   for (const wire::UnitStatus* other : all_units(model)) {
     if (other->principal == name) text += ", its subordinate " + other->name;

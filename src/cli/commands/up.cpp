@@ -98,7 +98,7 @@ Task<void> run_up(Invocation& call) {
   std::string model = model_for(call, bundle);
   BringUp bring_up(call, std::move(bundle), std::move(model));
   if (call.arguments.has("dry-run")) {
-    chosen_settings(call);
+    check_chosen_settings(call);
     co_return co_await bring_up.preview();
   }
   if (co_await ensure_controller(call, std::nullopt)) {

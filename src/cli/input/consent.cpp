@@ -29,11 +29,12 @@ bool is_forced(const Arguments& arguments) {
 
 Task<void> ask_to_remove(Invocation& call, std::vector<std::string> losses) {
   if (call.arguments.has("no-prompt")) co_return;
-  call.console.remark("This will remove:\n{}", indented(join(losses, "\n"), "  - "));
-  call.console.print_error("Continue? [y/N] ");
+  call.console.print_error(printable(
+      fmt::format("This will remove:\n{}Continue? [y/N] ", indented(join(losses, "\n"), "  - "))));
   const std::optional<std::string> answer = co_await call.console.read_line();
+  const bool was_echoed = answer && call.console.input_is_terminal();
+  if (!was_echoed) call.console.print_error("\n");
   if (!answer) {
-    call.console.print_error("\n");
     throw Error(ErrorKind::refused, "there was no answer, so nothing was removed")
         .with_hint("give --no-prompt to go ahead without being asked");
   }

@@ -53,9 +53,11 @@ void collect_flag(const CLI::App& parser, const Flag& flag, Arguments& arguments
       if (!flag.help.empty() && spelling.starts_with("--")) valid.push_back(spelling);
     }
   }
-  throw Error(ErrorKind::invalid, "drover {} has no flag {}", command.name, given)
-      .with_hint("see `drover help {}`", command.name)
-      .with_nearest(given, valid);
+  Error error(ErrorKind::invalid, "drover {} has no flag {}", command.name, given);
+  if (command.operands.usage.starts_with("--") && !closest_match(given, valid)) {
+    throw std::move(error).with_hint("put -- before the command: {}", command.examples.at(0));
+  }
+  throw std::move(error).with_hint("see `drover help {}`", command.name).with_nearest(given, valid);
 }
 
 /// The flags, with every other word as an operand. CLI11's own positionals would take a word in

@@ -71,7 +71,11 @@ void Console::print(std::string_view bytes) const {
 }
 
 void Console::print_error(std::string_view bytes) const {
-  write_all(files_.error, bytes);
+  try {
+    write_all(files_.error, bytes);
+  } catch (const Error&) {
+    return;  // There is nowhere left to tell of it, and lost progress is no reason to stop work.
+  }
 }
 
 Task<std::optional<std::string>> Console::read_line() const {
@@ -86,6 +90,10 @@ Task<std::optional<std::string>> Console::read_line() const {
     }
   });
   co_return line;
+}
+
+bool Console::input_is_terminal() const {
+  return isatty(files_.input) == 1;
 }
 
 bool Console::output_is_terminal() const {

@@ -31,7 +31,7 @@ class Console {
  public:
   explicit Console(StandardFiles files) : files_(files) {}
 
-  /// Writes the bytes as they are.
+  /// Writes the bytes as they are. Only a failure to write the output is an error.
   void print(std::string_view bytes) const;
   void print_error(std::string_view bytes) const;
 
@@ -50,6 +50,7 @@ class Console {
   /// None at the end of the input. Connections stay alive while the user thinks.
   Task<std::optional<std::string>> read_line() const;
 
+  bool input_is_terminal() const;
   bool output_is_terminal() const;
   bool error_is_terminal() const;
   bool output_has_colour() const;

@@ -13,6 +13,15 @@
 namespace drover::cli {
 namespace {
 
+controller::HomeSettings chosen_settings(const Invocation& call) {
+  controller::HomeSettings settings{.provider = provider::default_provider};
+  if (call.home.access()) settings = call.home.settings().value();
+  settings.provider = call.arguments.text("provider").value_or(settings.provider);
+  settings.listen = call.arguments.text("listen").value_or(settings.listen);
+  provider::needs_root(settings.provider);  // Throws for an unknown one.
+  return settings;
+}
+
 Descriptor open_controller_log(const controller::Home& home) {
   return open_file(home.controller_log(), O_WRONLY | O_CREAT | O_APPEND);
 }
@@ -72,13 +81,9 @@ Flag listen_flag() {
           .help = "where a new controller listens (a free port of 127.0.0.1)"};
 }
 
-controller::HomeSettings chosen_settings(const Invocation& call) {
-  controller::HomeSettings settings{.provider = provider::default_provider};
-  if (call.home.access()) settings = call.home.settings().value();
-  settings.provider = call.arguments.text("provider").value_or(settings.provider);
-  settings.listen = call.arguments.text("listen").value_or(settings.listen);
-  provider::needs_root(settings.provider);  // Throws for an unknown one.
-  return settings;
+void check_chosen_settings(const Invocation& call) {
+  const controller::HomeSettings settings = chosen_settings(call);
+  if (call.home.access()) call.home.initialise(settings);  // By now it only compares them.
 }
 
 void prepare_home(Invocation& call) {
@@ -98,7 +103,7 @@ void launch_controller(const controller::Home& home) {
 }
 
 Task<bool> ensure_controller(Invocation& call, std::optional<std::string> first_model) {
-  chosen_settings(call);  // A mistyped provider makes no folder.
+  check_chosen_settings(call);  // A mistyped provider makes no folder.
   const Descriptor turn = await_turn_to_start(call.home);
   const bool is_first_start = !call.home.access();
   prepare_home(call);

@@ -12,8 +12,8 @@ constexpr const char* rootless_hint =
 Flag provider_flag();
 Flag listen_flag();
 
-/// What `--provider` and `--listen` choose, over the home's own. Throws for an unknown provider.
-controller::HomeSettings chosen_settings(const Invocation& call);
+/// Throws if `--provider` is unknown, or if it or `--listen` contradicts the home. Changes nothing.
+void check_chosen_settings(const Invocation& call);
 
 /// Records those settings. Once a controller has listened from the home, they cannot change.
 void prepare_home(Invocation& call);

@@ -1,6 +1,9 @@
 #include "cli/status/lookup.hpp"
 
+#include <algorithm>
+
 #include "cli/output/console.hpp"
+#include "wire/names.hpp"
 
 namespace drover::cli {
 namespace {
@@ -10,6 +13,12 @@ Error not_in_model(const wire::ModelStatus& model, const char* kind, const std::
   return Error(ErrorKind::not_found, "model '{}' has no {} '{}'", model.name, kind, name)
       .with_hint("see `drover status`")
       .with_nearest(name, valid);
+}
+
+Error protection_error(const std::string& application, const char* detail) {
+  return Error(ErrorKind::refused, "application '{}' is protected{}, so nothing was changed",
+               application, detail)
+      .with_hint("if it really is to go, run `drover unprotect {}` first", application);
 }
 
 }  // namespace
@@ -25,19 +34,16 @@ const wire::ApplicationStatus& find_application(const wire::ModelStatus& model,
 }
 
 const wire::UnitStatus& find_unit(const wire::ModelStatus& model, const std::string& name) {
-  std::vector<std::string> names;
-  for (const wire::UnitStatus* unit : all_units(model)) {
-    if (unit->name == name) return *unit;
-    names.push_back(unit->name);
+  for (const wire::UnitStatus& unit : find_application(model, wire::application_of(name)).units) {
+    if (unit.name == name) return unit;
   }
-  throw not_in_model(model, "unit", name, names);
+  throw not_in_model(model, "unit", name, {});
 }
 
 const wire::MachineStatus& find_machine(const wire::ModelStatus& model, const std::string& id) {
   for (const wire::MachineStatus& machine : model.machines) {
     if (machine.id == id) return machine;
   }
-  // Every number is near every other, so none is suggested.
   throw not_in_model(model, "machine", id, {});
 }
 
@@ -69,10 +75,19 @@ std::string application_with_units(const wire::ApplicationStatus& application) {
 }
 
 void check_unprotected(const wire::ApplicationStatus& application) {
-  if (!application.is_protected) return;
-  throw Error(ErrorKind::refused, "application '{}' is protected, so nothing was changed",
-              application.name)
-      .with_hint("if it really is to go, run `drover unprotect {}` first", application.name);
+  if (application.is_protected) throw protection_error(application.name, "");
+}
+
+void check_leaves_a_unit(const wire::ModelStatus& model, const wire::UnitStatus& unit,
+                         const std::vector<std::string>& going) {
+  if (unit.life != wire::Life::alive || !unit.principal.empty()) return;
+  const auto stays = [&](const wire::UnitStatus& other) {
+    return other.life == wire::Life::alive && std::ranges::count(going, other.name) == 0 &&
+           std::ranges::count(going, other.machine) == 0;
+  };
+  const auto& application = find_application(model, wire::application_of(unit.name));
+  if (!application.is_protected || std::ranges::any_of(application.units, stays)) return;
+  throw protection_error(application.name, " and would be left no unit");
 }
 
 std::vector<std::string> contents_to_lose(const wire::ModelStatus& model) {

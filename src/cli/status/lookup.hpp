@@ -6,7 +6,8 @@
 
 namespace drover::cli {
 
-/// These throw `not_found`, with the nearest name.
+/// These throw `not_found`, with the nearest application. Every number is near every other, so
+/// none is suggested.
 const wire::ApplicationStatus& find_application(const wire::ModelStatus& model,
                                                 const std::string& name);
 const wire::UnitStatus& find_unit(const wire::ModelStatus& model, const std::string& name);
@@ -26,6 +27,10 @@ std::string application_with_units(const wire::ApplicationStatus& application);
 
 /// Throws `refused` if it is protected, so that nobody is asked about a removal that must fail.
 void check_unprotected(const wire::ApplicationStatus& application);
+
+/// Likewise, if the unit's application would lose all its units with the units or machines `going`.
+void check_leaves_a_unit(const wire::ModelStatus& model, const wire::UnitStatus& unit,
+                         const std::vector<std::string>& going);
 
 /// What emptying the model would remove. Throws if any of it is protected.
 std::vector<std::string> contents_to_lose(const wire::ModelStatus& model);
