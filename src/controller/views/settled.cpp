@@ -107,6 +107,8 @@ bool is_settled(const Scene& scene) {
 }
 
 std::vector<Obstacle> lasting_failures(const Scene& scene) {
+  // A forced removal that the cleaner has yet to carry out may take away what failed.
+  if (!scene.state.keys(model::group::all<model::Cleanup>()).empty()) return {};
   std::vector<Obstacle> failures;
   for (const auto& report : scene.state.records<model::Report>(model::group::failed_units)) {
     // A uniter that is not idle may be about to try again, after `resolved` or a new config.
