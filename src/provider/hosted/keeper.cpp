@@ -132,8 +132,9 @@ Task<void> stop_keeper(async::Clock& clock, MachineFolder machine) {
   const Descriptor process = watch_process(*keeper);
   // Still the keeper after the descriptor was made, so the descriptor is not some successor's.
   if (!process || machine.keeper() != keeper) co_return;
-  kill(*keeper, SIGTERM);
+  // In the other order, SIGCONT can undo the stop that LeakSanitizer awaits as the keeper exits.
   kill(*keeper, SIGCONT);
+  kill(*keeper, SIGTERM);
   if (!co_await async::within(clock, 2min, async::readable(process.get()))) {
     throw Error(ErrorKind::timed_out, "the processes of instance {} do not end", machine.id())
         .with_hint("look below process {} for one that is stuck in the kernel", *keeper);
