@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "base/yaml_data.hpp"
+#include "base/yaml_events.hpp"
 
 namespace drover::yaml {
 namespace {

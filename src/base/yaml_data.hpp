@@ -15,10 +15,6 @@ struct Source {
   Place place(int line, int column) const;
 };
 
-/// Text from a web page has them for spaces. YAML takes them for letters, and nobody can see them.
-bool has_misplaced_no_break_space(std::string_view text);
-Error no_break_space_error(Place place);
-
 struct Node::Data {
   std::shared_ptr<const Source> source;
   int line = 0;

@@ -1,13 +1,13 @@
 // libyaml's events to a tree of nodes.
 
 #include <fcntl.h>
-#include <yaml.h>
 
 #include <algorithm>
 #include <map>
 
 #include "base/text.hpp"
 #include "base/yaml_data.hpp"
+#include "base/yaml_events.hpp"
 
 namespace drover::yaml {
 namespace {
@@ -19,17 +19,6 @@ constexpr int deepest_nesting = 64;
 constexpr std::size_t most_values = 1'000'000;
 constexpr std::size_t most_expanded_bytes = 64 * 1024 * 1024;
 
-std::string string_from(const yaml_char_t* text) {
-  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
-}
-
-/// As it is usually written: "!!int".
-std::string short_tag(const yaml_char_t* tag) {
-  constexpr std::string_view standard = "tag:yaml.org,2002:";
-  const std::string name = string_from(tag);
-  return name.starts_with(standard) ? "!!" + name.substr(standard.size()) : name;
-}
-
 /// A value with its aliases spelled out.
 struct Extent {
   std::size_t values = 0;
@@ -39,20 +28,10 @@ struct Extent {
 
 class TreeBuilder {
  public:
-  explicit TreeBuilder(std::shared_ptr<const Source> source) : source_(std::move(source)) {
-    if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
-    const std::string& text = source_->text;
-    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text.data()),
-                                 text.size());
-  }
-
-  TreeBuilder(const TreeBuilder&) = delete;
-  TreeBuilder& operator=(const TreeBuilder&) = delete;
-
-  ~TreeBuilder() {
-    yaml_event_delete(&event_);
-    yaml_parser_delete(&parser_);
-  }
+  explicit TreeBuilder(const std::shared_ptr<const Source>& source)
+      : source_(source), events_(source->text, [source](int line, int column) {
+          return source->place(line, column);
+        }) {}
 
   std::vector<Node> read_documents() {
     std::vector<Node> documents;
@@ -72,46 +51,8 @@ class TreeBuilder {
     Extent extent;
   };
 
-  yaml_event_type_t advance() {
-    yaml_event_delete(&event_);
-    if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
-    if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
-    throw parser_.error == YAML_READER_ERROR ? encoding_error() : syntax_error();
-  }
-
-  Place place_of(const yaml_mark_t& mark) const {
-    return source_->place(static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1);
-  }
-
-  Place here() const { return place_of(event_.start_mark); }
-
-  Error encoding_error() const {
-    const auto before = std::string_view(source_->text).substr(0, parser_.problem_offset);
-    const auto line = static_cast<int>(std::ranges::count(before, '\n')) + 1;
-    const auto column = static_cast<int>(before.size() - (before.rfind('\n') + 1)) + 1;
-    return Error(ErrorKind::invalid, "this is not YAML text: {}", parser_.problem)
-        .with_hint("save the file as UTF-8")
-        .at(source_->place(line, column));
-  }
-
-  Error syntax_error() const {
-    const Place place = place_of(parser_.problem_mark);
-    // The line that lacks a space runs on into the next, where libyaml stumbles.
-    for (const Place& suspect : {source_->place(std::max(place.line - 1, 1), 1), place}) {
-      if (has_misplaced_no_break_space(suspect.source_line)) return no_break_space_error(suspect);
-    }
-    Error error = Error(ErrorKind::invalid, "malformed YAML: {}", parser_.problem).at(place);
-    if (parser_.context != nullptr) {
-      error.add_frame(
-          fmt::format("{} from line {}", parser_.context, parser_.context_mark.line + 1));
-    }
-    const std::string& line = place.source_line;
-    if (line.find('\t') < line.find_first_not_of(" \t")) {
-      return std::move(error).with_hint("indent with spaces, not tabs");
-    }
-    if (line.starts_with("```")) return std::move(error).with_hint("remove the Markdown fence");
-    return error;
-  }
+  yaml_event_type_t advance() { return events_.advance(); }
+  Place here() const { return events_.here(); }
 
   void count(const Extent& extent, int depth) {
     total_.values += extent.values;
@@ -128,24 +69,21 @@ class TreeBuilder {
 
   /// Begins at the present event, and leaves the value's last event as the present one.
   Value read_value(int depth) {
-    if (event_.type == YAML_ALIAS_EVENT) return read_alias(depth);
+    const yaml_event_t& event = events_.present();
+    if (event.type == YAML_ALIAS_EVENT) return read_alias(depth);
 
     Node::Data data{.source = source_,
-                    .line = static_cast<int>(event_.start_mark.line) + 1,
-                    .column = static_cast<int>(event_.start_mark.column) + 1};
-    Extent extent{.values = 1, .depth = 1};
-    if (event_.type == YAML_SCALAR_EVENT) extent.bytes = event_.data.scalar.length;
+                    .line = static_cast<int>(event.start_mark.line) + 1,
+                    .column = static_cast<int>(event.start_mark.column) + 1};
+    Extent extent{.values = 1, .bytes = events_.scalar().size(), .depth = 1};
     count(extent, depth);
 
-    std::string anchor;
-    if (event_.type == YAML_SCALAR_EVENT) {
-      anchor = string_from(event_.data.scalar.anchor);
+    const std::string anchor = events_.anchor();
+    if (event.type == YAML_SCALAR_EVENT) {
       read_scalar(data);
-    } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
-      anchor = string_from(event_.data.sequence_start.anchor);
+    } else if (event.type == YAML_SEQUENCE_START_EVENT) {
       read_list(data, extent, depth);
     } else {
-      anchor = string_from(event_.data.mapping_start.anchor);
       read_map(data, extent, depth);
     }
 
@@ -163,7 +101,7 @@ class TreeBuilder {
   }
 
   Value read_alias(int depth) {
-    const std::string name = string_from(event_.data.alias.anchor);
+    const std::string name = events_.anchor();
     const auto found = anchors_.find(name);
     if (found == anchors_.end()) {
       throw Error(ErrorKind::invalid, "no value before this has the anchor '{}'", name)
@@ -181,15 +119,14 @@ class TreeBuilder {
   }
 
   void read_scalar(Node::Data& data) const {
-    const auto& scalar = event_.data.scalar;
-    data.text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
-    const std::string tag = short_tag(scalar.tag);
-    if (scalar.plain_implicit == 0 && (tag.empty() || tag == "!!str")) {
+    data.text = events_.scalar();
+    const std::string tag = events_.tag();
+    if (!events_.is_plain() && (tag.empty() || tag == "!!str")) {
       data.type = Type::string;
       return;
     }
     data.type = type_of_plain(data.text);
-    if (scalar.plain_implicit != 0) return;
+    if (events_.is_plain()) return;
 
     const std::map<std::string, Type> types{{"!!null", Type::null},
                                             {"!!bool", Type::boolean},
@@ -202,25 +139,22 @@ class TreeBuilder {
     }
   }
 
-  void check_tag(const yaml_char_t* given, std::string_view standard) const {
-    const std::string tag = short_tag(given);
+  void check_tag(std::string_view standard) const {
+    const std::string tag = events_.tag();
     if (!tag.empty() && tag != standard) throw unsupported_tag(tag);
   }
 
   void read_list(Node::Data& data, Extent& extent, int depth) {
-    check_tag(event_.data.sequence_start.tag, "!!seq");
+    check_tag("!!seq");
     data.type = Type::list;
     while (advance() != YAML_SEQUENCE_END_EVENT) data.items.push_back(read_child(extent, depth));
   }
 
   /// Empty unless the present event is a scalar with no quotes or tag.
-  std::string plain_text() const {
-    const bool plain = event_.type == YAML_SCALAR_EVENT && event_.data.scalar.plain_implicit != 0;
-    return plain ? string_from(event_.data.scalar.value) : "";
-  }
+  std::string_view plain_text() const { return events_.is_plain() ? events_.scalar() : ""; }
 
   void read_map(Node::Data& data, Extent& extent, int depth) {
-    check_tag(event_.data.mapping_start.tag, "!!map");
+    check_tag("!!map");
     data.type = Type::map;
     std::map<std::string, Node> keys;
     std::vector<Node> merged;
@@ -251,8 +185,7 @@ class TreeBuilder {
   }
 
   std::shared_ptr<const Source> source_;
-  yaml_parser_t parser_{};
-  yaml_event_t event_{};
+  Events events_;
   std::map<std::string, Value> anchors_;
   Extent total_;
 };

@@ -29,6 +29,9 @@ struct YamlReading {
   std::vector<std::string>* warnings = nullptr;  ///< Takes those about duplicate keys.
 };
 
+/// For a user's own file: with origins, and with "__ansible_vault" and "__ansible_unsafe" as tags.
+Value read_json(std::string_view text, const YamlReading& reading);
+
 /// YAML 1.1, with anchors and merges. Strings, lists and dicts get their origins, keys too.
 Value read_yaml(std::string text, const YamlReading& reading = {});
 List read_yaml_documents(std::string text, const YamlReading& reading = {});

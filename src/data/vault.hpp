@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "data/value.hpp"
 
 namespace drover::data {
@@ -21,11 +23,20 @@ class Vault {
   /// Throws `denied` if no secret fits, and `invalid` for damage.
   std::string decrypt(std::string_view text) const;
 
+  struct Opened {
+    std::string plain;
+    VaultSecret secret;  ///< The vault's own id, with the password that fitted.
+  };
+  Opened open(std::string_view text) const;
+
   const std::vector<VaultSecret>& secrets() const { return secrets_; }
 
  private:
   std::vector<VaultSecret> secrets_;
   bool ids_must_match_;
+
+  /// By password and salt, since every host may ask for the same file.
+  mutable std::map<std::pair<std::string, std::string>, std::string> derived_keys_;
 };
 
 /// A `!vault` value. Its `plain()` decrypts it, once.
