@@ -26,6 +26,10 @@ class Engine {
     fs::path base_folder;  ///< The playbook's. Lookups search `ansible_search_path` first.
     std::function<std::vector<std::string>(const std::string& pattern)> hosts_matching;
     std::function<std::optional<data::Value>(const std::string& name)> setting_named;
+
+    /// If set, it is called before a template looks at the control node, as a lookup does. What it
+    /// throws is no `std::exception`, and passes through the evaluation.
+    std::function<void()> before_looking_outside{};
   };
 
   explicit Engine(Options options);

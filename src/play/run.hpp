@@ -30,6 +30,7 @@ struct RunOptions {
   bool check_mode = false;
   bool step = false;
   std::optional<std::string> start_at_task;
+  bool batches_loops = true;  ///< Off, each item has its own round trip, with the same results.
 };
 
 // These give Ansible's exit status: 0, 2 if a host failed, 4 if one was unreachable. A fault in
