@@ -9,3 +9,11 @@ set_target_properties(drover-agent PROPERTIES
 if(DROVER_STATIC)
   target_link_options(drover-agent PRIVATE -static -s)
 endif()
+
+add_executable(drover-helper drover_helper.cpp)
+target_link_libraries(drover-helper PRIVATE drover_modules)
+set_target_properties(drover-helper PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/drover/${CMAKE_SYSTEM_PROCESSOR}")
+if(DROVER_STATIC)
+  target_link_options(drover-helper PRIVATE -static -s)
+endif()

@@ -28,4 +28,22 @@ Task<std::string> run_checked(Communicator& machine, std::string command, std::s
   co_return output;
 }
 
+Task<void> upload_folder_with_tar(Communicator& machine, std::string destination,
+                                  std::string source) {
+  if (!fs::is_directory(source)) {
+    throw Error(ErrorKind::not_found, "cannot upload {}: there is no such folder", source);
+  }
+  // With a trailing slash the file name is empty, which packs the folder's contents.
+  const fs::path folder = fs::absolute(source);
+  const std::string name = folder.filename() == ".." ? "" : folder.filename().string();
+  std::string archive = co_await async::run_checked(
+      {.argv = {"tar", "--create", "--file=-", "--dereference", "--no-unquote", "./" + name},
+       .directory = name.empty() ? folder : folder.parent_path()});
+  co_await run_checked(machine,
+                       fmt::format("mkdir -p -- {0} && cd -- {0} && tar --extract --file=- "
+                                   "--preserve-permissions --no-same-owner --no-overwrite-dir",
+                                   shell_quote(destination)),
+                       std::move(archive));
+}
+
 }  // namespace drover::remote

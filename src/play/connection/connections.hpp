@@ -31,6 +31,7 @@ struct Route {
   int timeout_seconds = 10;
   int retries = 0;
   std::string remote_tmp;
+  std::string folder;  ///< Where a `local` connection works: beside the playbook.
   auto operator<=>(const Route&) const = default;
 };
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "modules/protocol.hpp"
+
+namespace drover::modules {
+
+// Each frame is a dict with an `id`, chosen by drover, and from drover an `op`:
+//
+//   run     calls              → results
+//   append  file, data         → path      adds to a private file, which goes with the helper
+//   read    path, offset       → data      empty at the end
+//   spawn   command            → output, error, and at last status
+//   input   data                           for a spawned command; empty data ends its input
+//   cancel                                 kills what a `run` or `spawn` started
+//
+// Any answer may be `failure`, with a message, instead.
+
+constexpr std::size_t file_chunk_size = std::size_t{256} * 1024;
+
+std::string frame_of(const data::Value& message);
+
+/// Cuts a stream of bytes into frames.
+class FrameReader {
+ public:
+  void feed(std::string_view bytes) { buffer_ += bytes; }
+
+  /// The next whole message. Throws `limit` for one that claims to be huge.
+  std::optional<data::Value> next();
+
+ private:
+  std::string buffer_;
+  std::size_t start_ = 0;
+};
+
+data::Value value_of(const Request& request);
+Request request_in(const data::Value& calls);
+
+}  // namespace drover::modules

@@ -1,0 +1,187 @@
+#include "play/connection/connections.hpp"
+
+#include <sys/resource.h>
+
+#include <list>
+
+#include "async/worker.hpp"
+#include "play/connection/dialer.hpp"
+
+namespace drover::play {
+namespace {
+
+using Exchange = HelperSession::Exchange;
+
+/// Chunks on their way at a time: enough to fill a slow link, and little memory.
+constexpr std::size_t chunks_in_flight = 8;
+
+/// One helper, started when it is first needed and again after it was lost.
+class HostLink final : public Remote {
+ public:
+  /// With `become`, `first` is the link through which this one starts.
+  HostLink(Dialer& dialer, async::Worker& tasks, Route route, std::optional<Become> become,
+           std::shared_ptr<HostLink> first)
+      : dialer_(dialer),
+        tasks_(tasks),
+        route_(std::move(route)),
+        become_(std::move(become)),
+        first_(std::move(first)) {}
+
+  Task<std::vector<data::Dict>> run(modules::Request request) override {
+    Exchange exchange(co_await session(), {{"op", "run"}, {"calls", modules::value_of(request)}});
+    const data::Value answer = (co_await exchange.next()).as_dict().get("results");
+    std::vector<data::Dict> results;
+    for (const data::Value& result : answer.as_list())
+      results.push_back(std::move(result.as_dict()));
+    if (results.size() == request.calls.size()) co_return results;
+    throw Error(ErrorKind::failed, "drover-helper gave the wrong number of results");
+  }
+
+  Task<std::string> upload(std::function<std::string()> content) override {
+    const std::shared_ptr<HelperSession> helper = co_await session();
+    const std::int64_t file = next_upload_++;
+    std::list<Exchange> unanswered;
+    std::string path;
+    for (bool has_more = true; has_more || !unanswered.empty();) {
+      if (has_more && unanswered.size() < chunks_in_flight) {
+        std::string chunk;
+        while (has_more && chunk.size() < modules::file_chunk_size) {
+          const std::string piece = content();
+          chunk += piece;
+          has_more = !piece.empty();
+        }
+        unanswered.emplace_back(
+            helper, data::Dict{{"op", "append"}, {"file", file}, {"data", std::move(chunk)}});
+      } else {
+        path = (co_await unanswered.front().next()).as_dict().get("path").as_string();
+        unanswered.pop_front();
+      }
+    }
+    co_return path;
+  }
+
+  Task<void> download(std::string path, std::function<void(std::string_view)> sink) override {
+    const std::shared_ptr<HelperSession> helper = co_await session();
+    for (std::size_t offset = 0;;) {
+      Exchange exchange(helper, {{"op", "read"}, {"path", path}, {"offset", offset}});
+      const data::Value chunk = (co_await exchange.next()).as_dict().get("data");
+      if (chunk.as_string().empty()) co_return;
+      sink(chunk.as_string());
+      offset += chunk.as_string().size();
+    }
+  }
+
+  Task<int> run_raw(std::string command, async::Streams streams) override {
+    return dialer_.run_raw(route_, become_, std::move(command), std::move(streams));
+  }
+
+  void open() {
+    if (opening_ && !opening_->is_spent()) return;
+    opening_ = std::make_shared<Opening>();
+    tasks_.spawn(keep_open(opening_));
+  }
+
+  void close() {
+    if (!opening_ || !opening_->outcome) return;
+    if (opening_->outcome->ok()) opening_->outcome->value()->close();
+    opening_.reset();
+  }
+
+ private:
+  /// One try at starting the helper. Its failure is kept until some task has been told of it.
+  struct Opening {
+    std::optional<Outcome<std::shared_ptr<HelperSession>>> outcome;
+    bool is_told = false;
+    async::Signal ended;
+
+    bool is_spent() { return outcome && (outcome->ok() ? outcome->value()->is_lost() : is_told); }
+  };
+
+  Task<std::shared_ptr<HelperSession>> session() {
+    open();
+    const std::shared_ptr<Opening> opening = opening_;
+    while (!opening->outcome) co_await opening->ended.wait();
+    opening->is_told = true;
+    co_return opening->outcome->value();
+  }
+
+  Task<std::shared_ptr<HelperSession>> start() {
+    if (!become_) co_return co_await dialer_.start_helper(route_);
+    co_return co_await dialer_.start_helper_as(*become_, route_, co_await first_->session());
+  }
+
+  Task<void> keep_open(std::shared_ptr<Opening> opening) {
+    opening->outcome = co_await async::attempt(start());
+    opening->ended.notify();
+    if (opening->outcome->ok()) co_await opening->outcome->value()->run();
+  }
+
+  Dialer& dialer_;
+  async::Worker& tasks_;
+  Route route_;
+  std::optional<Become> become_;
+  std::shared_ptr<HostLink> first_;
+
+  std::shared_ptr<Opening> opening_;
+  std::int64_t next_upload_ = 0;
+};
+
+/// A connection takes five descriptors, and the usual limit is 1024.
+void allow_many_connections() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = std::clamp<rlim_t>(65536, limit.rlim_cur, limit.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+struct Connections::State {
+  using Key = std::pair<Route, std::optional<Become>>;
+
+  explicit State(async::Clock& clock) : dialer(clock) {}
+
+  std::shared_ptr<HostLink> link(const Route& route, const std::optional<Become>& become) {
+    const auto found = links.find({route, become});
+    if (found != links.end()) return found->second;
+    is_local_route(route);
+    if (become) as_other_user(*become, "", "");
+    auto made = std::make_shared<HostLink>(dialer, tasks, route, become,
+                                           become ? link(route, std::nullopt) : nullptr);
+    return links[{route, become}] = made;
+  }
+
+  Dialer dialer;
+  async::Worker tasks;
+  std::map<Key, std::shared_ptr<HostLink>> links;
+};
+
+Connections::Connections(async::Clock& clock, const settings::Settings& /*settings*/)
+    : state_(std::make_unique<State>(clock)) {
+  allow_many_connections();
+}
+
+Connections::~Connections() = default;
+
+Task<void> Connections::run(Task<void> body) {
+  return state_->tasks.run(std::move(body));
+}
+
+std::shared_ptr<Remote> Connections::to(const Route& route, const std::optional<Become>& become) {
+  return state_->link(route, become);
+}
+
+void Connections::open_ahead(const Route& route) {
+  // A local helper starts in a millisecond, and many a local play never needs one.
+  if (!is_local_route(route)) state_->link(route, std::nullopt)->open();
+}
+
+Task<void> Connections::reset(std::string host) {
+  auto link = state_->links.lower_bound({Route{.host = host, .type = ""}, std::nullopt});
+  for (; link != state_->links.end() && link->first.first.host == host; ++link) {
+    link->second->close();
+  }
+  co_return;
+}
+
+}  // namespace drover::play

@@ -1,0 +1,180 @@
+#include "play/connection/dialer.hpp"
+
+#include <algorithm>
+
+#include "async/retry.hpp"
+#include "base/text.hpp"
+#include "remote/ssh.hpp"
+
+namespace drover::play {
+namespace {
+
+// With no terminal, sshd leaves a command running when its connection goes. So this one watches
+// the process in $1, which is sshd's, and takes its own group down with it.
+constexpr const char* raw_script =
+    R"sh(echo {mark} go; )sh"
+    R"sh(if [ -d /proc/$1 ]; then )sh"
+    R"sh((while [ -d /proc/$1 ]; do sleep 1; done; kill 0) </dev/null >/dev/null 2>&1 & fi; )sh"
+    R"sh({shell} -c {command}; s=$?; kill $! 2>/dev/null; )sh"
+    R"sh([ $s != {ssh_status} ] || printf {mark} >&2; exit $s)sh";
+
+bool goes_through_jump_host(const Route& route) {
+  return std::ranges::any_of(route.ssh_arguments, [](const std::string& argument) {
+    return argument.starts_with("-J") || to_lower(argument).find("proxy") != std::string::npos;
+  });
+}
+
+Error refusal_to_become(const Become& become, const std::string& complaint) {
+  if (complaint.find("a password is required") != std::string::npos) {
+    return Error(ErrorKind::denied, "Missing {} password", become.method)
+        .with_hint("give it with --ask-become-pass, or as ansible_become_password");
+  }
+  if (complaint.find("Authentication failure") != std::string::npos) {
+    return {ErrorKind::denied, "Incorrect {} password", become.method};
+  }
+  return {ErrorKind::denied, "cannot become {}: {}", become.user, complaint};
+}
+
+}  // namespace
+
+bool is_local_route(const Route& route) {
+  const std::string type = split(route.type, '.').back();
+  if (type == "local") return true;
+  if (type.empty() || type == "ssh" || type == "smart") return false;
+  throw Error(ErrorKind::not_supported, "the connection type '{}' is not supported", route.type)
+      .with_hint("drover has ssh and local");
+}
+
+Dialer::Dialer(async::Clock& clock)
+    : clock_(clock),
+      mark_("drover-" + SecureRandom().token()),
+      program_(own_program().parent_path().parent_path() / "libexec/drover") {}
+
+Command Dialer::command_on(const Route& route, const std::string& script) const {
+  if (is_local_route(route)) return {.argv = {"/bin/sh", "-c", script}, .directory = route.folder};
+  return remote::ssh_command({.address = route.address.empty() ? route.host : route.address,
+                              .port = route.port,
+                              .user = route.user,
+                              .password = route.password,
+                              .private_key_file = route.private_key_file,
+                              .checks_host_key = route.checks_host_key,
+                              .program = route.ssh_executable,
+                              .arguments = route.ssh_arguments,
+                              .timeout_seconds = route.timeout_seconds,
+                              .askpass_program = own_program()},
+                             script);
+}
+
+Task<Dialer::Opened> Dialer::greet(const Route& route, std::unique_ptr<remote::Conversation> shell,
+                                   std::optional<Become> become) {
+  auto greeting = std::make_unique<Greeting>(*shell, mark_, become);
+  // ssh keeps the same time for its own part, and has the better message.
+  const Duration limit = std::chrono::seconds(route.timeout_seconds) + (become ? 5s : 1s);
+  const auto line = co_await async::within(clock_, limit, greeting->next_line());
+  if (!line) {
+    throw Error(ErrorKind::disconnected, "timed out after {} s, waiting for {}: {}",
+                route.timeout_seconds, become ? become->method : "the host's shell",
+                greeting->complaint());
+  }
+  if (*line) co_return Opened{std::move(shell), std::move(greeting), **line};
+  if (greeting->status() == remote::ssh_failure_status) {
+    // To a play, a changed host key makes a host unreachable like any other cause.
+    const Error failure = remote::ssh_failure(greeting->complaint());
+    throw Error(ErrorKind::disconnected, "{}", failure.message()).with_hint("{}", failure.hint());
+  }
+  if (become) throw refusal_to_become(*become, greeting->complaint());
+  throw Error(ErrorKind::disconnected, "the host's shell ended with status {}: {}",
+              greeting->status(), greeting->complaint());
+}
+
+/// A command never starts before its mark has been printed, but that may not have arrived. So
+/// only the helper, which does nothing until it is asked, has more than ssh's own retries.
+Task<Dialer::Opened> Dialer::open(const Route& route, const Command& command,
+                                  std::optional<Become> become, remote::Farewells* farewells) {
+  async::Semaphore& handshakes =
+      goes_through_jump_host(route) ? handshakes_through_jump_ : handshakes_;
+  Duration waited = 0ms;
+  for (int failures = 1;; ++failures) {
+    async::Semaphore::Permit turn = co_await handshakes.acquire();
+    auto opened =
+        co_await async::attempt(greet(route, remote::converse_with(command, farewells), become));
+    turn.reset();
+    if (!opened.failed_with(ErrorKind::disconnected)) co_return std::move(opened.value());
+
+    const bool is_busy = remote::was_turned_away(opened.error()) &&
+                         waited < std::chrono::seconds(route.timeout_seconds);
+    const bool may_retry =
+        farewells != nullptr && failures <= route.retries &&
+        remote::ssh_failure(opened.error().message()).kind() != ErrorKind::denied;
+    if (!is_busy && !may_retry) opened.value();
+    const Duration delay = async::Backoff{}.after(failures);
+    waited += delay;
+    co_await clock_.sleep(delay);
+  }
+}
+
+Task<std::shared_ptr<HelperSession>> Dialer::finish_bootstrap(Opened opened) {
+  if (opened.line.starts_with("send ")) {
+    const std::string& bytes = program_.bytes(opened.line.substr(opened.line.find(' ') + 1));
+    opened.shell->write(bytes);
+    const std::optional<std::string> line = co_await opened.greeting->next_line();
+    opened.line = line.value_or("failed " + opened.greeting->complaint());
+  }
+  const std::string rest = opened.line.substr(opened.line.find(' ') + 1);
+  if (!opened.line.starts_with("ready ")) {
+    throw Error(ErrorKind::disconnected, "cannot start drover-helper: {}", valid_utf8(rest))
+        .with_hint("`raw` and `script` need no helper; ansible_remote_tmp names its folder");
+  }
+  co_return std::make_shared<HelperSession>(std::move(opened.shell), rest,
+                                            opened.greeting->take_rest());
+}
+
+Task<std::shared_ptr<HelperSession>> Dialer::start_helper(Route route) {
+  const Command command =
+      is_local_route(route) ? Command{.argv = {program_.native(), mark_, fs::temp_directory_path()},
+                                      .directory = route.folder}
+                            : command_on(route, program_.preamble(mark_, route.remote_tmp));
+  co_return co_await finish_bootstrap(co_await open(route, command, std::nullopt, &farewells_));
+}
+
+Task<std::shared_ptr<HelperSession>> Dialer::start_helper_as(Become become, Route route,
+                                                             std::shared_ptr<HelperSession> first) {
+  const std::string preamble = program_.preamble(mark_, route.remote_tmp, first->path());
+  auto shell = converse_through(first, "exec " + as_other_user(become, mark_, preamble));
+  co_return co_await finish_bootstrap(co_await greet(route, std::move(shell), become));
+}
+
+Task<int> Dialer::run_raw(Route route, std::optional<Become> become, std::string command,
+                          async::Streams streams) {
+  using Kind = remote::Conversation::Piece::Kind;
+  const bool has_login_shell = !become && !is_local_route(route);
+  const std::string script = fmt::format(
+      fmt::runtime(raw_script), fmt::arg("mark", mark_), fmt::arg("command", shell_quote(command)),
+      fmt::arg("shell", has_login_shell ? "\"${SHELL:-/bin/sh}\"" : "/bin/sh"),
+      fmt::arg("ssh_status", remote::ssh_failure_status));
+  const Command launch = command_on(
+      route, become ? as_other_user(*become, mark_, script, "$PPID") : "set -- $PPID; " + script);
+  const Opened opened = co_await open(route, launch, become, nullptr);
+
+  if (streams.input) {
+    for (std::string piece = streams.input(); !piece.empty(); piece = streams.input()) {
+      opened.shell->write(piece);
+    }
+  }
+  opened.shell->end_input();
+  std::string errors = opened.greeting->take_errors();
+  remote::Conversation::Piece piece{.kind = Kind::output, .bytes = opened.greeting->take_rest()};
+  for (; piece.kind != Kind::end; piece = co_await opened.shell->next()) {
+    if (piece.kind == Kind::error) errors += piece.bytes;
+    if (piece.kind == Kind::output && streams.output) streams.output(piece.bytes);
+  }
+  if (const std::size_t marked_at = errors.rfind(mark_); marked_at != std::string::npos) {
+    errors.erase(marked_at, mark_.size());
+  } else if (piece.status == remote::ssh_failure_status) {
+    throw Error(ErrorKind::disconnected, "lost the connection: {}", valid_utf8(trim(errors)));
+  }
+  if (streams.error) streams.error(errors);
+  co_return piece.status;
+}
+
+}  // namespace drover::play

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "async/semaphore.hpp"
+#include "base/random.hpp"
+#include "play/connection/greeting.hpp"
+#include "play/connection/helper_program.hpp"
+#include "play/connection/helper_session.hpp"
+
+namespace drover::play {
+
+/// Throws `not_supported`, listing the known ones, for another type of connection.
+bool is_local_route(const Route& route);
+
+/// Starts helpers and raw commands on hosts, with Ansible's timeouts and retries.
+class Dialer {
+ public:
+  explicit Dialer(async::Clock& clock);
+
+  Task<std::shared_ptr<HelperSession>> start_helper(Route route);
+
+  /// One more helper, through the first.
+  Task<std::shared_ptr<HelperSession>> start_helper_as(Become become, Route route,
+                                                       std::shared_ptr<HelperSession> first);
+
+  Task<int> run_raw(Route route, std::optional<Become> become, std::string command,
+                    async::Streams streams);
+
+ private:
+  /// A shell that has printed its first marked line.
+  struct Opened {
+    std::unique_ptr<remote::Conversation> shell;
+    std::unique_ptr<Greeting> greeting;
+    std::string line;
+  };
+
+  Task<Opened> open(const Route& route, const Command& command, std::optional<Become> become,
+                    remote::Farewells* farewells);
+  Task<Opened> greet(const Route& route, std::unique_ptr<remote::Conversation> shell,
+                     std::optional<Become> become);
+  Task<std::shared_ptr<HelperSession>> finish_bootstrap(Opened opened);
+  Command command_on(const Route& route, const std::string& script) const;
+
+  async::Clock& clock_;
+  std::string mark_;
+  HelperProgram program_;
+  remote::Farewells farewells_;
+
+  // A handshake takes this host's CPU, so too many at once would only run into their timeouts.
+  // A jump host turns connections away once ten are starting, unless it was told otherwise.
+  async::Semaphore handshakes_{100};
+  async::Semaphore handshakes_through_jump_{8};
+};
+
+}  // namespace drover::play

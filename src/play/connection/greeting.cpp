@@ -1,0 +1,92 @@
+#include "play/connection/greeting.hpp"
+
+#include "base/text.hpp"
+#include "data/python.hpp"
+
+namespace drover::play {
+namespace {
+
+std::string sudo_prompt(const std::string& mark) {
+  return "password for " + mark + ":";
+}
+
+std::vector<std::string> become_words(const Become& become, const std::string& mark) {
+  const std::string method = split(become.method, '.').back();
+  if (method != "sudo" && method != "su") {
+    throw Error(ErrorKind::not_supported, "the become method '{}' is not supported", become.method)
+        .with_nearest(become.method, {"sudo", "su"});
+  }
+  std::vector<std::string> words =
+      data::split_like_shell(become.program.empty() ? method : become.program);
+  const std::string usual_flags = method == "sudo" ? "-H -S -n" : "";
+  for (std::string& flag : data::split_like_shell(become.flags.value_or(usual_flags))) {
+    const bool forbids_prompt = flag == "-n" || flag == "--non-interactive";
+    if (!forbids_prompt || become.password.empty()) words.push_back(std::move(flag));
+  }
+  if (method == "su") {
+    if (become.user.starts_with('-')) {
+      throw Error(ErrorKind::invalid, "'{}' is not a user's name", become.user);
+    }
+    words.push_back(become.user);
+  } else {
+    words.insert(words.end(), {"-S", "-p", sudo_prompt(mark), "-u", become.user, "/bin/sh"});
+  }
+  return words;
+}
+
+}  // namespace
+
+std::string as_other_user(const Become& become, const std::string& mark, const std::string& script,
+                          const std::string& argument) {
+  std::string text;
+  for (const std::string& word : become_words(become, mark)) text += shell_quote(word) + " ";
+  return fmt::format("{}-c {}\" {}\"", text,
+                     shell_quote("exec /bin/sh -c " + shell_quote(script) + " sh"), argument);
+}
+
+Task<std::optional<std::string>> Greeting::next_line() {
+  using Kind = remote::Conversation::Piece::Kind;
+  constexpr std::size_t most_noise = std::size_t{1024} * 1024;
+  for (;;) {
+    const std::size_t start = output_.find(mark_ + " ");
+    const std::size_t end = start == std::string::npos ? start : output_.find('\n', start);
+    if (end != std::string::npos) {
+      std::string line = output_.substr(start, end - start).substr(mark_.size() + 1);
+      output_.erase(0, end + 1);
+      co_return line;
+    }
+    if (output_.size() + errors_.size() > most_noise) {
+      throw Error(ErrorKind::limit, "the host's login printed more than 1 MB");
+    }
+    const remote::Conversation::Piece piece = co_await shell_.next();
+    if (piece.kind == Kind::end) {
+      status_ = piece.status;
+      co_return std::nullopt;
+    }
+    (piece.kind == Kind::output ? output_ : errors_) += piece.bytes;
+    if (become_ && piece.kind == Kind::error) answer_prompt();
+  }
+}
+
+void Greeting::answer_prompt() {
+  // su's prompt is in the host's language. It is a last line that ends in a colon, with no break.
+  const std::string last_line = trim(split(errors_, '\n').back());
+  const bool is_prompt = split(become_->method, '.').back() == "su"
+                             ? last_line.ends_with(':') || last_line.ends_with("：")
+                             : last_line.ends_with(sudo_prompt(mark_));
+  if (!is_prompt) return;
+  if (become_->password.empty() || has_sent_password_) {
+    throw Error(ErrorKind::denied, "{} {} password", has_sent_password_ ? "Incorrect" : "Missing",
+                become_->method)
+        .with_hint("give it with --ask-become-pass, or as ansible_become_password");
+  }
+  errors_.clear();
+  has_sent_password_ = true;
+  shell_.write(become_->password + "\n");
+}
+
+std::string Greeting::complaint() const {
+  return valid_utf8(trim(errors_ + output_));
+}
+
+}  // namespace drover::play

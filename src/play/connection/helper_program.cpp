@@ -1,0 +1,87 @@
+#include "play/connection/helper_program.hpp"
+
+#include <sys/utsname.h>
+
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace drover::play {
+namespace {
+
+constexpr const char* helper_file = "drover-helper";
+
+// A folder counts only if it is this user's own, and `-x` is false where it allows no execution.
+// The lines are joined, since a login shell such as csh takes no line break inside quotes.
+constexpr const char* preamble_text = R"sh(
+m=$(uname -m);
+case $m in {cases} *) echo "{mark} failed drover has no helper for the architecture $m"; exit 1;; esac;
+own() {{ [ -d "$1" ] && [ -O "$1" ] && [ ! -L "$1" ]; }};
+try() {{ own "$1" && [ -s "$1/$h" ] && [ -x "$1/$h" ] && exec "$1/$h" {mark} "$1"; }};
+t={remote_tmp}; try "$t"; u=$(id -u);
+set -- "$t" /var/tmp/.drover-$u /tmp/.drover-$u /dev/shm/.drover-$u;
+for d; do try "$d"; done;
+for d; do
+ p=$d/$h.$$;
+ if (umask 077; mkdir -p "$d" && own "$d" && : >"$p" && chmod 700 "$p") 2>/dev/null && [ -x "$p" ]; then
+  [ -x {known_copy} ] && rm -f "$p" && exec {known_copy} {mark} "$d";
+  echo "{mark} send $m";
+  head -c $s >"$p" && [ $(wc -c <"$p") -eq $s ] && mv -f "$p" "$d/$h" && try "$d";
+  rm -f "$p"; echo "{mark} failed cannot write the helper to $d"; exit 1;
+ fi;
+ own "$d" && rm -f "$p";
+done;
+echo "{mark} failed none of these folders can be written and allows execution: $*"; exit 1
+)sh";
+
+/// Quoted, but for a leading "~/" or "$HOME/".
+std::string remote_path_word(const std::string& path) {
+  for (const std::string home : {"~/", "$HOME/", "${HOME}/"}) {
+    if (path.starts_with(home)) return "~/" + shell_quote(path.substr(home.size()));
+  }
+  return shell_quote(path);
+}
+
+}  // namespace
+
+fs::path HelperProgram::native() const {
+  utsname host{};
+  uname(&host);
+  const fs::path path = folder_ / host.machine / helper_file;
+  if (fs::exists(path)) return path;
+  throw Error(ErrorKind::failed, "{} is missing", path.string())
+      .with_hint("keep drover's bin and libexec folders side by side");
+}
+
+auto HelperProgram::builds() -> const std::map<std::string, Build>& {
+  if (!builds_.empty()) return builds_;
+  native();
+  for (const fs::directory_entry& architecture : fs::directory_iterator(folder_)) {
+    if (!fs::exists(architecture.path() / helper_file)) continue;
+    Build& build = builds_[architecture.path().filename()];
+    build.bytes = read_file(architecture.path() / helper_file);
+    build.hash = sha256(build.bytes).substr(0, 24);
+  }
+  return builds_;
+}
+
+std::string HelperProgram::preamble(const std::string& mark, const std::string& remote_tmp,
+                                    const std::string& known_copy) {
+  std::string cases;
+  for (const auto& [architecture, build] : builds()) {
+    cases += fmt::format("{}) h={}-{} s={};; ", shell_quote(architecture), helper_file, build.hash,
+                         build.bytes.size());
+  }
+  return fmt::format(fmt::runtime(join(split(preamble_text, '\n'), " ")), fmt::arg("cases", cases),
+                     fmt::arg("mark", mark), fmt::arg("remote_tmp", remote_path_word(remote_tmp)),
+                     fmt::arg("known_copy", shell_quote(known_copy)));
+}
+
+const std::string& HelperProgram::bytes(const std::string& architecture) {
+  const auto found = builds().find(architecture);
+  if (found == builds().end())
+    throw Error(ErrorKind::invalid, "the host asked for no known helper");
+  return found->second.bytes;
+}
+
+}  // namespace drover::play

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "async/signal.hpp"
+#include "modules/serve/frames.hpp"
+#include "remote/conversation.hpp"
+
+namespace drover::play {
+
+/// Frames to and from one running helper.
+class HelperSession {
+ public:
+  /// `early` is what has been read of its output already.
+  HelperSession(std::unique_ptr<remote::Conversation> helper, std::string path,
+                const std::string& early);
+
+  /// Delivers answers, and returns once the helper is lost or closed.
+  Task<void> run();
+  void close();
+  bool is_lost() const { return loss_.has_value(); }
+
+  /// Where the helper is on its host.
+  const std::string& path() const { return path_; }
+
+  /// One request and its answers. If it goes before the last of them, the request is cancelled.
+  class Exchange {
+   public:
+    Exchange(std::shared_ptr<HelperSession> session, data::Dict request);
+    Exchange(const Exchange&) = delete;
+    Exchange& operator=(const Exchange&) = delete;
+    ~Exchange();
+
+    /// Throws `failed` for the helper's failure, and `disconnected` if it is lost.
+    Task<data::Value> next();
+    void send(data::Dict message);
+
+   private:
+    friend HelperSession;
+    std::shared_ptr<HelperSession> session_;
+    std::int64_t id_;
+    std::deque<data::Value> answers_;
+    bool is_over_ = false;
+    async::Signal answered_;
+  };
+
+ private:
+  Task<void> read_answers();
+  Task<void> until_closed();
+  void lose(Error reason);
+
+  std::unique_ptr<remote::Conversation> helper_;
+  std::string path_;
+  modules::FrameReader frames_;
+  std::int64_t next_id_ = 1;
+  std::map<std::int64_t, Exchange*> exchanges_;
+  std::optional<Error> loss_;
+  async::Signal was_lost_;
+};
+
+/// Runs shell text on the helper's host, as its user.
+std::unique_ptr<remote::Conversation> converse_through(std::shared_ptr<HelperSession> session,
+                                                       const std::string& command);
+
+}  // namespace drover::play
