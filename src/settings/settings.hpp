@@ -16,6 +16,22 @@ struct Settings {
   // Inventory.
   std::vector<std::string> inventory{"/etc/ansible/hosts"};
   std::string host_pattern_mismatch = "warning";
+  std::vector<std::string> inventory_formats{"host_list", "script", "auto", "yaml", "ini", "toml"};
+  std::vector<std::string> inventory_ignored_endings{".pyc", ".pyo",  ".swp", ".bak",
+                                                     "~",    ".rpm",  ".md",  ".txt",
+                                                     ".rst", ".orig", ".cfg", ".retry"};
+  std::vector<std::string> inventory_ignored_patterns;
+  std::vector<std::string> yaml_extensions{".yml", ".yaml", ".json"};
+  std::vector<std::string> group_precedence{
+      "all_inventory",    "groups_inventory",         "all_plugins_inventory",
+      "all_plugins_play", "groups_plugins_inventory", "groups_plugins_play"};
+  std::string invalid_group_names = "never";  ///< Whether their odd characters are replaced.
+  bool needs_some_inventory = false;
+  bool needs_every_inventory = false;
+  bool warns_of_no_inventory = true;
+  bool warns_of_only_localhost = true;
+  bool shows_script_errors = true;
+  bool exports_inventory = false;
 
   // The language.
   std::vector<fs::path> roles_path;
@@ -23,11 +39,22 @@ struct Settings {
   fs::path playbook_dir;
   bool merge_hashes = false;
   bool private_role_vars = false;
+  bool private_role_vars_is_set = false;
   bool inject_facts_as_vars = true;
   bool error_on_missing_handler = true;
   std::string gathering = "implicit";
   std::vector<std::string> run_tags;
   std::vector<std::string> skip_tags;
+  std::string ansible_managed = "Ansible managed";
+  std::string module_name = "command";  ///< For `drover adhoc`, as are the arguments.
+  std::string module_arguments;
+
+  // Facts between runs.
+  std::string fact_cache = "memory";  ///< Or "jsonfile".
+  fs::path fact_cache_folder;
+  std::string fact_cache_prefix;
+  int fact_cache_seconds = 86400;  ///< 0 is for ever.
+  bool flushes_fact_cache = false;
 
   // Strategies.
   std::string strategy = "linear";
@@ -51,7 +78,10 @@ struct Settings {
   std::string ssh_common_args;
   std::string ssh_extra_args;
   std::string remote_tmp = "~/.ansible/tmp";
+  std::string async_dir = "~/.ansible_async";
   std::string executable = "/bin/sh";
+  bool asks_connection_password = false;
+  fs::path connection_password_file;
 
   bool become = false;
   std::string become_method = "sudo";
@@ -59,11 +89,43 @@ struct Settings {
   std::string become_password;
   std::string become_exe;
   std::optional<std::string> become_flags;
+  bool become_allows_same_user = false;
+  bool asks_become_password = false;
+  fs::path become_password_file;
+
+  // Vaults.
+  std::vector<std::string> vault_identities;
+  std::string vault_identity = "default";
+  std::string vault_encrypt_identity;
+  std::string vault_encrypt_salt;
+  fs::path vault_password_file;
+  bool vault_ids_must_match = false;
+  bool asks_vault_password = false;
+  std::string editor = "vi";
+  std::string pager = "less";
 
   // Output.
   int verbosity = 0;
   bool diff = false;
   bool no_log = false;
+  std::string stdout_callback = "default";
+  bool adhoc_uses_callback = false;
+  std::string result_format = "json";
+  bool forces_colour = false;
+  bool forbids_colour = false;
+  bool shows_skipped = true;
+  bool shows_ok = true;
+  bool shows_custom_stats = false;
+  bool shows_deprecations = true;
+  bool failures_to_stderr = false;
+  bool marks_check_mode = false;
+  int diff_context = 3;
+  fs::path log_path;
+  bool writes_retry_files = false;
+  fs::path retry_files_folder;
+
+  /// By Ansible's name, the text of each setting that was given and has no field.
+  std::map<std::string, std::string> others;
 };
 
 /// Throws `not_supported`, naming it and its place, for a setting that drover neither honours nor
