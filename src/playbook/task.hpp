@@ -14,10 +14,15 @@ struct RoleUse;
 struct Scope {
   std::shared_ptr<const Scope> outer;
 
-  /// Those written at this level, but for `vars`. Their names are checked, and their types too
-  /// unless they are templates.
+  /// Those written at this level, but for `vars`. Their names are checked; a value of the wrong
+  /// type fails the task when it is reached.
   data::Dict keywords;
-  data::Value variables;  ///< A dict, or None.
+  data::Value variables;        ///< A dict, or None.
+  bool has_parameters = false;  ///< They are a dynamic include's, and so outrank `set_fact`.
+
+  // Set where a file of tasks begins.
+  fs::path folder;
+  data::Value search_layer;  ///< A dict with `ansible_search_path`.
 
   /// Set where a file or role was brought in: "in the file imported at site.yml:4:7".
   std::string frame;
@@ -53,8 +58,9 @@ struct TaskSpec {
   std::shared_ptr<const RoleUse> role;  ///< Null outside a role.
   fs::path role_folder;                 ///< Empty outside a role.
   data::Origin origin;
+  std::vector<std::string> tags;  ///< With those that it inherits, sorted.
   bool is_handler = false;
-  bool is_implicit = false;  ///< drover made it: a flush of handlers, or the end of a role.
+  bool is_implicit = false;  ///< drover made it: a flush of handlers, or the gathering of facts.
 
   /// The nearest scope's value for a keyword such as "become", "register" or "notify". Null if
   /// no scope has one; the settings then decide.
@@ -62,6 +68,9 @@ struct TaskSpec {
 
   /// Every scope's value, nearest first: one that evaluates to `omit` gives way to the next.
   data::List keyword_values(std::string_view keyword_name) const;
+
+  /// Its name as written, or else its action.
+  std::string title() const;
 
   /// Adds the task and its chain of includes as frames, and its place if the error has none.
   Error explain(Error error) const;
