@@ -1,0 +1,145 @@
+#include "play/actions/action.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "data/python.hpp"
+
+namespace drover::play::actions {
+
+using data::Dict;
+using data::Value;
+
+namespace {
+
+Work call_module(Step& step) {
+  return step.call(step.action, step.arguments);
+}
+
+/// The caller loads what is included, and checks the arguments.
+Work ask_for_include(Step& step) {
+  step.effects.include = step.arguments;
+  Dict result{{"include_args", step.arguments}};
+  for (const char* name : {"_raw_params", "file"})
+    if (const Value* file = step.arguments.find(name)) result.set("include", *file);
+  return result;
+}
+
+const std::map<std::string, Action>& all_actions() {
+  static const std::map<std::string, Action> table = [] {
+    std::map<std::string, Action> known{
+        {"add_host", {.prepare = add_host}},
+        {"assemble", {.prepare = assemble, .reaches_host = true}},
+        {"assert", {.prepare = assert_that}},
+        {"async_status", {.prepare = async_status, .reaches_host = true}},
+        {"copy", {.prepare = copy, .reaches_host = true}},
+        {"debug", {.prepare = debug}},
+        {"fail", {.prepare = fail}},
+        {"fetch", {.prepare = fetch, .reaches_host = true}},
+        {"gather_facts", {.prepare = gather_facts, .reaches_host = true, .can_be_a_job = true}},
+        {"group_by", {.prepare = group_by}},
+        {"include_role", {.prepare = ask_for_include}},
+        {"include_tasks", {.prepare = ask_for_include}},
+        {"include_vars", {.prepare = include_vars}},
+        {"pause", {.prepare = pause}},
+        {"raw", {.prepare = raw, .reaches_host = true}},
+        {"script", {.prepare = script, .reaches_host = true}},
+        {"set_fact", {.prepare = set_fact}},
+        {"set_stats", {.prepare = set_stats}},
+        {"shell", {.prepare = shell, .reaches_host = true, .can_be_a_job = true}},
+        {"template", {.prepare = render_template, .reaches_host = true}},
+        {"validate_argument_spec", {.prepare = validate_argument_spec}},
+    };
+    for (const std::string& module : modules::native_names())
+      known.emplace(module,
+                    Action{.prepare = call_module, .reaches_host = true, .can_be_a_job = true});
+    return known;
+  }();
+  return table;
+}
+
+}  // namespace
+
+const Action& find_action(const std::string& name, const std::string& written) {
+  const auto found = all_actions().find(name);
+  if (found != all_actions().end()) return found->second;
+  throw Error(ErrorKind::not_supported, "drover has no module '{}'", written)
+      .with_nearest(name, keys_of(all_actions()));
+}
+
+const tasks::Destination& Step::destination() {
+  if (!known_destination)
+    known_destination =
+        tasks::find_destination(target, jinja::Templar(run.engine, target_variables),
+                                tasks::Keywords(task, templar), run.options.settings);
+  return *known_destination;
+}
+
+std::shared_ptr<Remote> Step::remote() {
+  const tasks::Destination& where = destination();
+  return run.connections.to(where.route, where.become);
+}
+
+Value Step::target_variable(std::string_view name) const {
+  return jinja::Templar(run.engine, target_variables).variable(name).value_or(Value());
+}
+
+modules::Call Step::call(std::string module, Dict with) const {
+  return {.module = std::move(module),
+          .arguments = std::move(with),
+          .environment = environment,
+          .check_mode = check_mode,
+          .diff_mode = diff_mode,
+          .timeout_seconds = timeout_seconds};
+}
+
+Task<Dict> Step::run_call(modules::Call one) {
+  Batch batch;
+  batch.add(std::move(one));
+  co_return std::move((co_await batch.send(remote())).front());
+}
+
+void Batch::add(modules::Call call) {
+  if (const Value content = call.arguments.get("_content"); content.is_string())
+    content_bytes_ += content.as_string().size();
+  calls_.push_back(std::move(call));
+}
+
+bool Batch::is_full() const {
+  constexpr std::size_t most_calls = 1000;
+  constexpr std::size_t most_bytes = std::size_t{4} * 1024 * 1024;
+  return calls_.size() >= most_calls || content_bytes_ >= most_bytes;
+}
+
+Task<std::vector<Dict>> Batch::send(std::shared_ptr<Remote> remote) {
+  const std::size_t count = calls_.size();
+  content_bytes_ = 0;
+  std::vector<Dict> results = co_await remote->run({std::exchange(calls_, {})});
+  if (results.size() != count)
+    throw Error(ErrorKind::failed, "the host gave {} results for {} calls", results.size(), count);
+  co_return results;
+}
+
+Duration duration_of(double seconds) {
+  constexpr double longest = 1e9;
+  return Duration(seconds > 0 ? std::llround(std::min(seconds, longest) * 1000) : 0);
+}
+
+void add_job_folder(const Step& step, modules::Call& call) {
+  const Value folder = step.target_variable("ansible_async_dir");
+  const std::string& setting = step.run.options.settings.async_dir;
+  call.arguments.set("_async_dir", folder.is_none() ? Value(setting) : folder);
+}
+
+void check_variable_name(const Value& name) {
+  const auto is_letter = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
+  const std::string text = name.is_string() ? name.as_string() : "";
+  if (!text.empty() && !std::isdigit(static_cast<unsigned char>(text[0])) &&
+      std::ranges::all_of(text, is_letter))
+    return;
+  throw Error(ErrorKind::invalid, "the variable name {} is not valid", data::to_repr(name))
+      .with_hint("use letters, digits and underscores, and no digit first");
+}
+
+}  // namespace drover::play::actions

@@ -1,0 +1,77 @@
+#include "data/python.hpp"
+#include "data/regex.hpp"
+#include "play/actions/action.hpp"
+
+namespace drover::play::actions {
+
+using data::Value;
+
+namespace {
+
+/// Puts a note in the place of each undefined value.
+Value with_undefined_noted(const Value& value, int& count) {
+  if (value.is_list()) {
+    data::List items;
+    for (const Value& item : value.as_list()) items.push_back(with_undefined_noted(item, count));
+    return items;
+  }
+  if (value.is_dict()) {
+    data::Dict entries;
+    for (const auto& [key, item] : value.as_dict())
+      entries.set(key, with_undefined_noted(item, count));
+    return entries;
+  }
+  try {
+    return value.is_object() ? value.as_object().plain() : value;
+  } catch (const Error& error) {
+    return fmt::format("<< error {} - {} >>", ++count, error.message());
+  }
+}
+
+/// A name that a template computed may hold a host's text, so it may lead to a variable but never
+/// run anything.
+bool only_names_a_variable(const std::string& text) {
+  static const data::Regex path(R"(\s*[A-Za-z_]\w*(\.\w+|\[(-?\w+|'[^'\\{]*'|"[^"\\{]*")\])*\s*)");
+  return path.full_match(text).has_value();
+}
+
+Value value_to_show(const Step& step, const Value& expression) {
+  const std::string text = data::to_str(expression);
+  if (!expression.is_trusted() && !only_names_a_variable(text)) {
+    step.run.options.warn(
+        "debug's 'var' is computed, and more than a variable's name, so it is "
+        "not evaluated; use 'msg'");
+    return text;
+  }
+  try {
+    return step.templar.evaluate_expression(Value::trusted(text, expression.origin()));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::not_found) throw;
+  }
+  int count = 0;
+  const Value whole = Value::trusted("{{ " + text + " }}", expression.origin());
+  return with_undefined_noted(step.templar.evaluate_keeping_undefined(whole), count);
+}
+
+}  // namespace
+
+Work debug(Step& step) {
+  using enum modules::OptionType;
+  static const modules::ArgumentSpec spec{.options = {{.name = "msg", .type = raw},
+                                                      {.name = "var", .type = raw},
+                                                      {.name = "verbosity", .type = integer}},
+                                          .exclusive = {{"msg", "var"}}};
+  const modules::Arguments args = step.checked_by(spec);
+  if (args.integer("verbosity") > step.run.options.settings.verbosity)
+    return data::Dict{{"skipped_reason", "Verbosity threshold not met."}, {"skipped", true}};
+
+  step.effects.shows_result = true;
+  if (!args.has("var"))
+    return data::Dict{{"msg", step.arguments.contains("msg") ? args.value("msg") : "Hello world!"}};
+  const Value name = args.value("var");
+  if (name.is_string()) return data::Dict{{name.as_string(), value_to_show(step, name)}};
+  step.run.options.warn("debug's 'var' takes an expression without '{{ }}'; use 'msg' for a value");
+  return data::Dict{{data::to_str(name), name}};
+}
+
+}  // namespace drover::play::actions

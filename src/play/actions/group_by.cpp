@@ -1,0 +1,31 @@
+#include <algorithm>
+#include "data/python.hpp"
+#include "play/actions/action.hpp"
+
+namespace drover::play::actions {
+
+namespace {
+
+std::string as_group_name(const data::Value& value) {
+  std::string name = data::to_str(value);
+  std::ranges::replace(name, ' ', '-');
+  return name;
+}
+
+}  // namespace
+
+Work group_by(Step& step) {
+  static const modules::ArgumentSpec spec{
+      .options = {{.name = "key", .required = true},
+                  {.name = "parents", .type = modules::OptionType::raw, .fallback = "all"}}};
+  const modules::Arguments args = step.checked_by(spec);
+  const std::string group = as_group_name(args.value("key"));
+  std::vector<std::string> parents;
+  for (const data::Value& parent : tasks::as_many(args.value("parents")))
+    parents.push_back(as_group_name(parent));
+  return data::Dict{{"changed", step.run.options.inventory.add_to_group(step.host, group, parents)},
+                    {"add_group", group},
+                    {"parent_groups", data::List(parents.begin(), parents.end())}};
+}
+
+}  // namespace drover::play::actions

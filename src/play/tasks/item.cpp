@@ -1,0 +1,374 @@
+#include "play/tasks/item.hpp"
+
+#include <algorithm>
+
+#include "data/python.hpp"
+#include "play/tasks/arguments.hpp"
+#include "play/tasks/jobs.hpp"
+#include "play/tasks/results.hpp"
+
+namespace drover::play::tasks {
+
+using data::Dict;
+using data::List;
+using data::Value;
+using modules::OptionType;
+
+namespace {
+
+constexpr int default_retries = 3;
+constexpr double default_delay_seconds = 5;
+
+/// Runs `step`, and gives what it throws as a value.
+template <typename Step>
+std::optional<Error> fault_of(Step step) {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const std::exception&) {
+    return to_error(std::current_exception());
+  }
+}
+
+/// Facts as `ansible_facts` has them: without their "ansible_".
+Dict with_bare_names(const Dict& facts) {
+  Dict bare;
+  for (const auto& [key, value] : facts) {
+    const std::string name = data::to_str(key);
+    bare.set(name.starts_with("ansible_") && name != "ansible_local" ? name.substr(8) : name,
+             value);
+  }
+  return bare;
+}
+
+bool may_look_outside(const Value& condition) {
+  if (!condition.is_string()) return false;
+  return std::ranges::any_of(
+      std::initializer_list<const char*>{"lookup", "query", "q(", "exists", "file", "directory"},
+      [&](const char* word) { return condition.as_string().find(word) != std::string::npos; });
+}
+
+}  // namespace
+
+std::string register_name(const playbook::TaskSpec& task) {
+  const Value* name = task.keyword("register");
+  return name && name->is_string() ? name->as_string() : "";
+}
+
+Task<void> send_event(RunContext& run, Event event) {
+  return run.options.events.send(std::make_shared<const Event>(std::move(event)));
+}
+
+Item::Item(RunContext& run, const Assignment& assignment, Carried& carried, Dict loop_variables)
+    : run_(run),
+      assignment_(assignment),
+      task_(*assignment.task),
+      carried_(carried),
+      loop_variables_(std::move(loop_variables)),
+      defined_(*assignment.variables, loop_variables_, carried),
+      variables_(defined_, run, assignment),
+      templar_(run.engine, variables_),
+      keywords_(task_, templar_) {}
+
+void Item::fail(Error error) {
+  // A fault before `prepare` has not looked at `no_log` yet. If that fails too, all stays hidden.
+  fault_of([&] { is_hidden_ = keywords_.flag("no_log", run_.options.settings.no_log); });
+  result_ = failure(error.message());
+  error_ = std::move(error);
+  is_settled_ = true;
+}
+
+void Item::prepare() {
+  if (auto fault = fault_of([&] { prepare_or_throw(); })) fail(std::move(*fault));
+}
+
+void Item::prepare_or_throw() {
+  // A task that is skipped may have keywords that cannot be evaluated.
+  const std::optional<Error> fault = fault_of([&] {
+    is_hidden_ = keywords_.flag("no_log", run_.options.settings.no_log);
+    find_delegate();
+  });
+  if (const auto condition = first_false(templar_, task_.when)) {
+    result_ = {{"changed", false},
+               {"skipped", true},
+               {"skip_reason", "Conditional result was False"},
+               {"false_condition", condition->is_string() ? condition->as_string() : *condition}};
+    is_settled_ = true;
+    return;
+  }
+  if (fault) throw Error(*fault);
+
+  const bool has_until = !keywords_.conditions("until").empty();
+  const int retries = keywords_.integer("retries").value_or(has_until ? default_retries : 0);
+  if (has_until && retries <= 0)
+    run_.options.warn(fmt::format("'until' is never tested when 'retries' is 0 ({}:{})",
+                                  task_.origin.place().file, task_.origin.line));
+  attempts_allowed_ = std::max(retries, 0) + 1;
+  delegates_facts_ = !delegate_.empty() && keywords_.flag("delegate_facts", false);
+  notified_ = keywords_.handlers_to_notify();
+  begin_step();
+  ask_action();
+}
+
+void Item::find_delegate() {
+  delegate_ = keywords_.text("delegate_to");
+  if (delegate_.empty()) return;
+  of_delegate_ = assignment_.variables_of(delegate_);
+  static const Carried nothing;
+  delegate_variables_.emplace(*of_delegate_, loop_variables_, nothing);
+  variables_.delegate_to(delegate_, of_delegate_);
+}
+
+void Item::begin_step() {
+  const settings::Settings& settings = run_.options.settings;
+  const std::string& written = task_.written_action.empty() ? task_.action : task_.written_action;
+  if (task_.action_template.is_none()) action_ = &actions::find_action(task_.action, written);
+  Invocation invocation = evaluate_invocation(task_, templar_);
+  if (!action_) action_ = &actions::find_action(invocation.action, invocation.action);
+
+  step_.emplace(actions::Step{
+      .run = run_,
+      .task = task_,
+      .host = assignment_.host,
+      .templar = templar_,
+      .target = delegate_.empty() ? assignment_.host : delegate_,
+      .target_variables = delegate_variables_ ? *delegate_variables_ : defined_,
+      .action = std::move(invocation.action),
+      .arguments = std::move(invocation.arguments),
+      .environment = action_->reaches_host ? keywords_.environment() : Dict(),
+      .check_mode = keywords_.flag("check_mode", run_.options.check_mode),
+      .diff_mode = keywords_.flag("diff", settings.diff),
+      .timeout_seconds = std::max(keywords_.integer("timeout").value_or(settings.task_timeout), 0),
+      .async_seconds = std::max(keywords_.integer("async").value_or(0), 0)});
+
+  if (step_->async_seconds > 0 && !action_->can_be_a_job)
+    throw Error(ErrorKind::invalid, "'{}' cannot run with 'async'", step_->action);
+  if (action_->reaches_host) step_->destination();
+}
+
+void Item::ask_action() {
+  error_ = fault_of([&] { work_ = action_->prepare(*step_); });
+  if (error_) work_ = failure(error_->message());
+}
+
+const modules::Call* Item::batchable_call() const {
+  const auto* call = std::get_if<modules::Call>(&work_);
+  if (is_settled_ || !call || attempts_allowed_ > 1 || step_->async_seconds > 0) return nullptr;
+  // Later items would see its facts, or might be of an action that acts as it is prepared.
+  if (call->module == "setup" || !task_.action_template.is_none()) return nullptr;
+  for (const char* name : {"changed_when", "failed_when"})
+    if (std::ranges::any_of(keywords_.conditions(name), may_look_outside)) return nullptr;
+  return call;
+}
+
+const fs::path& Item::source_file() const {
+  static const fs::path none;
+  return step_ ? step_->source_file : none;
+}
+
+Task<Dict> Item::do_work() {
+  if (auto* call = std::get_if<modules::Call>(&work_)) {
+    if (step_->async_seconds == 0) co_return co_await step_->run_call(std::move(*call));
+    const int poll = keywords_.integer("poll").value_or(run_.options.settings.poll_interval);
+    work_ = actions::Exchange([this, job = std::move(*call), poll] {
+      return run_job(*step_, job, std::chrono::seconds(poll));
+    });
+  }
+  const actions::Exchange& exchange = std::get<actions::Exchange>(work_);
+  const int limit = step_->timeout_seconds;
+  if (limit == 0) co_return co_await exchange();
+
+  auto result = co_await async::within(run_.options.clock, std::chrono::seconds(limit), exchange());
+  if (result) co_return std::move(*result);
+  Dict late = failure(fmt::format("Timed out after {} second(s).", limit));
+  late.set("timedout", Dict{{"period", limit}});
+  co_return late;
+}
+
+Task<void> Item::attempt_once(std::optional<int> attempt) {
+  if (auto* done = std::get_if<Dict>(&work_))
+    accept(std::move(*done), attempt);
+  else
+    accept(co_await async::attempt(do_work()), attempt);
+}
+
+Task<void> Item::perform() {
+  if (is_settled_) co_return;
+  const auto ended = co_await async::attempt(perform_or_throw());
+  if (ended.failed_with(ErrorKind::interrupted)) throw Error(ended.error());
+  if (!ended.ok()) fail(ended.error());
+}
+
+Task<void> Item::perform_or_throw() {
+  if (attempts_allowed_ == 1) co_return co_await attempt_once(std::nullopt);
+
+  const List until = keywords_.conditions("until");
+  const Value delay = keywords_.value("delay", OptionType::real);
+  const double seconds = delay.is_none() ? default_delay_seconds : delay.as_real();
+  for (int attempt = 1;; ++attempt) {
+    co_await attempt_once(attempt);
+    if (is_settled_) co_return;
+    if (until.empty() ? !says(result_, "failed") : !first_false(templar_, until)) co_return;
+    if (attempt == attempts_allowed_) break;
+
+    result_.set("retries", attempts_allowed_);
+    co_await send_event(run_, Retrying{.task = assignment_.label,
+                                       .host = assignment_.host,
+                                       .retries_left = attempts_allowed_ - attempt,
+                                       .result = is_hidden_ ? censored(result_) : result_});
+    co_await run_.options.clock.sleep(actions::duration_of(seconds < 0 ? 1 : seconds));
+    step_->effects = {};
+    ask_action();
+  }
+  // Playbooks rely on Ansible's count here, which leaves the first run out.
+  result_.set("attempts", attempts_allowed_ - 1);
+  result_.set("failed", true);
+  if (!result_.contains("msg")) result_.set("msg", "'until' did not hold after the last retry");
+}
+
+void Item::take_answer(Outcome<Dict> answer) {
+  accept(std::move(answer), std::nullopt);
+}
+
+void Item::accept(Outcome<Dict> answer, std::optional<int> attempt) {
+  if (answer.failed_with(ErrorKind::interrupted)) throw Error(answer.error());
+  if (answer.failed_with(ErrorKind::disconnected)) {
+    result_ = {{"unreachable", true}, {"msg", answer.error().message()}, {"changed", false}};
+    is_settled_ = true;
+    return;
+  }
+  if (answer.failed_with(ErrorKind::denied)) return fail(answer.error());
+  if (!answer.ok()) error_ = answer.error();
+
+  result_ = answer.ok() ? std::move(answer.value()) : failure(error_->message());
+  complete_result(result_);
+  is_settled_ = result_.contains("timedout");
+  if (is_settled_) return;
+  if (attempt) result_.set("attempts", *attempt);
+  if (action_->reaches_host) {
+    drop_reserved_facts(result_, run_.options.warn);
+    if (const Value* facts = result_.find("ansible_facts"))
+      step_->effects.changes.push_back(
+          {.level = VariableChange::Level::facts, .variables = facts->as_dict()});
+  }
+  carry_changes();
+  apply_conditions();
+}
+
+void Item::carry_changes() {
+  if (delegates_facts_) return;
+  for (const VariableChange& change : step_->effects.changes) {
+    const bool are_facts = change.level == VariableChange::Level::facts;
+    if (!are_facts || run_.options.settings.inject_facts_as_vars)
+      carried_.variables.update(change.variables);
+    if (!are_facts) continue;
+    const Value known = defined_.find("ansible_facts").value_or(Value());
+    Dict facts = known.is_dict() ? known.as_dict() : Dict();
+    facts.update(with_bare_names(change.variables));
+    carried_.variables.set("ansible_facts", std::move(facts));
+  }
+}
+
+void Item::carry_result() {
+  if (const std::string name = register_name(task_); !name.empty())
+    carried_.variables.set(name, result_);
+}
+
+void Item::apply_conditions() {
+  const auto apply = [&](const std::string& field) {
+    const List conditions = keywords_.conditions(field + "_when");
+    if (conditions.empty()) return true;
+    carry_result();
+    bool holds = false;
+    if (auto fault = fault_of([&] { holds = !first_false(templar_, conditions); })) {
+      result_.set("failed", true);
+      result_.set(field + "_when_result", fault->message());
+      error_ = std::move(fault);
+      return false;
+    }
+    result_.set(field, holds);
+    if (field == "failed") result_.set("failed_when_result", holds);
+    return true;
+  };
+  if (!says(result_, "skipped") && apply("changed")) apply("failed");
+  if (says(result_, "failed") && !result_.contains("msg"))
+    result_.set("msg", error_ ? error_->message() : "'failed_when' holds");
+  if (attempts_allowed_ > 1) carry_result();
+}
+
+bool Item::close_in_loop() {
+  result_.update(loop_variables_);
+  carry_result();
+  label_ = loop_variables_.get(loop_variables_.get("ansible_loop_var").as_string());
+  bool breaks = false;
+  auto fault = fault_of([&] {
+    if (task_.loop_control.contains("label"))
+      label_ = keywords_.loop_control("label", OptionType::raw);
+    const List conditions = as_many(task_.loop_control.get("break_when"));
+    breaks = !conditions.empty() && !first_false(templar_, conditions);
+  });
+  if (fault) {
+    result_.set("failed", true);
+    result_.set("msg", fault->message());
+    error_ = std::move(fault);
+  }
+  if (is_hidden_) label_ = "(censored due to no_log)";
+  return breaks;
+}
+
+bool Item::is_ignored() const {
+  const Ending ending = ending_of(result_);
+  if (ending != Ending::failed && ending != Ending::unreachable) return false;
+  bool ignores = false;
+  const auto fault = fault_of([&] {
+    ignores =
+        keywords_.flag(ending == Ending::failed ? "ignore_errors" : "ignore_unreachable", false);
+  });
+  if (fault && !is_hidden_) run_.options.warn(fault->message());
+  return ignores;
+}
+
+TaskEnded Item::ending_event() const {
+  const bool hides = is_hidden_ || holds_secrets();
+  TaskEnded event{.task = assignment_.label,
+                  .host = assignment_.host,
+                  .delegate = delegate_ == assignment_.host ? "" : delegate_,
+                  .ending = ending_of(result_),
+                  .result = hides ? censored(result_) : result_,
+                  .item_label = label_,
+                  .is_ignored = is_ignored(),
+                  .shows_result = !hides && step_ && step_->effects.shows_result,
+                  .shows_diff = !hides && step_ && step_->diff_mode};
+  if (error_ && event.ending == Ending::failed)
+    event.error = task_.explain(
+        is_hidden_ ? Error(error_->kind(), "the task failed, and 'no_log' hides why") : *error_);
+  return event;
+}
+
+void Item::add_effects(TaskOutcome& outcome) {
+  actions::Effects& effects = step_->effects;
+  for (VariableChange& change : effects.changes) {
+    if (delegates_facts_) change.delegate = delegate_;
+    outcome.changes.push_back(std::move(change));
+  }
+  if (effects.stats) outcome.stats.push_back(std::move(*effects.stats));
+  if (effects.include)
+    outcome.includes.push_back({.arguments = std::move(*effects.include),
+                                .loop_variables = loop_variables_,
+                                .item_label = label_});
+  for (const std::string& name : notified_)
+    if (std::ranges::find(outcome.notified, name) == outcome.notified.end())
+      outcome.notified.push_back(name);
+}
+
+Task<void> Item::report(TaskOutcome& outcome) {
+  if (!is_hidden_)
+    for (const Value& warning : as_many(result_.get("warnings")))
+      run_.options.warn(data::to_str(warning));
+  const Ending ending = ending_of(result_);
+  const bool succeeded = ending == Ending::ok || ending == Ending::changed;
+  if (succeeded) add_effects(outcome);
+  if (!succeeded || !step_->effects.include) co_await send_event(run_, ending_event());
+}
+
+}  // namespace drover::play::tasks

@@ -1,0 +1,136 @@
+#include "play/tasks/keywords.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "data/python.hpp"
+
+namespace drover::play::tasks {
+
+using data::Dict;
+using data::List;
+using data::Value;
+using modules::OptionType;
+
+namespace {
+
+Error at_value(Error error, const Value& written) {
+  if (!written.origin()) return error;
+  return std::move(error).at(written.origin().place());
+}
+
+}  // namespace
+
+Value convert_setting(std::string_view name, const Value& value, OptionType type,
+                      const Value& written) {
+  if (value.is_none()) return value;
+  try {
+    return modules::convert_option(value, type);
+  } catch (const Error& error) {
+    const std::string why =
+        type == OptionType::flag ? "is not a valid boolean" : "is not valid: " + error.message();
+    throw at_value(Error(ErrorKind::invalid, "the value of '{}' {}", name, why), written);
+  }
+}
+
+List as_many(const Value& value) {
+  if (value.is_list()) return value.as_list();
+  return value.is_none() ? List() : List(1, value);
+}
+
+std::string short_plugin_name(std::string name) {
+  for (const std::string_view prefix : {"ansible.builtin.", "ansible.legacy."})
+    if (name.starts_with(prefix)) return name.substr(prefix.size());
+  return name;
+}
+
+std::optional<Value> first_false(const jinja::Templar& templar, const List& conditions) {
+  for (const Value& condition : conditions)
+    if (!templar.holds(condition)) return condition;
+  return std::nullopt;
+}
+
+Value Keywords::value(std::string_view name, OptionType type) const {
+  for (const Value& written : task_.keyword_values(name)) {
+    const Value evaluated = templar_.evaluate(written);
+    if (!jinja::is_omit(evaluated)) return convert_setting(name, evaluated, type, written);
+  }
+  return {};
+}
+
+bool Keywords::flag(std::string_view name, bool fallback) const {
+  const Value found = value(name, OptionType::flag);
+  return found.is_none() ? fallback : found.as_bool();
+}
+
+std::string Keywords::text(std::string_view name, const std::string& fallback) const {
+  const Value found = value(name, OptionType::string);
+  return found.is_none() ? fallback : found.as_string();
+}
+
+std::optional<int> Keywords::integer(std::string_view name) const {
+  const Value found = value(name, OptionType::integer);
+  if (found.is_none()) return std::nullopt;
+  constexpr std::int64_t largest = std::numeric_limits<int>::max() - 1;
+  return static_cast<int>(std::clamp(found.as_int(), -largest, largest));
+}
+
+List Keywords::conditions(std::string_view name) const {
+  const Value* written = task_.keyword(name);
+  return written ? as_many(*written) : List();
+}
+
+Value Keywords::loop_control(std::string_view name, OptionType type) const {
+  const Value* written = task_.loop_control.find(name);
+  if (!written) return {};
+  const Value evaluated = templar_.evaluate(*written);
+  return jinja::is_omit(evaluated) ? Value() : convert_setting(name, evaluated, type, *written);
+}
+
+std::vector<std::string> Keywords::handlers_to_notify() const {
+  std::vector<std::string> names;
+  for (const Value& entry : as_many(value("notify", OptionType::raw)))
+    for (const Value& name : as_many(entry)) names.push_back(data::to_str(name));
+  return names;
+}
+
+Dict Keywords::environment() const {
+  Dict environment;
+  for (const Value& written : task_.environment) {
+    Value evaluated;
+    try {
+      evaluated = templar_.evaluate(written);
+    } catch (const Error& error) {
+      // A play's environment may be built on the very facts that this task is about to gather.
+      const bool gathers = task_.action == "gather_facts" || task_.action == "setup";
+      if (gathers && error.kind() == ErrorKind::not_found) continue;
+      throw;
+    }
+    if (jinja::is_omit(evaluated) || !data::is_truthy(evaluated)) continue;
+    for (const Value& part : as_many(evaluated)) {
+      if (!part.is_dict())
+        throw at_value(
+            Error(ErrorKind::invalid, "'environment' must be a dict, not {}", part.type_name()),
+            written);
+      for (const auto& [name, text] : part.as_dict())
+        environment.set(data::to_str(name), data::to_str(text));
+    }
+  }
+  return environment;
+}
+
+Dict Keywords::defaults_for(const std::string& action) const {
+  // An inner scope's entry takes the place of an outer one's. No native module is in a group.
+  Value nearest;
+  for (const Value& written : task_.module_defaults) {
+    const Value scope = written.is_dict() ? written : templar_.evaluate(written);
+    if (!scope.is_dict()) continue;
+    for (const auto& [name, defaults] : scope.as_dict())
+      if (short_plugin_name(data::to_str(name)) == action) nearest = defaults;
+  }
+  const Value evaluated = templar_.evaluate(nearest);
+  if (evaluated.is_none() || jinja::is_omit(evaluated)) return {};
+  return convert_setting("module_defaults", evaluated, OptionType::dict, nearest).as_dict();
+}
+
+}  // namespace drover::play::tasks

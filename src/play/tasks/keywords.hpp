@@ -1,0 +1,52 @@
+#pragma once
+
+#include "jinja/templar.hpp"
+#include "modules/arguments.hpp"
+#include "playbook/task.hpp"
+
+namespace drover::play::tasks {
+
+/// A task's keywords, evaluated for one host and item.
+class Keywords {
+ public:
+  Keywords(const playbook::TaskSpec& task, const jinja::Templar& templar)
+      : task_(task), templar_(templar) {}
+
+  /// The nearest scope's that is not `omit`. None if there is none.
+  data::Value value(std::string_view name, modules::OptionType type) const;
+
+  bool flag(std::string_view name, bool fallback) const;
+  std::string text(std::string_view name, const std::string& fallback = "") const;
+  std::optional<int> integer(std::string_view name) const;
+
+  /// For `until` and its like. They are not evaluated.
+  data::List conditions(std::string_view name) const;
+
+  /// One of `loop_control`'s. None if it is not given.
+  data::Value loop_control(std::string_view name, modules::OptionType type) const;
+
+  std::vector<std::string> handlers_to_notify() const;
+  data::Dict environment() const;
+
+  /// What `module_defaults` holds for the action.
+  data::Dict defaults_for(const std::string& action) const;
+
+ private:
+  const playbook::TaskSpec& task_;
+  const jinja::Templar& templar_;
+};
+
+/// Converts an evaluated keyword or variable. `written` gives the place for an error.
+data::Value convert_setting(std::string_view name, const data::Value& value,
+                            modules::OptionType type, const data::Value& written);
+
+/// A list as it is, None as an empty one, and anything else as a list of one.
+data::List as_many(const data::Value& value);
+
+/// Without "ansible.builtin." or "ansible.legacy.".
+std::string short_plugin_name(std::string name);
+
+/// The first condition that does not hold, if any.
+std::optional<data::Value> first_false(const jinja::Templar& templar, const data::List& conditions);
+
+}  // namespace drover::play::tasks

@@ -1,0 +1,41 @@
+#include "play/tasks/variables.hpp"
+
+#include <algorithm>
+
+#include "play/tasks/route.hpp"
+
+namespace drover::play::tasks {
+
+std::optional<data::Value> ItemVariables::find(std::string_view name) const {
+  if (const data::Value* value = of_item_.find(name)) return *value;
+  if (!carried_.awaited.empty() && name == carried_.awaited) throw NeedsEarlierItems{};
+  if (const data::Value* value = carried_.variables.find(name)) return *value;
+  return of_host_.find(name);
+}
+
+std::vector<std::string> ItemVariables::names() const {
+  if (!carried_.awaited.empty()) throw NeedsEarlierItems{};
+  std::vector<std::string> all = of_host_.names();
+  for (const data::Dict* layer : {&carried_.variables, &of_item_})
+    for (const auto& [name, value] : *layer)
+      if (name.is_string() && std::ranges::find(all, name.as_string()) == all.end())
+        all.push_back(name.as_string());
+  return all;
+}
+
+void WithConnectionVariables::delegate_to(std::string host,
+                                          std::shared_ptr<const jinja::Variables> its_variables) {
+  delegate_ = std::move(host);
+  of_delegate_ = std::move(its_variables);
+}
+
+std::optional<data::Value> WithConnectionVariables::find(std::string_view name) const {
+  if (auto value = defined_.find(name)) return value;
+  if (of_delegate_ && name == "ansible_delegated_vars")
+    return data::Dict{{delegate_, jinja::variables_as_dict(run_.engine, of_delegate_)}};
+  return implied_connection_variable(name, of_delegate_ ? delegate_ : assignment_.host,
+                                     of_delegate_ ? *of_delegate_ : defined_, *assignment_.task,
+                                     run_.options.settings);
+}
+
+}  // namespace drover::play::tasks
