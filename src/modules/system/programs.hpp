@@ -1,0 +1,46 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+
+#include "data/value.hpp"
+
+namespace drover::modules {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+Deadline deadline_in(std::int64_t seconds);
+
+/// For `poll`: never negative.
+int milliseconds_until(Deadline deadline);
+
+struct Program {
+  std::vector<std::string> argv;
+  std::string directory{};
+  std::string_view input{};
+  Deadline deadline = Deadline::max();  ///< Past it, it is killed.
+};
+
+struct ProgramOutput {
+  int status = 0;  ///< Below 0, the signal that killed it.
+  std::string out;
+  std::string err;
+};
+
+/// Returns when the program has ended, even if a child of it keeps its output open. Throws if it
+/// cannot be started.
+ProgramOutput run_program(const Program& program);
+
+/// Looks on PATH.
+std::optional<std::string> find_program(const std::string& name);
+
+/// What the program prints. None if this host lacks it, or it fails.
+std::optional<std::string> ask_program(std::vector<std::string> argv,
+                                       Deadline deadline = Deadline::max());
+
+/// Does the work in a forked process, which is killed if it takes longer than `seconds`.
+std::optional<data::Dict> compute_in_child(const std::function<data::Dict()>& work,
+                                           std::int64_t seconds);
+
+}  // namespace drover::modules
