@@ -1,0 +1,190 @@
+#include "play/run.hpp"
+
+#include "data/python.hpp"
+#include "play/strategy/batch.hpp"
+#include "play/variables/prompts.hpp"
+#include "playbook/playbook.hpp"
+#include "playbook/selection.hpp"
+
+namespace drover::play {
+namespace {
+
+jinja::Engine::Options engine_options_for(const RunOptions& options) {
+  return {.loader = options.loader,
+          .warn = options.warn,
+          .base_folder = fs::current_path(),
+          .hosts_matching =
+              [&options](const std::string& pattern) {
+                return options.inventory.hosts_matching(pattern, false);
+              },
+          .setting_named =
+              [&options](const std::string& name) {
+                return settings::setting_named(options.settings, name);
+              }};
+}
+
+/// All that it takes to load plays and to plan them, which reaches no host.
+struct Reading {
+  explicit Reading(const RunOptions& given)
+      : options(given),
+        engine(engine_options_for(given)),
+        variables(given, engine),
+        library(given.settings, engine,
+                [this](const fs::path& folder) { return variables.overrides(folder); }) {}
+
+  SharedVariables variables_before(const playbook::Play& play, const data::List& answers) {
+    playbook::Sources sources{.play = &play, .scope = play.scope.get(), .play_files = answers};
+    data::List files;
+    variables.set_playbook_folder(play.folder);
+    variables.with_sources(sources, nullptr, {}, [&](const playbook::Sources& all) {
+      files = library.read_vars_files(all, false, false);
+    });
+    sources.play_files = files;
+    return variables.complete(sources, nullptr);
+  }
+
+  Plan plan_for(const playbook::Play& play, const data::List& answers) {
+    const SharedVariables known = variables_before(play, answers);
+    try {
+      return make_plan(play, jinja::Templar(engine, *known), options.settings, options.inventory);
+    } catch (const Error& error) {
+      throw playbook::placed(error, play.source);
+    }
+  }
+
+  void use_variables_beside(const fs::path& folder) {
+    if (folder == inventory_folder) return;
+    inventory_folder = folder;
+    options.inventory.set_playbook_folder(folder);
+  }
+
+  const RunOptions& options;
+  jinja::Engine engine;
+  RunVariables variables;
+  playbook::Library library;
+  fs::path inventory_folder;
+};
+
+class PlaybookRun {
+ public:
+  explicit PlaybookRun(const RunOptions& options)
+      : options_(options),
+        reading_(options),
+        connections_(options.clock, options.settings),
+        context_{.options = options, .engine = reading_.engine, .connections = connections_},
+        stage_{.context = context_,
+               .library = reading_.library,
+               .variables = reading_.variables,
+               .is_stepping = options.step},
+        start_at_(options.start_at_task) {}
+
+  Task<int> with_connections(Task<void> body) {
+    co_await connections_.run(std::move(body));
+    co_return stage_.standing.exit_status();
+  }
+
+  Task<void> run_files(std::vector<fs::path> files) {
+    for (const fs::path& file : files) {
+      const std::vector<playbook::Play> plays = playbook::load_playbook(reading_.library, file);
+      co_await send(Notice{.kind = Notice::Kind::plain,
+                           .text = fmt::format("{} plays in {}", plays.size(), file.string()),
+                           .verbosity = 2});
+      for (const playbook::Play& play : plays) {
+        reading_.use_variables_beside(play.folder);
+        if (!co_await run_play(play)) break;
+      }
+      co_await send(stage_.standing.recap);
+      if (stage_.standing.exit_status() != 0) break;
+    }
+    if (start_at_) options_.warn(fmt::format("No matching task \"{}\" found", *start_at_));
+  }
+
+  Task<void> run_written(data::Value written) {
+    const fs::path& folder = options_.settings.playbook_dir;
+    const playbook::Play play = playbook::load_play(reading_.library, written, folder);
+    if (!folder.empty()) reading_.use_variables_beside(play.folder);
+    co_await run_play(play);
+    co_await send(stage_.standing.recap);
+  }
+
+ private:
+  Task<void> send(Event event) {
+    return options_.events.send(std::make_shared<const Event>(std::move(event)));
+  }
+
+  /// Tells whether the playbook goes on.
+  Task<bool> run_play(const playbook::Play& play) {
+    Script script{.play = play, .plan = {}, .tasks = play.tasks, .answers = {}};
+    if (!play.prompts.empty()) {
+      const SharedVariables known = reading_.variables_before(play, {});
+      const jinja::Templar templar(reading_.engine, *known);
+      script.answers.emplace_back(co_await answer_prompts(options_, templar, play.prompts));
+    }
+    script.plan = reading_.plan_for(play, script.answers);
+    PlayStarted started{.name = script.plan.name, .check_mode = options_.check_mode};
+    if (script.plan.batches.empty()) co_await send(started);
+    if (start_at_ && !script.plan.batches.empty()) {
+      script.tasks = playbook::starting_at(*play.tasks, *start_at_);
+      if (script.tasks) start_at_.reset();
+    }
+
+    for (const HostNames& hosts : script.plan.batches) {
+      started.hosts = hosts.size();
+      co_await send(started);
+      if (!script.tasks) break;
+      Batch batch(stage_, script, hosts);
+      const Batch::Sequel sequel = co_await batch.run();
+      if (sequel != Batch::Sequel::next_batch) co_return sequel == Batch::Sequel::next_play;
+    }
+    co_return true;
+  }
+
+  const RunOptions& options_;
+  Reading reading_;
+  Connections connections_;
+  RunContext context_;
+  Stage stage_;
+  std::optional<std::string> start_at_;  ///< Until it is found.
+};
+
+}  // namespace
+
+Task<int> run_playbooks(RunOptions options, std::vector<fs::path> playbooks) {
+  PlaybookRun run(options);
+  co_return co_await run.with_connections(run.run_files(std::move(playbooks)));
+}
+
+Task<int> run_one_play(RunOptions options, data::Value play) {
+  PlaybookRun run(options);
+  co_return co_await run.with_connections(run.run_written(std::move(play)));
+}
+
+std::vector<PlayOutline> outline_playbook(const RunOptions& options, const fs::path& playbook) {
+  Reading reading(options);
+  std::vector<PlayOutline> outlines;
+  for (const playbook::Play& play : playbook::load_playbook(reading.library, playbook)) {
+    reading.use_variables_beside(play.folder);
+    // Nobody is asked here, so each prompt gives its default.
+    data::Dict answers;
+    for (const data::Value& prompt : play.prompts) {
+      const data::Value fallback = prompt.as_dict().get("default");
+      answers.set(prompt.as_dict().get("name"), fallback.is_none() ? "" : fallback);
+    }
+    const Plan plan = reading.plan_for(play, {answers});
+    PlayOutline& outline = outlines.emplace_back();
+    outline.name = plan.name;
+    outline.patterns = plan.patterns;
+    outline.tags = play.tags;
+    outline.hosts = plan.hosts;
+    playbook::for_each_task(*play.tasks, [&](const playbook::TaskSpec& task) {
+      if (task.is_implicit) return;
+      const bool has_name = data::is_truthy(task.name);
+      outline.tasks.push_back(
+          {.name = has_name ? playbook::with_role_name(task, task.title()) : task.title(),
+           .tags = task.tags});
+    });
+  }
+  return outlines;
+}
+
+}  // namespace drover::play
