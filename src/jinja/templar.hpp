@@ -17,6 +17,8 @@ class Variables {
   virtual std::vector<std::string> names() const = 0;
 };
 
+class Cache;
+
 /// What lookups and filters need of the run. It also holds the parsed templates.
 class Engine {
  public:
@@ -27,19 +29,20 @@ class Engine {
     std::function<std::vector<std::string>(const std::string& pattern)> hosts_matching;
     std::function<std::optional<data::Value>(const std::string& name)> setting_named;
 
-    /// If set, it is called before a template looks at the control node, as a lookup does. What it
-    /// throws is no `std::exception`, and passes through the evaluation.
-    std::function<void()> before_looking_outside{};
+    /// If set, it is called before a template looks at the control node, with the file that it
+    /// reads, or none for a lookup. What it throws is no `std::exception`, and is never caught.
+    std::function<void(const fs::path& file)> before_looking_outside{};
   };
 
   explicit Engine(Options options);
   ~Engine();
   Options& options() { return options_; }
+  void look_outside(const fs::path& file = {}) const {
+    if (options_.before_looking_outside) options_.before_looking_outside(file);
+  }
+  Cache& cache() { return *cache_; }
 
  private:
-  friend class Templar;
-  struct Cache;
-
   Options options_;
   std::unique_ptr<Cache> cache_;
 };
@@ -55,6 +58,8 @@ struct Syntax {
   std::string newline = "\n";
   bool trim_blocks = true;
   bool lstrip_blocks = false;
+
+  bool operator==(const Syntax&) const = default;
 };
 
 /// Evaluates templates against one set of variables. Making one is cheap.
@@ -87,8 +92,10 @@ class Templar {
   std::string render_file(const fs::path& file, const Syntax& syntax = {},
                           const data::Dict& more_variables = {}) const;
 
-  /// `query(name, *terms)`, for `with_NAME`. It evaluates the terms itself.
-  data::List query(const std::string& lookup, const data::Value& terms) const;
+  /// `query(name, *terms)`, for `with_NAME`. It evaluates the terms itself. The task's `action`
+  /// tells `first_found` whether to look in "files", "templates" or "vars".
+  data::List query(const std::string& lookup, const data::Value& terms,
+                   std::string_view action = {}) const;
 
   /// Finds a task's file in `subfolder` ("files", "templates", "vars") or beside it, along
   /// `ansible_search_path`. Throws `not_found`, listing where it looked.

@@ -31,7 +31,6 @@ struct Step {
   int async_seconds = 0;
 
   Effects effects;
-  fs::path source_file;  ///< The file on the control node that the work was made from.
   std::optional<tasks::Destination> known_destination;
 
   const tasks::Destination& destination();

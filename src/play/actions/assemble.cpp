@@ -43,6 +43,7 @@ Work assemble(Step& step) {
   const std::string delimiter = unescaped_delimiter(arguments.get("delimiter"));
   for (const char* name : {"src", "regexp", "delimiter"}) arguments.erase(name);
 
+  step.run.engine.look_outside();
   std::string whole;
   bool is_secret = false;
   bool is_first = true;

@@ -172,7 +172,7 @@ Work copy(Step& step) {
   }
   const fs::path source = find_source(step, "files", name);
   if (!fs::is_directory(source)) {
-    step.source_file = source;
+    step.run.engine.look_outside(source);
     return deliver(step, parcel_of_file(step, source, decrypts), std::move(arguments));
   }
   FolderOrder order{.source = source.has_filename() ? source : source.parent_path(),

@@ -14,7 +14,6 @@ namespace {
 Task<Dict> deliver_large(Step& step, Parcel parcel, modules::Call call) {
   Dict result = co_await step.run_call(call);
   if (!tasks::says(result, "_needs_content")) co_return result;
-  if (call.check_mode) co_return Dict{{"changed", true}, {"dest", call.arguments.get("dest")}};
   const std::shared_ptr<Remote> remote = step.remote();
   call.arguments.set("src", co_await remote->upload(stream_of(std::move(parcel))));
   co_return co_await step.run_call(std::move(call));

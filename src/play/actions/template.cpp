@@ -50,7 +50,6 @@ Work render_template(Step& step) {
 
   const fs::path source = find_source(step, "templates", arguments.get("src"));
   arguments.erase("src");
-  step.source_file = source;
   std::string text =
       step.templar.render_file(source, syntax, {{"template_destpath", arguments.get("dest")}});
   Parcel parcel{.name = source.filename(),

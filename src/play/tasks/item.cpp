@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/python.hpp"
+#include "data/regex.hpp"
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/jobs.hpp"
 #include "play/tasks/results.hpp"
@@ -41,11 +42,11 @@ Dict with_bare_names(const Dict& facts) {
   return bare;
 }
 
-bool may_look_outside(const Value& condition) {
-  if (!condition.is_string()) return false;
-  return std::ranges::any_of(
-      std::initializer_list<const char*>{"lookup", "query", "q(", "exists", "file", "directory"},
-      [&](const char* word) { return condition.as_string().find(word) != std::string::npos; });
+/// For what is evaluated after the call, when it is too late to find out by trying.
+bool may_look_outside(const Value& written) {
+  static const data::Regex looks(
+      R"(\b(lookup|query|q)\s*\(|\bis\s+(not\s+)?(exists|file|directory|link)\b)");
+  return written.is_string() && looks.search(written.as_string());
 }
 
 }  // namespace
@@ -158,12 +159,7 @@ const modules::Call* Item::batchable_call() const {
   if (call->module == "setup" || !task_.action_template.is_none()) return nullptr;
   for (const char* name : {"changed_when", "failed_when"})
     if (std::ranges::any_of(keywords_.conditions(name), may_look_outside)) return nullptr;
-  return call;
-}
-
-const fs::path& Item::source_file() const {
-  static const fs::path none;
-  return step_ ? step_->source_file : none;
+  return may_look_outside(task_.loop_control.get("label")) ? nullptr : call;
 }
 
 Task<Dict> Item::do_work() {

@@ -20,7 +20,6 @@ class Item {
   /// Its one call, if that may share a round trip with those of the items after it.
   const modules::Call* batchable_call() const;
   const Destination& destination() { return step_->destination(); }
-  const fs::path& source_file() const;
 
   /// Does the work, again and again if `until` says so.
   Task<void> perform();

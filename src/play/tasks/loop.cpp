@@ -27,12 +27,29 @@ Value evaluate_items(const playbook::TaskSpec& task, const jinja::Templar& templ
   throw std::move(error);
 }
 
+/// The host may be the control node itself, under any connection.
+bool may_write(const modules::Call& call, const fs::path& file, const fs::path& base_folder) {
+  fs::path written = base_folder / data::to_str(call.arguments.get("dest"));
+  if (written.filename() != file.filename()) {
+    if (call.arguments.get("_original_basename") != file.filename().string()) return false;
+    written /= file.filename();
+  }
+  std::error_code missing;
+  return fs::equivalent(written, file, missing);
+}
+
 /// While this lives, whatever needs the results of waiting items throws `NeedsEarlierItems`.
 class LookingAhead {
  public:
-  LookingAhead(jinja::Engine& engine, Carried& carried, std::string registered)
+  LookingAhead(jinja::Engine& engine, const actions::Batch& batch, Carried& carried,
+               std::string registered)
       : engine_(engine), carried_(carried) {
-    engine_.options().before_looking_outside = [] { throw NeedsEarlierItems{}; };
+    engine_.options().before_looking_outside = [&](const fs::path& file) {
+      const auto writes = [&](const modules::Call& call) {
+        return may_write(call, file, engine.options().base_folder);
+      };
+      if (file.empty() || std::ranges::any_of(batch.calls(), writes)) throw NeedsEarlierItems{};
+    };
     carried_.awaited = std::move(registered);
   }
   LookingAhead(const LookingAhead&) = delete;
@@ -87,32 +104,16 @@ class LoopRun {
     if (batch_.is_full()) return false;
     std::unique_ptr<Item> item = item_at(index);
     try {
-      const LookingAhead ahead(run_.engine, carried_, register_name(*assignment_.task));
+      const LookingAhead ahead(run_.engine, batch_, carried_, register_name(*assignment_.task));
       item->prepare();
     } catch (const NeedsEarlierItems&) {
       return false;
     }
     const bool is_skipped = item->is_settled() && ending_of(item->result()) == Ending::skipped;
     const bool joins = is_skipped || (item->batchable_call() &&
-                                      item->destination() == waiting_.front()->destination() &&
-                                      !may_be_written(item->source_file()));
+                                      item->destination() == waiting_.front()->destination());
     if (joins) add_waiting(std::move(item));
     return joins;
-  }
-
-  /// The host may be the control node itself, under any connection.
-  bool may_be_written(const fs::path& source) const {
-    if (source.empty()) return false;
-    const std::string name = source.filename();
-    return std::ranges::any_of(batch_.calls(), [&](const modules::Call& call) {
-      fs::path written = data::to_str(call.arguments.get("dest"));
-      if (written.filename() != name) {
-        if (call.arguments.get("_original_basename") != name) return false;
-        written /= name;
-      }
-      std::error_code missing;
-      return fs::equivalent(written, source, missing);
-    });
   }
 
   Task<void> send_waiting() {
