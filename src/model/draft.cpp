@@ -1,5 +1,7 @@
 #include "model/draft.hpp"
 
+#include <ranges>
+
 #include "model/layout.hpp"
 
 namespace drover::model {
@@ -20,9 +22,7 @@ bool Draft::has_room() const {
 }
 
 void Draft::undo() {
-  for (auto change = changes_.rbegin(); change != changes_.rend(); ++change) {
-    state_.apply(inverse(*change));
-  }
+  for (const Change& change : std::views::reverse(changes_)) state_.apply(inverse(change));
 }
 
 void Draft::record_change(Change change) {

@@ -1,6 +1,7 @@
 #include "model/model.hpp"
 
 #include <list>
+#include <ranges>
 
 #include "model/layout.hpp"
 
@@ -47,7 +48,7 @@ class Model::Batch {
   bool empty() const { return writes_.empty(); }
 
   void undo() {
-    for (auto draft = drafts_.rbegin(); draft != drafts_.rend(); ++draft) draft->undo();
+    for (Draft& draft : std::views::reverse(drafts_)) draft.undo();
   }
 
   store::Transaction transaction(const std::string& prefix, store::Revision head) {

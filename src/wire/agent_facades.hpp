@@ -173,7 +173,7 @@ DROVER_FIELDS(Commit, unit, id, bags, openings)
 
 /// Throws `limit` for a commit that would not fit one transaction. The hook tools and the
 /// controller both call it, so that what the first accepts the second does too.
-void check_size(const Commit& commit);
+void check_size(const Commit& writes);
 
 struct SetStatus {
   std::string unit;

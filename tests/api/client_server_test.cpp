@@ -180,7 +180,7 @@ TEST_F(Calls, OnlyACallerWhoLoggedInMaySendMuch) {
 }
 
 TEST_F(Calls, AnUnreadableRequestIsAnswered) {
-  line.to_end[1].emplace_back("{\"id\": \"one\"}");
+  line.to_end[1].emplace_back(R"({"id": "one"})");
   const auto body = [&]() -> Task<void> {
     const Error loss = co_await test::error_of(client.until_lost());
     EXPECT_THAT(loss.message(), testing::HasSubstr("id: "));

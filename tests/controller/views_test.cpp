@@ -144,6 +144,12 @@ TEST_F(Views, AHookIsGivenUpOnAfterThreeFailuresOrOneThatIsNotRetried) {
   EXPECT_TRUE(lasting_failures(scene()).empty());
 }
 
+TEST_F(Views, AFailedHookIsNoVerdictWhileItsUnitIsBeingForcedOut) {
+  fail_hook("db/0", 3);
+  run(model::destroy_contents, true);
+  EXPECT_TRUE(lasting_failures(scene()).empty());
+}
+
 TEST_F(Views, AMachineThatCannotStartShowsWhy) {
   run(model::add_machine);
   EXPECT_EQ(obstacles(), Names{"machine 3 is being started"});

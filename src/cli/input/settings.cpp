@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <ranges>
+
 #include "base/yaml.hpp"
 #include "cli/output/format.hpp"
 
@@ -69,8 +71,8 @@ Assignments read_settings_file(const std::string& path, const std::string& owner
 /// A later file wins over an earlier one, and `typed` over them all.
 Assignments over_files(Assignments typed, const std::vector<std::string>& files,
                        const std::string& owner) {
-  for (auto file = files.rbegin(); file != files.rend(); ++file) {
-    typed.merge(read_settings_file(*file, owner));
+  for (const std::string& file : std::views::reverse(files)) {
+    typed.merge(read_settings_file(file, owner));
   }
   return typed;
 }

@@ -64,8 +64,8 @@ Task<void> Host::until_ended() {
 
 void Host::begin_activity(const std::string& unit, const std::string& activity) {
   hub_.ledger().set_activity(party::uniter(unit), activity);
-  activities_[party::uniter(unit)] = {.unit = unit};
   announce(unit, activity);
+  activities_[party::uniter(unit)] = {.unit = unit};
 }
 
 void Host::take_log(const std::vector<wire::LogRecord>& records) {
@@ -107,7 +107,7 @@ void Host::on_party_change(const std::string& party) {
   const auto activity = activities_.extract(party);
   if (standing != watch::Ledger::Standing::idle) return;
   troubles_.erase(party);
-  if (!activity) return;
+  if (!activity || !activity.mapped().is_last_news) return;
   const auto report = state().find<model::Report>(activity.mapped().unit);
   if (report && !report->failure) announce(report->unit, status_line(*report));
 }
@@ -130,6 +130,8 @@ void Host::dismiss_parties_of(const model::Change& change) {
 }
 
 void Host::announce(const std::string& entity, const std::string& text) {
+  const auto activity = activities_.find(party::uniter(entity));
+  if (activity != activities_.end()) activity->second.is_last_news = false;
   progress_.send({world_.clock.now(), entity, text});
 }
 

@@ -63,6 +63,7 @@ class Host {
   struct Activity {
     std::string unit;
     std::string output;
+    bool is_last_news = true;  ///< No line of progress about the unit has followed it.
   };
   std::unordered_map<std::string, Activity> activities_;  ///< By party, until it is idle.
   std::unordered_map<std::string, Timestamp> party_since_;

@@ -77,7 +77,7 @@ std::vector<wire::LogRecord> LogBook::read(const wire::client::ReadLog& request)
       if (record && is_asked_for(request, *record)) newest_first.push_back(std::move(*record));
     }
   }
-  std::reverse(newest_first.begin(), newest_first.end());
+  std::ranges::reverse(newest_first);
   return newest_first;
 }
 
