@@ -54,6 +54,7 @@ void Attributes::apply_permissions(const std::string& path, const std::string& d
 
 void Attributes::verify() {
   if (!mode_.is_none()) resolve_mode(mode_, 0, 0);
+  changed_flags(0, context_.args.text("attributes"));
   // In check mode, an earlier task would have made the account.
   if (context_.check_mode) return;
   wanted_id("owner");

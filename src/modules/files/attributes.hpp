@@ -31,7 +31,7 @@ class Attributes {
   void apply_permissions(const std::string& path, const std::string& destination);
   void apply_flags(const std::string& path);
 
-  /// Throws what `apply` would for a bad owner, group or mode, before anything is made.
+  /// Throws what `apply` would for a bad owner, group, mode or flag, before anything is made.
   void verify();
 
   AttributeDiff diff;
