@@ -81,6 +81,10 @@ const Functions& lookups();
 /// Runs a lookup as `query` does, on evaluated terms. An unknown name is an error with the nearest.
 List run_lookup(const Templar& templar, std::string_view name, List terms, Dict keywords = {});
 
+/// `Templar::render_file`, but a lone expression gives its native value, and no output none.
+Value evaluate_file(const Templar& templar, const fs::path& file, const Syntax& syntax,
+                    const Dict& more_variables);
+
 // Undefined values.
 
 /// What using an undefined value throws. A function that lets it pass has an undefined result, so

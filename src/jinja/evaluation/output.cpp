@@ -1,0 +1,59 @@
+#include "jinja/evaluation/output.hpp"
+
+#include <algorithm>
+
+#include "jinja/limits.hpp"
+#include "jinja/objects.hpp"
+#include "jinja/python/text.hpp"
+
+namespace drover::jinja {
+
+namespace {
+
+bool is_authors_own(const Value& value) {
+  if (value.is_string()) return value.is_trusted() || python::parse_float(value.as_string());
+  if (value.is_list()) return std::ranges::all_of(value.as_list(), is_authors_own);
+  if (!value.is_dict()) return !value.is_object();
+  return std::ranges::all_of(value.as_dict(), [](const Dict::Entry& entry) {
+    return is_authors_own(entry.first) && is_authors_own(entry.second);
+  });
+}
+
+}  // namespace
+
+void Output::add_text(const Value& text) {
+  if (purpose_ == Purpose::nothing) return;
+  flush();
+  is_empty_ = false;
+  text_ += text.as_string();
+  check_text_size(static_cast<double>(text_.size()));
+}
+
+void Output::add(const Value& value) {
+  if (purpose_ == Purpose::nothing || value.is_none()) return;
+  const bool is_first = std::exchange(is_empty_, false);
+  flush();
+  alone_ = value;
+  if (!is_first) flush();
+}
+
+void Output::flush() {
+  if (!alone_) return;
+  const Value value = settle(*std::exchange(alone_, std::nullopt), {.is_output = true});
+  if (is_omit(value)) return;
+  if (purpose_ == Purpose::code && !is_authors_own(value)) {
+    throw Error(ErrorKind::invalid,
+                "text that was computed or came from a host cannot be part of an expression")
+        .with_hint("leave out the braces: the expression can name the variable itself");
+  }
+  text_ += value.is_string() ? value.as_string() : text_of(value);
+  check_text_size(static_cast<double>(text_.size()));
+}
+
+Value Output::take() {
+  if (alone_) return *alone_;
+  if (purpose_ == Purpose::code) return Value::trusted(std::move(text_));
+  return is_empty_ ? Value() : Value(std::move(text_));
+}
+
+}  // namespace drover::jinja

@@ -1,0 +1,201 @@
+#include "jinja/evaluation/evaluator.hpp"
+#include "jinja/limits.hpp"
+#include "jinja/python/operators.hpp"
+
+namespace drover::jinja {
+
+namespace {
+
+/// The `loop` variable.
+struct LoopState final : Instance, std::enable_shared_from_this<LoopState> {
+  std::string type_name() const override { return "LoopContext"; }
+
+  Value plain() const override {
+    throw Error(ErrorKind::invalid, "'loop' is not a value: use one of its attributes");
+  }
+
+  std::optional<Value> attribute(std::string_view name) const override {
+    if (name == "index") return index + 1;
+    if (name == "index0") return index;
+    if (name == "first") return index == 0;
+    if (name == "last") return index + 1 == items.size();
+    if (name == "length") return items.size();
+    if (name == "revindex") return items.size() - index;
+    if (name == "revindex0") return items.size() - index - 1;
+    if (name == "depth") return depth + 1;
+    if (name == "depth0") return depth;
+    if (name == "previtem") {
+      return index > 0 ? items[index - 1] : undefined("there is no previous item");
+    }
+    if (name == "nextitem") {
+      return index + 1 < items.size() ? items[index + 1] : undefined("there is no next item");
+    }
+    if (name == "cycle") return method(name, &LoopState::cycle);
+    if (name == "changed") return method(name, &LoopState::changed);
+    return name == "__call__" ? recursion : std::nullopt;
+  }
+
+  Value method(std::string_view name, Value (LoopState::*run)(const List&) const) const {
+    return make_function(std::string(name), {[self = shared_from_this(), run](const Call& call) {
+                                               return ((*self).*run)(call.positional);
+                                             },
+                                             Sees::lazily});
+  }
+
+  Value cycle(const List& choices) const {
+    if (choices.empty()) throw Error(ErrorKind::invalid, "loop.cycle() needs items to go through");
+    return choices[index % choices.size()];
+  }
+
+  Value changed(const List& values) const {
+    return !python::equal(std::exchange(last_seen, values), values);
+  }
+
+  List items;
+  std::size_t index = 0;
+  int depth = 0;
+  std::optional<Value> recursion;
+  mutable Value last_seen;
+};
+
+}  // namespace
+
+Evaluator Evaluator::nested() const {
+  return {
+      run_, page_,
+      std::make_shared<Scope>(Scope{.outer = scope_, .sees_variables = scope_->sees_variables})};
+}
+
+syntax::Flow Evaluator::execute(const syntax::Body& body, Output& output) const {
+  check_stack();
+  for (const syntax::Statement& statement : body) {
+    run_.mark(page_, statement.offset);
+    const Flow flow =
+        std::visit([&](const auto& form) { return perform(form, output); }, statement.form);
+    if (flow != Flow::onward) return flow;
+  }
+  return Flow::onward;
+}
+
+Value Evaluator::capture(const syntax::Body& body) const {
+  Output output;
+  execute(body, output);
+  return output.take();
+}
+
+syntax::Flow Evaluator::perform(const syntax::Text& text, Output& output) const {
+  output.add_text(text.text);
+  return Flow::onward;
+}
+
+syntax::Flow Evaluator::perform(const syntax::Print& print, Output& output) const {
+  if (output.purpose() == Output::Purpose::nothing) return Flow::onward;
+  const Value value = evaluate(print.value);
+  mark(print.value);
+  output.add(value);
+  return Flow::onward;
+}
+
+syntax::Flow Evaluator::perform(const syntax::Do& statement, Output&) const {
+  evaluate_defined(statement.value);
+  return Flow::onward;
+}
+
+syntax::Flow Evaluator::perform(const syntax::If& statement, Output& output) const {
+  for (const syntax::Branch& branch : statement.branches) {
+    if (!branch.condition || truth_of(evaluate_defined(branch.condition))) {
+      return execute(branch.body, output);
+    }
+  }
+  return Flow::onward;
+}
+
+syntax::Flow Evaluator::perform(const syntax::For& loop, Output& output) const {
+  if (loop.is_recursive) run_.untie_at_end(scope_);
+  return run_loop(loop, evaluate_defined(loop.items), 0, output);
+}
+
+List Evaluator::chosen_items(const syntax::For& loop, const Value& iterable) const {
+  List items = items_of(iterable);
+  if (!loop.condition) return items;
+  const Evaluator inner = nested();
+  std::erase_if(items, [&](const Value& item) {
+    inner.assign(loop.target, item);
+    return !truth_of(inner.evaluate_defined(loop.condition));
+  });
+  return items;
+}
+
+syntax::Flow Evaluator::run_loop(const syntax::For& loop, const Value& iterable, int depth,
+                                 Output& output) const {
+  const auto state = std::make_shared<LoopState>();
+  state->items = chosen_items(loop, iterable);
+  state->depth = depth;
+  if (state->items.empty()) return nested().execute(loop.otherwise, output);
+  if (loop.is_recursive) {
+    const auto recurse = [self = *this, &loop, depth](const Call& call) {
+      Output inner;
+      self.run_loop(loop, call.bind({"iterable"})[0], depth + 1, inner);
+      return inner.take();
+    };
+    state->recursion = make_function("loop", {recurse, Sees::lazily});
+  }
+  for (std::size_t index = 0; index < state->items.size(); ++index) {
+    state->index = index;
+    const Evaluator inner = nested();
+    inner.assign(loop.target, state->items[index]);
+    inner.scope_->set("loop", std::shared_ptr<data::Object>(state));
+    if (inner.execute(loop.body, output) == Flow::leave_loop) break;
+  }
+  return Flow::onward;
+}
+
+syntax::Flow Evaluator::perform(const syntax::Jump& jump, Output&) const {
+  return jump.flow;
+}
+
+void Evaluator::assign(const Expression& target, const Value& value) const {
+  if (target.kind == Expression::Kind::name) return scope_->set(target.name, value);
+  if (target.kind == Expression::Kind::attribute) {
+    const Value holder = evaluate_defined(target.operands[0]);
+    auto* names = holder.object_of<Namespace>();
+    if (names == nullptr) {
+      throw Error(ErrorKind::invalid, "cannot assign attribute on non-namespace object")
+          .with_hint("make it with namespace(), or call a dictionary's update()");
+    }
+    return names->attributes().set(target.name, value);
+  }
+  mark(target);
+  const List items = items_of(value);
+  if (items.size() != target.operands.size()) {
+    throw Error(ErrorKind::invalid, "{} values to unpack (expected {}, got {})",
+                items.size() > target.operands.size() ? "too many" : "not enough",
+                target.operands.size(), items.size());
+  }
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    assign(target.operands[index], items[index]);
+  }
+}
+
+syntax::Flow Evaluator::perform(const syntax::Set& set, Output&) const {
+  assign(set.target, evaluate(set.value));
+  return Flow::onward;
+}
+
+syntax::Flow Evaluator::perform(const syntax::Capture& capture, Output& output) const {
+  const Value value = apply_to_capture(capture.filters, nested().capture(capture.body));
+  if (capture.target) {
+    assign(capture.target, value);
+  } else {
+    output.add(value);
+  }
+  return Flow::onward;
+}
+
+syntax::Flow Evaluator::perform(const syntax::With& with, Output& output) const {
+  const Evaluator inner = nested();
+  for (const syntax::Set& set : with.assignments) inner.assign(set.target, evaluate(set.value));
+  return inner.execute(with.body, output);
+}
+
+}  // namespace drover::jinja

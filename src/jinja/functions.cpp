@@ -1,0 +1,142 @@
+#include "jinja/functions.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "jinja/builtins/builtins.hpp"
+#include "jinja/objects.hpp"
+
+namespace drover::jinja {
+
+namespace {
+
+const Function* find_in_table(const Functions& table, std::string_view name) {
+  for (const std::string_view collection : {"ansible.builtin.", "ansible.legacy."}) {
+    if (name.starts_with(collection)) name.remove_prefix(collection.size());
+  }
+  const auto found = table.find(name);
+  return found == table.end() ? nullptr : &found->second;
+}
+
+const Function& require_in_table(const Functions& table, std::string_view name, const char* noun) {
+  if (const Function* found = find_in_table(table, name)) return *found;
+  const std::string short_name(name.substr(name.rfind('.') + 1));
+  Error error(ErrorKind::invalid, "No {} named '{}'.", noun, name);
+  if (const auto nearest = closest_match(short_name, keys_of(table))) {
+    throw std::move(error).with_hint("did you mean '{}'?", *nearest);
+  }
+  throw std::move(error).with_hint("drover has the {}s of ansible-core, and runs no Python plugins",
+                                   noun);
+}
+
+Functions merge_tables(std::initializer_list<Functions> strongest_first) {
+  Functions merged;
+  for (const Functions& table : strongest_first) merged.insert(table.begin(), table.end());
+  return merged;
+}
+
+const Functions& every_filter() {
+  static const Functions table =
+      merge_tables({ansible_filters(), builtins::text_filters(), builtins::layout_filters(),
+                    builtins::sequence_filters(), builtins::value_filters()});
+  return table;
+}
+
+const Functions& every_test() {
+  static const Functions table = merge_tables({ansible_tests(), builtins::tests()});
+  return table;
+}
+
+Value as_seen_by(Sees sees, const Value& argument) {
+  if (sees == Sees::plain) return resolve_fully(argument);
+  if (sees == Sees::undefined) return settle(argument, {.keeps_undefined = true});
+  return sees == Sees::lazily ? resolve_defined(argument) : resolve(argument);
+}
+
+}  // namespace
+
+void Call::bind_into(const Parameter* parameters, Value* values, std::size_t count) const {
+  if (positional.size() > count) {
+    throw Error(ErrorKind::invalid, "{}() takes at most {} arguments, but {} were given", name,
+                count, positional.size());
+  }
+  for (const auto& [keyword, value] : keywords) {
+    std::vector<std::string> names;
+    for (std::size_t index = 0; index < count; ++index) names.emplace_back(parameters[index].name);
+    const std::string given = text_of(keyword);
+    if (std::ranges::find(names, given) != names.end()) continue;
+    throw Error(ErrorKind::invalid, "{}() got an unexpected keyword argument '{}'", name, given)
+        .with_nearest(given, names);
+  }
+  for (std::size_t index = 0; index < count; ++index) {
+    const Parameter& parameter = parameters[index];
+    const Value* named = keywords.find(parameter.name);
+    if (index < positional.size()) {
+      if (named) {
+        throw Error(ErrorKind::invalid, "{}() got multiple values for argument '{}'", name,
+                    parameter.name);
+      }
+      values[index] = positional[index];
+    } else if (named || parameter.fallback) {
+      values[index] = named ? *named : *parameter.fallback;
+    } else {
+      throw Error(ErrorKind::invalid, "{}() is missing its argument '{}'", name, parameter.name);
+    }
+  }
+}
+
+Value Call::filter(std::string_view other, List arguments, Dict named) const {
+  return invoke(filter_named(other), {templar, other, std::move(arguments), std::move(named)});
+}
+
+bool Call::test(std::string_view other, List arguments, Dict named) const {
+  return truth_of(
+      invoke(test_named(other), {templar, other, std::move(arguments), std::move(named)}));
+}
+
+Value invoke(const Function& function, Call call) {
+  const bool accepts_undefined =
+      function.sees == Sees::undefined || function.sees == Sees::anything;
+  try {
+    for (Value& argument : call.positional) {
+      // The common `missing | int | default(1)` costs no exception.
+      const auto* missing = argument.object_of<Undefined>();
+      if (missing && !missing->is_blank() && !accepts_undefined) return argument;
+      argument = as_seen_by(function.sees, argument);
+    }
+    for (const auto& [keyword, argument] : Dict(call.keywords)) {
+      call.keywords.set(keyword, as_seen_by(function.sees, argument));
+    }
+    return resolve(function.run(call));
+  } catch (const UndefinedError& error) {
+    return undefined_by(error);
+  }
+}
+
+const Function* find_filter(std::string_view name) {
+  return find_in_table(every_filter(), name);
+}
+
+const Function* find_test(std::string_view name) {
+  return find_in_table(every_test(), name);
+}
+
+const Function& filter_named(std::string_view name) {
+  return require_in_table(every_filter(), name, "filter");
+}
+
+const Function& test_named(std::string_view name) {
+  return require_in_table(every_test(), name, "test");
+}
+
+bool has_lookup(const std::string& lookup) {
+  return find_in_table(lookups(), lookup) != nullptr;
+}
+
+List run_lookup(const Templar& templar, std::string_view name, List terms, Dict keywords) {
+  const Function& lookup = require_in_table(lookups(), name, "lookup");
+  templar.engine().look_outside();
+  return defined(invoke(lookup, {templar, name, std::move(terms), std::move(keywords)})).as_list();
+}
+
+}  // namespace drover::jinja

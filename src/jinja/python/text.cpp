@@ -1,0 +1,201 @@
+#include "jinja/python/text.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <clocale>
+#include <cwctype>
+
+#include "base/text.hpp"
+#include "jinja/limits.hpp"
+
+namespace drover::jinja::python {
+
+namespace {
+
+constexpr char32_t stray_bytes = 0xDC00;
+
+locale_t unicode() {
+  static locale_t locale = [] {
+    locale_t found = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    return found ? found : newlocale(LC_CTYPE_MASK, "C", nullptr);
+  }();
+  return locale;
+}
+
+/// Takes one character off the front of the text.
+char32_t take_letter(std::string_view& text) {
+  const auto first = static_cast<unsigned char>(text.front());
+  const auto size = static_cast<std::size_t>(std::countl_one(first));
+  char32_t letter = first & (0x7FU >> size);
+  bool is_valid = size >= 2 && size <= 4 && size <= text.size();
+  for (std::size_t index = 1; is_valid && index < size; ++index) {
+    is_valid = (text[index] & 0xC0) == 0x80;
+    letter = (letter << 6) | (text[index] & 0x3F);
+  }
+  constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
+  is_valid = is_valid && letter >= smallest.at(size) && (letter < 0xD800 || letter > 0xDFFF);
+  text.remove_prefix(is_valid ? size : 1);
+  if (is_valid) return letter;
+  return size == 0 ? first : stray_bytes + first;
+}
+
+/// Without blanks around it, a plus sign, or underscores between its digits; in lower case.
+std::string bare_number(std::string_view written) {
+  std::string text = to_lower(trim(written));
+  if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
+  for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+    const auto is_part = [&](std::size_t index) {
+      return std::isalnum(static_cast<unsigned char>(text[index])) != 0;
+    };
+    if (text[at] == '_' && is_part(at - 1) && is_part(at + 1)) text.erase(at, 1);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::u32string decode(std::string_view text) {
+  std::u32string letters;
+  letters.reserve(text.size());
+  while (!text.empty()) letters += take_letter(text);
+  return letters;
+}
+
+std::string encode(char32_t letter) {
+  if (letter < 0x80 || (letter >= stray_bytes + 0x80 && letter <= stray_bytes + 0xFF)) {
+    return {static_cast<char>(letter)};
+  }
+  const int followers = 1 + (letter >= 0x800 ? 1 : 0) + (letter >= 0x10000 ? 1 : 0);
+  std::string bytes{static_cast<char>((0xFF80U >> followers) | (letter >> (6 * followers)))};
+  for (int index = followers - 1; index >= 0; --index) {
+    bytes += static_cast<char>(0x80 | ((letter >> (6 * index)) & 0x3F));
+  }
+  return bytes;
+}
+
+std::string encode(std::u32string_view letters) {
+  std::string text;
+  text.reserve(letters.size());
+  for (const char32_t letter : letters) text += encode(letter);
+  return text;
+}
+
+std::size_t length(std::string_view text) {
+  std::size_t count = 0;
+  for (; !text.empty(); ++count) take_letter(text);
+  return count;
+}
+
+bool is_space(char32_t letter) {
+  constexpr std::u32string_view beyond_the_c_library = U"\x1C\x1D\x1E\x1F\x85\xA0\x2007\x202F";
+  return iswspace_l(letter, unicode()) != 0 ||
+         beyond_the_c_library.find(letter) != std::u32string_view::npos;
+}
+
+bool is_digit(char32_t letter) {
+  return letter >= '0' && letter <= '9';
+}
+
+bool is_letter(char32_t letter) {
+  return iswalpha_l(letter, unicode()) != 0;
+}
+
+bool is_upper(char32_t letter) {
+  return iswupper_l(letter, unicode()) != 0;
+}
+
+bool is_lower(char32_t letter) {
+  return iswlower_l(letter, unicode()) != 0;
+}
+
+char32_t upper(char32_t letter) {
+  return towupper_l(letter, unicode());
+}
+
+char32_t lower(char32_t letter) {
+  return towlower_l(letter, unicode());
+}
+
+std::string upper(std::string_view text) {
+  std::string result;
+  for (const char32_t letter : decode(text))
+    result += letter == U'ß' ? "SS" : encode(upper(letter));
+  return result;
+}
+
+std::string lower(std::string_view text) {
+  std::string result;
+  for (const char32_t letter : decode(text)) result += encode(lower(letter));
+  return result;
+}
+
+std::string replace(std::string_view text, std::string_view old, std::string_view fresh,
+                    std::int64_t count) {
+  std::string result;
+  for (; count != 0; --count) {
+    const std::size_t found = text.find(old);
+    if (found == std::string_view::npos) break;
+    result.append(text.substr(0, found)).append(fresh);
+    check_text_size(static_cast<double>(result.size()));
+    text.remove_prefix(found + old.size());
+    if (!old.empty()) continue;
+    if (text.empty()) break;
+    result += encode(take_letter(text));
+  }
+  return result.append(text);
+}
+
+std::string repeat(std::string_view text, std::int64_t count) {
+  check_text_size(static_cast<double>(text.size()) * static_cast<double>(count));
+  std::string result;
+  for (; count > 0 && !text.empty(); --count) result += text;
+  return result;
+}
+
+std::vector<std::string> split_lines(std::string_view text, bool keeps_ends) {
+  constexpr std::u32string_view breaks = U"\n\r\v\f\x1C\x1D\x1E\x85\x2028\x2029";
+  std::vector<std::string> lines;
+  const char* start = text.begin();
+  while (!text.empty()) {
+    const char* end = text.begin();
+    const char32_t letter = take_letter(text);
+    if (breaks.find(letter) == std::u32string_view::npos) continue;
+    if (letter == '\r' && text.starts_with('\n')) text.remove_prefix(1);
+    lines.emplace_back(start, keeps_ends ? text.begin() : end);
+    start = text.begin();
+  }
+  if (start != text.end()) lines.emplace_back(start, text.end());
+  return lines;
+}
+
+std::optional<std::int64_t> parse_int(std::string_view text, int base) {
+  std::string digits = bare_number(text);
+  const std::size_t start = digits.starts_with('-') ? 1 : 0;
+  for (const auto& [prefix, its_base] : {std::pair{"0x", 16}, {"0o", 8}, {"0b", 2}}) {
+    if ((base == 0 || base == its_base) && digits.compare(start, 2, prefix) == 0) {
+      digits.erase(start, 2);
+      base = its_base;
+    }
+  }
+  if (base < 0 || base == 1 || base > 36) return std::nullopt;
+  std::int64_t number = 0;
+  const char* end = digits.data() + digits.size();
+  const auto read = std::from_chars(digits.data(), end, number, base == 0 ? 10 : base);
+  if (read.ec != std::errc() || read.ptr != end) return std::nullopt;
+  if (base == 0 && digits[start] == '0' && number != 0) return std::nullopt;
+  return number;
+}
+
+std::optional<double> parse_float(std::string_view text) {
+  const std::string digits = bare_number(text);
+  double number = 0;
+  const char* end = digits.data() + digits.size();
+  const auto read = std::from_chars(digits.data(), end, number);
+  if (read.ec == std::errc::invalid_argument || read.ptr != end || digits.ends_with(')')) {
+    return std::nullopt;
+  }
+  return read.ec == std::errc() ? number : std::strtod(digits.c_str(), nullptr);
+}
+
+}  // namespace drover::jinja::python
