@@ -214,7 +214,7 @@ class YamlReader {
   Value read_scalar(const std::string& tag, bool trusts) {
     std::string text(events_.scalar());
     total_.bytes += text.size();
-    if (tag.empty() && events_.is_plain()) {
+    if (tag.empty() && event().data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
       if (auto value = typed_scalar(text)) return std::move(*value);
     }
     if (tag.empty() || tag == "!!str" || tag == "!!python/unicode") {
