@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+
 #include "base/text.hpp"
 
 namespace drover::remote {
@@ -62,7 +65,11 @@ Error ssh_failure(const std::string& complaint) {
 }
 
 bool was_turned_away(const Error& error) {
-  return mentions(error.message(), "kex_exchange_identification");
+  const auto says = [&](std::string_view words) { return mentions(error.message(), words); };
+  // ssh says the same when its jump host fails, but then after the true cause.
+  constexpr std::array other_causes{"Permission denied", "verification failed", "open failed",
+                                    "connect to host", "Could not resolve"};
+  return says("kex_exchange_identification") && std::ranges::none_of(other_causes, says);
 }
 
 std::optional<int> answer_as_askpass(const std::vector<std::string>& argv) {

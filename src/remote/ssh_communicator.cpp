@@ -19,29 +19,28 @@ std::string SshCommunicator::script_path() {
 }
 
 Task<int> SshCommunicator::run(std::string command, async::Streams streams) {
-  // A command that ends with ssh's own status says so, or it would pass for a lost connection.
+  // ssh's status cannot tell a lost connection from a command's end, so a mark follows that.
   const std::string mark = random_.token();
   const std::string script =
-      fmt::format("/bin/sh -c -- {}; s=$?; [ $s != {} ] || printf {} >&2; exit $s",
-                  shell_quote(command), ssh_failure_status, mark);
+      fmt::format("/bin/sh -c -- {}; s=$?; printf {} >&2; exit $s", shell_quote(command), mark);
 
   // The end of the errors is held back, since it may be the mark or ssh's last words.
-  constexpr std::size_t held_back = 2048;
+  constexpr std::size_t held_back = 4096;
   std::string tail;
+  bool has_ended = false;
   const auto pass_on = std::exchange(streams.error, nullptr);
   streams.error = [&](std::string_view more) {
     tail += more;
+    if (const std::size_t marked_at = tail.rfind(mark); marked_at != std::string::npos) {
+      tail.erase(marked_at, mark.size());
+      has_ended = true;
+    }
     if (tail.size() <= held_back) return;
     if (pass_on) pass_on(std::string_view(tail).substr(0, tail.size() - held_back));
     tail.erase(0, tail.size() - held_back);
   };
   const int status = co_await async::run_process(ssh_command(target_, script), streams);
-  const std::size_t marked_at = tail.rfind(mark);
-  if (marked_at != std::string::npos) {
-    tail.erase(marked_at, mark.size());
-  } else if (status == ssh_failure_status) {
-    throw ssh_failure(tail);
-  }
+  if (!has_ended) throw ssh_failure(tail);
   if (pass_on && !tail.empty()) pass_on(tail);
   co_return status;
 }
@@ -51,15 +50,16 @@ Task<void> SshCommunicator::upload(std::string path, std::function<std::string()
   // `cat` also ends when the connection is lost, so only a second command can know that all came.
   const std::string partial = shell_quote(path + ".drover-" + random_.token());
   std::string complaint;
-  const int status =
-      co_await run("umask 077 && cat > " + partial,
-                   {.input = content, .error = [&](std::string_view more) { complaint += more; }});
-  if (status != 0) {
-    co_await run("rm -f -- " + partial, {});
-    throw Error(ErrorKind::failed, "cannot upload {}: {}", path, valid_utf8(trim(complaint)));
+  const auto complain = [&](std::string_view more) { complaint += more; };
+  int status = co_await run("umask 077 && cat > " + partial, {.input = content, .error = complain});
+  if (status == 0) {
+    status = co_await run(
+        fmt::format("chmod -- {0:o} {1} && mv -f -T -- {1} {2}", mode, partial, shell_quote(path)),
+        {.error = complain});
   }
-  co_await run_checked(*this, fmt::format("chmod -- {0:o} {1} && mv -f -T -- {1} {2}", mode,
-                                          partial, shell_quote(path)));
+  if (status == 0) co_return;
+  co_await run("rm -f -- " + partial, {});
+  throw Error(ErrorKind::failed, "cannot upload {}: {}", path, valid_utf8(trim(complaint)));
 }
 
 Task<void> SshCommunicator::upload_script(std::string path, std::string script) {

@@ -1,5 +1,9 @@
 #include "modules/serve/children.hpp"
 
+#include <sys/prctl.h>
+
+#include <csignal>
+
 #include "base/process.hpp"
 #include "modules/run.hpp"
 
@@ -37,6 +41,8 @@ void answer_run_frames(int input, int output) {
   }
   try {
     end_calls_on_signals();
+    // If it outlived the helper, its standard error would keep the connection open.
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
     answer_run_frames(own_input, own_output);
     _exit(0);
   } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 #include "modules/serve/server.hpp"
 
 #include <poll.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <csignal>
@@ -19,8 +20,14 @@ class FrameServer {
   FrameServer(const FrameServer&) = delete;
   FrameServer& operator=(const FrameServer&) = delete;
 
+  /// Waits for the children, so that the helper's end means that nothing of it is left.
   ~FrameServer() {
-    for (ServedChild& child : children_) stop(child);
+    for (ServedChild& child : children_) {
+      stop(child);
+      child.output = {};
+      child.error = {};
+    }
+    for (const ServedChild& child : children_) waitpid(child.pid, nullptr, 0);
   }
 
   void run() {

@@ -62,12 +62,24 @@ class HostLink final : public Remote {
 
   Task<void> download(std::string path, std::function<void(std::string_view)> sink) override {
     const std::shared_ptr<HelperSession> helper = co_await session();
-    for (std::size_t offset = 0;;) {
-      Exchange exchange(helper, {{"op", "read"}, {"path", path}, {"offset", offset}});
-      const data::Value chunk = (co_await exchange.next()).as_dict().get("data");
+    std::list<Exchange> unanswered;
+    std::size_t received = 0;
+    for (std::size_t ahead = 1;;) {
+      while (unanswered.size() < ahead) {
+        const std::size_t offset = received + unanswered.size() * modules::file_chunk_size;
+        unanswered.emplace_back(helper,
+                                data::Dict{{"op", "read"}, {"path", path}, {"offset", offset}});
+      }
+      const data::Value chunk = (co_await unanswered.front().next()).as_dict().get("data");
+      unanswered.pop_front();
       if (chunk.as_string().empty()) co_return;
       sink(chunk.as_string());
-      offset += chunk.as_string().size();
+      received += chunk.as_string().size();
+
+      // A short chunk need not be the last, as in /proc, but it leaves later offsets wrong.
+      const bool is_full = chunk.as_string().size() == modules::file_chunk_size;
+      if (!is_full) unanswered.clear();
+      ahead = is_full ? chunks_in_flight : 1;
     }
   }
 

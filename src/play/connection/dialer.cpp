@@ -4,24 +4,22 @@
 
 #include "async/retry.hpp"
 #include "base/text.hpp"
+#include "play/connection/raw_command.hpp"
 #include "remote/ssh.hpp"
 
 namespace drover::play {
 namespace {
 
-// With no terminal, sshd leaves a command running when its connection goes. So this one watches
-// the process in $1, which is sshd's, and takes its own group down with it.
-constexpr const char* raw_script =
-    R"sh(echo {mark} go; )sh"
-    R"sh(if [ -d /proc/$1 ]; then )sh"
-    R"sh((while [ -d /proc/$1 ]; do sleep 1; done; kill 0) </dev/null >/dev/null 2>&1 & fi; )sh"
-    R"sh({shell} -c {command}; s=$?; kill $! 2>/dev/null; )sh"
-    R"sh([ $s != {ssh_status} ] || printf {mark} >&2; exit $s)sh";
-
 bool goes_through_jump_host(const Route& route) {
   return std::ranges::any_of(route.ssh_arguments, [](const std::string& argument) {
     return argument.starts_with("-J") || to_lower(argument).find("proxy") != std::string::npos;
   });
+}
+
+/// Trying a wrong password again could lock the account.
+bool is_worth_retrying(const Route& route, const Error& error) {
+  if (remote::ssh_failure(error.message()).kind() == ErrorKind::denied) return false;
+  return route.password.empty() || error.message().find("Permission denied") == std::string::npos;
 }
 
 Error refusal_to_become(const Become& become, const std::string& complaint) {
@@ -87,28 +85,29 @@ Task<Dialer::Opened> Dialer::greet(const Route& route, std::unique_ptr<remote::C
               greeting->status(), greeting->complaint());
 }
 
-/// A command never starts before its mark has been printed, but that may not have arrived. So
-/// only the helper, which does nothing until it is asked, has more than ssh's own retries.
+/// Trying again is safe, since neither the helper nor a raw command does anything until told to.
 Task<Dialer::Opened> Dialer::open(const Route& route, const Command& command,
                                   std::optional<Become> become, remote::Farewells* farewells) {
+  constexpr async::Backoff while_busy{.first = 100ms, .longest = 2s};
   async::Semaphore& handshakes =
       goes_through_jump_host(route) ? handshakes_through_jump_ : handshakes_;
   Duration waited = 0ms;
-  for (int failures = 1;; ++failures) {
+  for (int failures = 0, times_turned_away = 0;;) {
     async::Semaphore::Permit turn = co_await handshakes.acquire();
     auto opened =
         co_await async::attempt(greet(route, remote::converse_with(command, farewells), become));
     turn.reset();
     if (!opened.failed_with(ErrorKind::disconnected)) co_return std::move(opened.value());
 
-    const bool is_busy = remote::was_turned_away(opened.error()) &&
-                         waited < std::chrono::seconds(route.timeout_seconds);
-    const bool may_retry =
-        farewells != nullptr && failures <= route.retries &&
-        remote::ssh_failure(opened.error().message()).kind() != ErrorKind::denied;
-    if (!is_busy && !may_retry) opened.value();
-    const Duration delay = async::Backoff{}.after(failures);
+    Duration delay = while_busy.after(++times_turned_away);
     waited += delay;
+    if (!remote::was_turned_away(opened.error()) ||
+        waited > std::chrono::seconds(route.timeout_seconds)) {
+      if (++failures > route.retries || !is_worth_retrying(route, opened.error())) {
+        throw Error(opened.error());
+      }
+      delay = async::Backoff{}.after(failures);
+    }
     co_await clock_.sleep(delay);
   }
 }
@@ -146,35 +145,12 @@ Task<std::shared_ptr<HelperSession>> Dialer::start_helper_as(Become become, Rout
 
 Task<int> Dialer::run_raw(Route route, std::optional<Become> become, std::string command,
                           async::Streams streams) {
-  using Kind = remote::Conversation::Piece::Kind;
   const bool has_login_shell = !become && !is_local_route(route);
-  const std::string script = fmt::format(
-      fmt::runtime(raw_script), fmt::arg("mark", mark_), fmt::arg("command", shell_quote(command)),
-      fmt::arg("shell", has_login_shell ? "\"${SHELL:-/bin/sh}\"" : "/bin/sh"),
-      fmt::arg("ssh_status", remote::ssh_failure_status));
+  const std::string script = raw_command_script(mark_, command, has_login_shell);
   const Command launch = command_on(
       route, become ? as_other_user(*become, mark_, script, "$PPID") : "set -- $PPID; " + script);
   const Opened opened = co_await open(route, launch, become, nullptr);
-
-  if (streams.input) {
-    for (std::string piece = streams.input(); !piece.empty(); piece = streams.input()) {
-      opened.shell->write(piece);
-    }
-  }
-  opened.shell->end_input();
-  std::string errors = opened.greeting->take_errors();
-  remote::Conversation::Piece piece{.kind = Kind::output, .bytes = opened.greeting->take_rest()};
-  for (; piece.kind != Kind::end; piece = co_await opened.shell->next()) {
-    if (piece.kind == Kind::error) errors += piece.bytes;
-    if (piece.kind == Kind::output && streams.output) streams.output(piece.bytes);
-  }
-  if (const std::size_t marked_at = errors.rfind(mark_); marked_at != std::string::npos) {
-    errors.erase(marked_at, mark_.size());
-  } else if (piece.status == remote::ssh_failure_status) {
-    throw Error(ErrorKind::disconnected, "lost the connection: {}", valid_utf8(trim(errors)));
-  }
-  if (streams.error) streams.error(errors);
-  co_return piece.status;
+  co_return co_await carry_raw_command(clock_, *opened.shell, mark_, std::move(streams));
 }
 
 }  // namespace drover::play

@@ -1,5 +1,7 @@
 #include "play/connection/greeting.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "base/text.hpp"
 #include "data/python.hpp"
 
@@ -8,6 +10,12 @@ namespace {
 
 std::string sudo_prompt(const std::string& mark) {
   return "password for " + mark + ":";
+}
+
+/// It is in the host's language: an unfinished line that ends in a colon. So is the start of a
+/// complaint, which su writes in pieces.
+bool is_su_prompt(const std::string& line) {
+  return !line.starts_with("su:") && (line.ends_with(':') || line.ends_with("："));
 }
 
 std::vector<std::string> become_words(const Become& become, const std::string& mark) {
@@ -40,8 +48,10 @@ std::string as_other_user(const Become& become, const std::string& mark, const s
                           const std::string& argument) {
   std::string text;
   for (const std::string& word : become_words(become, mark)) text += shell_quote(word) + " ";
-  return fmt::format("{}-c {}\" {}\"", text,
-                     shell_quote("exec /bin/sh -c " + shell_quote(script) + " sh"), argument);
+  // `sudo -i` hands its words to a login shell, which expands each $NAME in them, quoted or not.
+  const std::string word = boost::algorithm::replace_all_copy(shell_quote(script), "$", "$''");
+  return fmt::format("{}-c {}\" {}\"", text, shell_quote("exec /bin/sh -c " + word + " sh"),
+                     argument);
 }
 
 Task<std::optional<std::string>> Greeting::next_line() {
@@ -69,10 +79,9 @@ Task<std::optional<std::string>> Greeting::next_line() {
 }
 
 void Greeting::answer_prompt() {
-  // su's prompt is in the host's language. It is a last line that ends in a colon, with no break.
   const std::string last_line = trim(split(errors_, '\n').back());
   const bool is_prompt = split(become_->method, '.').back() == "su"
-                             ? last_line.ends_with(':') || last_line.ends_with("：")
+                             ? is_su_prompt(last_line)
                              : last_line.ends_with(sudo_prompt(mark_));
   if (!is_prompt) return;
   if (become_->password.empty() || has_sent_password_) {

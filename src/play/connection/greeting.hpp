@@ -24,9 +24,6 @@ class Greeting {
   /// The output after the last line.
   std::string take_rest() { return std::exchange(output_, {}); }
 
-  /// These come apart from the output, so they may be the command's as well as the login's.
-  std::string take_errors() { return std::exchange(errors_, {}); }
-
   /// Once the shell has ended: its status, and all that it said.
   int status() const { return status_; }
   std::string complaint() const;

@@ -12,14 +12,16 @@ namespace {
 constexpr const char* helper_file = "drover-helper";
 
 // A folder counts only if it is this user's own, and `-x` is false where it allows no execution.
+// It is never the configured one itself, since that may be /tmp, where anybody can leave a file.
 // The lines are joined, since a login shell such as csh takes no line break inside quotes.
 constexpr const char* preamble_text = R"sh(
 m=$(uname -m);
 case $m in {cases} *) echo "{mark} failed drover has no helper for the architecture $m"; exit 1;; esac;
 own() {{ [ -d "$1" ] && [ -O "$1" ] && [ ! -L "$1" ]; }};
 try() {{ own "$1" && [ -s "$1/$h" ] && [ -x "$1/$h" ] && exec "$1/$h" {mark} "$1"; }};
-t={remote_tmp}; try "$t"; u=$(id -u);
-set -- "$t" /var/tmp/.drover-$u /tmp/.drover-$u /dev/shm/.drover-$u;
+[ -r . ] || cd 2>/dev/null || cd /;
+u=$(id -u);
+set -- {remote_tmp}/.drover-$u /var/tmp/.drover-$u /tmp/.drover-$u /dev/shm/.drover-$u;
 for d; do try "$d"; done;
 for d; do
  p=$d/$h.$$;

@@ -1,0 +1,86 @@
+#include "play/connection/raw_command.hpp"
+
+#include "base/text.hpp"
+
+namespace drover::play {
+namespace {
+
+// With no terminal, sshd leaves a command running when its connection goes. So this one watches
+// the process in $1, and takes its own group down with it. Marks end both streams, since a child
+// that the command left behind may keep them open.
+constexpr const char* raw_script =
+    R"sh(echo {mark} waiting; read go || exit; )sh"
+    R"sh(if [ -d /proc/$1 ]; then )sh"
+    R"sh((while [ -d /proc/$1 ]; do sleep 1; done; kill 0) </dev/null >/dev/null 2>&1 & fi; )sh"
+    R"sh({shell} -c {command}; s=$?; kill $! 2>/dev/null; )sh"
+    R"sh(printf '%s end %3d' {mark} $s; printf '%s end %3d' {mark} $s >&2)sh";
+
+/// One of the command's streams, up to its mark.
+class MarkedStream {
+ public:
+  explicit MarkedStream(const std::string& mark) : ending_(mark + " end ") {}
+
+  void feed(std::string_view bytes) {
+    constexpr std::size_t status_width = 3;
+    if (status_) return;
+    const std::size_t searched =
+        text_.size() - std::min(text_.size(), ending_.size() + status_width);
+    text_ += bytes;
+    const std::size_t found = text_.find(ending_, searched);
+    if (found == std::string::npos || found + ending_.size() + status_width > text_.size()) return;
+    status_ = parse_integer(trim(text_.substr(found + ending_.size(), status_width)));
+    text_.resize(found);
+  }
+
+  const std::string& text() const { return text_; }
+  std::optional<long long> status() const { return status_; }
+
+ private:
+  std::string ending_;
+  std::string text_;
+  std::optional<long long> status_;
+};
+
+Task<void> until_shell_ends(remote::Conversation& shell) {
+  while ((co_await shell.next()).kind != remote::Conversation::Piece::Kind::end) {
+  }
+}
+
+}  // namespace
+
+std::string raw_command_script(const std::string& mark, const std::string& command,
+                               bool uses_login_shell) {
+  return fmt::format(fmt::runtime(raw_script), fmt::arg("mark", mark),
+                     fmt::arg("command", shell_quote(command)),
+                     fmt::arg("shell", uses_login_shell ? "\"${SHELL:-/bin/sh}\"" : "/bin/sh"));
+}
+
+Task<int> carry_raw_command(async::Clock& clock, remote::Conversation& shell, std::string mark,
+                            async::Streams streams) {
+  using Kind = remote::Conversation::Piece::Kind;
+  shell.write("go\n");
+  if (streams.input) {
+    for (std::string piece = streams.input(); !piece.empty(); piece = streams.input()) {
+      shell.write(piece);
+    }
+  }
+  shell.end_input();
+
+  MarkedStream output(mark);
+  MarkedStream errors(mark);
+  while (!output.status() || !errors.status()) {
+    const remote::Conversation::Piece piece = co_await shell.next();
+    if (piece.kind == Kind::end) {
+      throw Error(ErrorKind::disconnected, "lost the connection: {}",
+                  valid_utf8(trim(errors.text())));
+    }
+    (piece.kind == Kind::output ? output : errors).feed(piece.bytes);
+  }
+  // ssh is given a moment to take its leave. Such a child makes it wait, and then it is killed.
+  co_await async::within(clock, 1s, until_shell_ends(shell));
+  if (streams.output) streams.output(output.text());
+  if (streams.error) streams.error(errors.text());
+  co_return static_cast<int>(output.status().value_or(0));
+}
+
+}  // namespace drover::play
