@@ -41,6 +41,15 @@ class Inventory {
   bool add_to_group(const std::string& host, const std::string& group,
                     const std::vector<std::string>& parents);
 
+  /// What is said of a group itself, and not of its parents or children.
+  struct GroupOutline {
+    std::vector<std::string> hosts;
+    std::vector<std::string> children;
+  };
+  GroupOutline outline_of(const std::string& group) const;
+  data::Dict own_variables_of_group(const std::string& group);
+  data::Dict own_variables_of_host(const std::string& host);
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -1,0 +1,158 @@
+#include "inventory/sources.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "data/regex.hpp"
+#include "inventory/formats.hpp"
+
+namespace drover::inventory {
+namespace {
+
+/// An INI line such as `web motd="a: b"` is YAML too, but makes no group.
+bool has_groups(const data::Value& document) {
+  return document.is_dict() &&
+         (document.find("plugin") != nullptr ||
+          std::ranges::any_of(document.as_dict(), [](const data::Dict::Entry& entry) {
+            return entry.second.is_dict() || entry.second.is_none();
+          }));
+}
+
+class SourceReader {
+ public:
+  SourceReader(const settings::Settings& settings, data::Loader& loader, const data::Warn& warn)
+      : settings_(settings), loader_(loader), warn_(warn), graph_(settings.merge_hashes) {}
+
+  Graph read_all(const std::vector<std::string>& sources) {
+    for (const std::string& source : sources) read(source);
+    if (!has_read_any_ && settings_.needs_some_inventory) {
+      throw Error(ErrorKind::not_found, "No inventory was parsed").with_hint("name one with -i");
+    }
+    if (!has_read_any_ && settings_.warns_of_no_inventory) {
+      warn_("No inventory was parsed, only implicit localhost is available");
+    }
+    graph_.settle();
+    return std::move(graph_);
+  }
+
+ private:
+  void read(const std::string& source) {
+    const bool is_list = is_host_list(source);
+    if (!is_list && fs::is_directory(source)) {
+      for (const fs::path& entry : visible_entries(source)) {
+        if (!is_ignored(entry.filename())) read(entry);
+      }
+      return;
+    }
+    if (source == "/etc/ansible/hosts" && !fs::exists(source)) return;
+    Reading reading{settings_, loader_, warn_, graph_, Graph(settings_.merge_hashes)};
+    try {
+      is_list ? read_list(reading, source) : read_path(reading, source);
+    } catch (const Error& error) {
+      if (settings_.needs_every_inventory || error.kind() == ErrorKind::not_supported) throw;
+      const std::string told = error.render();
+      return warn_(fmt::format("Unable to parse {} as an inventory source: {}", source,
+                               trim(told.substr(told.find(' ')))));
+    }
+    graph_.absorb(reading.graph, source,
+                  is_list ? data::Value() : data::Value(fs::path(source).parent_path().string()));
+    has_read_any_ = true;
+  }
+
+  bool is_ignored(const std::string& name) const {
+    return name == "group_vars" || name == "host_vars" || name == "vars_plugins" ||
+           std::ranges::any_of(settings_.inventory_ignored_endings,
+                               [&](const std::string& ending) { return name.ends_with(ending); }) ||
+           std::ranges::any_of(settings_.inventory_ignored_patterns,
+                               [&](const std::string& pattern) {
+                                 return data::Regex(pattern).search(name).has_value();
+                               });
+  }
+
+  bool allows(const std::string& format) const {
+    return std::ranges::any_of(settings_.inventory_formats, [&](const std::string& name) {
+      return split(name, '.').back() == format;
+    });
+  }
+
+  void require(const std::string& format) const {
+    if (!allows(format)) throw Error(ErrorKind::invalid, "enable_plugins does not list {}", format);
+  }
+
+  void read_list(Reading& reading, const std::string& list) const {
+    if (!allows("advanced_host_list")) require("host_list");
+    for (const std::string& item : split(list, ',')) {
+      if (!trim(item).empty()) reading.add_hosts(Graph::ungrouped, trim(item), {});
+    }
+  }
+
+  void read_path(Reading& reading, const fs::path& file) const {
+    const std::string text = read_file(file);
+    // On some mounts every file is executable.
+    const bool is_program = text.starts_with("#!") || text.starts_with("\177ELF");
+    if (is_program && allows("script")) {
+      if (access(file.c_str(), X_OK) == 0) return read_script_inventory(reading, file);
+      warn_(fmt::format("{} looks like a script, but is not executable", file.string()));
+    }
+    const std::string extension = file.extension();
+    if (extension == ".toml") {
+      throw Error(ErrorKind::not_supported, "drover does not read TOML inventories")
+          .with_hint("write it as INI or YAML")
+          .at({.file = file});
+    }
+    const bool is_named_yaml = std::ranges::count(settings_.yaml_extensions, extension) > 0;
+    if (allows("yaml") && (is_named_yaml || extension.empty())) {
+      if (const std::optional<data::Value> document = as_yaml(text, file, is_named_yaml)) {
+        return read_yaml_inventory(reading, *document);
+      }
+    }
+    require("ini");
+    const bool is_secret = data::Vault::is_encrypted(text);
+    read_ini_inventory(reading, file, is_secret ? loader_.vault()->decrypt(text) : text, is_secret);
+  }
+
+  /// None if the text is more likely INI, which a file of any name may hold.
+  std::optional<data::Value> as_yaml(const std::string& text, const fs::path& file,
+                                     bool is_named_yaml) const {
+    const auto has = [&](std::string_view pattern) {
+      return data::Regex(pattern, {.multiline = true}).search(text).has_value();
+    };
+    try {
+      data::Value document = loader_.parse(text, file);
+      if (has_groups(document) || (is_named_yaml && document.is_dict())) return document;
+    } catch (const Error&) {
+      if (has(R"(^(---|[\w-]+:)\s*$)") || (is_named_yaml && !has(R"(^\[[\w:.-]+\])"))) throw;
+    }
+    return std::nullopt;
+  }
+
+  const settings::Settings& settings_;
+  data::Loader& loader_;
+  const data::Warn& warn_;
+  Graph graph_;
+  bool has_read_any_ = false;
+};
+
+}  // namespace
+
+bool is_host_list(const std::string& source) {
+  return source.find(',') != source.npos && access(source.c_str(), F_OK) != 0;
+}
+
+std::vector<fs::path> visible_entries(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (!entry.path().filename().string().starts_with('.')) entries.push_back(entry.path());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+Graph read_sources(const std::vector<std::string>& sources, const settings::Settings& settings,
+                   data::Loader& loader, const data::Warn& warn) {
+  return SourceReader(settings, loader, warn).read_all(sources);
+}
+
+}  // namespace drover::inventory
