@@ -11,6 +11,7 @@ find_package(PkgConfig REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(ARCHIVE REQUIRED libarchive)
+pkg_check_modules(CRYPT REQUIRED libcrypt)
 pkg_check_modules(PCRE REQUIRED libpcre2-8)
 pkg_check_modules(YAML REQUIRED yaml-0.1)
 

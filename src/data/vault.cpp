@@ -14,6 +14,7 @@
 #include "base/text.hpp"
 #include "data/scanning.hpp"
 #include "data/utf8.hpp"
+#include "data/vault_origin.hpp"
 
 namespace drover::data {
 namespace {
@@ -182,6 +183,7 @@ Value EncryptedText::plain() const {
   try {
     std::string text = vault_->decrypt(ciphertext_);
     decrypted_ = is_trusted_ ? Value::trusted(std::move(text), origin_) : Value(std::move(text));
+    decrypted_.set_origin(marked_as_vault(origin_));
     return decrypted_;
   } catch (Error& error) {
     if (!origin_) throw;
