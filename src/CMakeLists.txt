@@ -9,7 +9,7 @@ drover_room(store drover_async SQLite::SQLite3)
 drover_room(charm drover_wire ${ARCHIVE_LIBRARIES})
 drover_room(remote drover_async)
 drover_room(settings drover_data)
-drover_room(jinja drover_data)
+drover_room(jinja drover_data ${CRYPT_LIBRARIES})
 drover_room(modules drover_data)
 
 drover_room(model drover_store drover_charm)
@@ -24,7 +24,7 @@ drover_room(play drover_playbook drover_inventory drover_remote)
 
 drover_room(controller drover_watch drover_provider drover_api)
 
-drover_room(cli drover_controller)
+drover_room(cli drover_controller drover_play)
 
 # These hold the compiled parts of header libraries, which must stand alone.
 set_source_files_properties(base/json_library.cpp async/asio_library.cpp api/ssl_library.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
+#include "cli/playbooks/commands.hpp"
 
 namespace drover::cli {
 namespace {
@@ -27,6 +28,7 @@ const std::map<std::string, std::string> lacking_commands{
 const std::vector<CommandGroup>& command_groups() {
   static const std::vector<CommandGroup> groups{
       {"Bundles", {up_command(), wait_command(), down_command()}},
+      {"Playbooks", {play_command(), adhoc_command(), inventory_command(), vault_command()}},
       {"Looking and mending",
        {status_command(), debug_log_command(), exec_command(), resolved_command()}},
       {"Applications",

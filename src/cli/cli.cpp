@@ -1,9 +1,13 @@
 #include "cli/cli.hpp"
 
+#include <algorithm>
+
 #include "async/loop.hpp"
 #include "cli/catalogue.hpp"
 #include "cli/input/parser.hpp"
 #include "cli/output/help.hpp"
+#include "cli/playbooks/argparse.hpp"
+#include "cli/playbooks/commands.hpp"
 
 namespace drover::cli {
 namespace {
@@ -15,13 +19,25 @@ void spell_out_command(std::vector<std::string>& words) {
   if (words.front() == "--version") words.front() = "version";
 }
 
+bool stands_for_ansible(const CommandSpec& command) {
+  return std::ranges::any_of(ansible_programs,
+                             [&](const auto& entry) { return entry.second == command.name; });
+}
+
+controller::Home home_for(const CommandSpec& command, const Arguments& arguments) {
+  // These keep no state, and must run where there is no $HOME, as in a service.
+  if (stands_for_ansible(command)) return controller::Home("/nonexistent");
+  const std::optional<std::string> home = arguments.text("home");
+  return home ? controller::Home(*home) : controller::Home::from_environment();
+}
+
 int execute(const CommandSpec& command, Arguments arguments, Console& console) {
   async::Loop loop;
   async::SystemClock clock;
   async::Worker tasks;
-  const std::optional<std::string> home = arguments.text("home");
+  const controller::Home home = home_for(command, arguments);
   Invocation call{.arguments = std::move(arguments),
-                  .home = home ? controller::Home(*home) : controller::Home::from_environment(),
+                  .home = home,
                   .console = console,
                   .clock = clock,
                   .tasks = tasks};
@@ -35,12 +51,23 @@ int execute(const CommandSpec& command, Arguments arguments, Console& console) {
 
 }  // namespace
 
-int run(std::vector<std::string> words, StandardFiles files) {
+int run(std::vector<std::string> words, StandardFiles files, const std::string& program) {
   Console console(files);
+  const bool is_ansible = ansible_programs.contains(program);
+  if (is_ansible) words.insert(words.begin(), ansible_programs.at(program));
   spell_out_command(words);
   try {
     const CommandSpec& command = find_command(words.front());
-    Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+    words.erase(words.begin());
+    Arguments arguments = stands_for_ansible(command) ? parse_like_argparse(command, words)
+                                                      : parse_arguments(command, words);
+    if (is_ansible) arguments.flags[ansible_name_key] = {program};
+    if (stands_for_ansible(command) && arguments.has("version")) {
+      // Tools that start Ansible read its release from the first line.
+      if (is_ansible) console.say("{} [core 2.20.3]", program);
+      console.say("drover {}", DROVER_VERSION);
+      return 0;
+    }
     if (arguments.has("help")) {
       console.print(command_help(command));
       return 0;

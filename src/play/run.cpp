@@ -80,6 +80,7 @@ class PlaybookRun {
 
   Task<int> with_connections(Task<void> body) {
     co_await connections_.run(std::move(body));
+    reading_.variables.save_facts();
     co_return stage_.standing.exit_status();
   }
 

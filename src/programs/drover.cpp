@@ -10,5 +10,6 @@ int main(int argc, char** argv) {
   }
   if (const auto status = drover::remote::answer_as_askpass({argv, argv + argc})) return *status;
   return drover::cli::run({argv + 1, argv + argc},
-                          {.input = STDIN_FILENO, .output = STDOUT_FILENO, .error = STDERR_FILENO});
+                          {.input = STDIN_FILENO, .output = STDOUT_FILENO, .error = STDERR_FILENO},
+                          drover::fs::path(argv[0]).filename());
 }

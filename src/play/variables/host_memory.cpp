@@ -69,10 +69,12 @@ void HostMemory::add_facts(const data::Dict& facts) {
     if (is_local || (injects_facts_ && !would_steer_the_run(name))) layer.set(key, value);
   }
   layer.set("ansible_facts", std::move(together));
+  given_facts_.update(facts);
   ++facts_version_;
 }
 
 void HostMemory::clear_facts() {
+  given_facts_ = {};
   facts_ = data::Dict{{"ansible_facts", data::Dict{}}};
   ++facts_version_;
 }

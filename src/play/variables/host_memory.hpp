@@ -26,6 +26,9 @@ class HostMemory {
 
   bool has_gathered() const;
 
+  /// Under the names that they came with, for the cache.
+  const data::Dict& given_facts() const { return given_facts_; }
+
   /// Changes whenever the facts do.
   int facts_version() const { return facts_version_; }
 
@@ -35,6 +38,7 @@ class HostMemory {
   bool injects_facts_;
   bool merges_;
   int facts_version_ = 0;
+  data::Dict given_facts_;
   data::Value facts_ = data::Dict{{"ansible_facts", data::Dict{}}};
   std::array<data::Value, 2> remembered_{data::Dict{}, data::Dict{}};
 };

@@ -1,5 +1,7 @@
 #include "play/variables/run_variables.hpp"
 
+#include "play/variables/fact_cache.hpp"
+
 #include <set>
 
 #include "data/python.hpp"
@@ -96,8 +98,24 @@ void RunVariables::set_playbook_folder(const fs::path& folder) {
 
 HostMemory& RunVariables::memory_of(const std::string& host) {
   const settings::Settings& settings = options_.settings;
-  return memories_.try_emplace(host, settings.inject_facts_as_vars, settings.merge_hashes)
-      .first->second;
+  const auto [entry, is_new] =
+      memories_.try_emplace(host, settings.inject_facts_as_vars, settings.merge_hashes);
+  HostMemory& memory = entry->second;
+  if (!is_new) return memory;
+  if (settings.flushes_fact_cache) save_cached_facts(settings, host, {});
+  if (const data::Dict facts = load_cached_facts(settings, host, options_.warn); !facts.empty()) {
+    memory.add_facts(facts);
+    cached_versions_[host] = memory.facts_version();
+  }
+  return memory;
+}
+
+void RunVariables::save_facts() {
+  for (const auto& [host, memory] : memories_) {
+    const int version = memory.facts_version();
+    if (std::exchange(cached_versions_[host], version) == version) continue;
+    save_cached_facts(options_.settings, host, memory.given_facts());
+  }
 }
 
 data::List RunVariables::overrides(const fs::path& playbook_folder) {

@@ -17,6 +17,9 @@ class RunVariables {
   void set_playbook_folder(const fs::path& folder);
   HostMemory& memory_of(const std::string& host);
 
+  /// Writes the facts that have changed to the cache, if there is one.
+  void save_facts();
+
   /// Adds the run's layers to a play's. With no host, there are none of a host's.
   SharedVariables complete(playbook::Sources sources, const std::string* host,
                            const data::Value& play_magic = {});
@@ -38,6 +41,7 @@ class RunVariables {
   data::Value magic_;
   data::Value hostvars_;
   std::map<std::string, HostMemory> memories_;
+  std::map<std::string, int> cached_versions_;
 };
 
 /// `ansible_role_names` and the like, for a play with these roles.
