@@ -48,6 +48,7 @@ const Functions& every_test() {
 }
 
 Value as_seen_by(Sees sees, const Value& argument) {
+  if (sees == Sees::vaults) return argument;
   if (sees == Sees::plain) return resolve_fully(argument);
   if (sees == Sees::undefined) return settle(argument, {.keeps_undefined = true});
   return sees == Sees::lazily ? resolve_defined(argument) : resolve(argument);

@@ -60,6 +60,8 @@ enum class Sees {
   lazily,
   /// The same, and an argument may be undefined.
   anything,
+  /// The same, but a vault's value that is tested by its name comes unopened.
+  vaults,
 };
 
 struct Function {

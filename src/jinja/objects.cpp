@@ -1,6 +1,7 @@
 #include "jinja/objects.hpp"
 
 #include "data/python.hpp"
+#include "jinja/ansible/datetime.hpp"
 #include "jinja/limits.hpp"
 #include "jinja/syntax/tree.hpp"
 
@@ -85,13 +86,33 @@ class Settler {
       return std::nullopt;
     }
     if (value.object_of<Instance>() && (!settling_.is_final || is_omit(value))) return std::nullopt;
+    const auto* mapping = value.object_of<Mapping>();
+    if (mapping && mapping->warn() && !settling_.keeps_undefined) {
+      return defined_entries(value, mapping->warn(), depth + 1);
+    }
     Value next;
     if (const auto* deferred = value.object_of<Deferred>()) {
       next = deferred->value();
+    } else if (value.object_of<data::Date>()) {
+      next = resolve(value);
     } else {
       next = is_mapping(value) ? Value(entries_of(value)) : value.as_object().plain();
     }
     return change(next, depth).value_or(next);
+  }
+
+  Value defined_entries(const Value& mapping, const data::Warn& warn, int depth) const {
+    Dict entries;
+    for (const auto& [key, item] : entries_of(mapping)) {
+      try {
+        const Value settled = change(item, depth).value_or(item);
+        if (!drops(settled)) entries.set(key, settled);
+      } catch (const UndefinedError& error) {
+        warn(fmt::format("'{}' is left out of a host's variables: {}", text_of(key),
+                         error.message()));
+      }
+    }
+    return entries;
   }
 
   Settling settling_;
@@ -187,6 +208,7 @@ Value resolve(const Value& value) {
   if (!value.is_object()) return value;
   if (const auto* deferred = value.object_of<Deferred>()) return deferred->value();
   if (const auto* secret = value.object_of<data::EncryptedText>()) return secret->plain();
+  if (const auto* date = value.object_of<data::Date>()) return ansible::make_datetime(*date);
   return value;
 }
 
@@ -227,7 +249,8 @@ Value private_copy(const Value& value) {
                                 [mapping](std::string_view key) {
                                   const std::optional<Value> found = mapping->find(key);
                                   return found ? private_copy(*found) : found;
-                                });
+                                },
+                                mapping->warn());
   }
   return value;
 }

@@ -42,16 +42,20 @@ class Mapping final : public data::Object {
   using Keys = std::function<std::vector<std::string>()>;
   using Find = std::function<std::optional<Value>(std::string_view key)>;
 
-  Mapping(Keys keys, Find find) : keys_(std::move(keys)), find_(std::move(find)) {}
+  /// With `warn`, undefined entries are left out of it when it is used as a whole.
+  Mapping(Keys keys, Find find, data::Warn warn = {})
+      : keys_(std::move(keys)), find_(std::move(find)), warn_(std::move(warn)) {}
 
   std::string type_name() const override { return "dict"; }
   Value plain() const override;
   std::vector<std::string> keys() const { return keys_(); }
   std::optional<Value> find(std::string_view key) const;
+  const data::Warn& warn() const { return warn_; }
 
  private:
   Keys keys_;
   Find find_;
+  data::Warn warn_;
   mutable Dict found_;
 };
 

@@ -134,7 +134,8 @@ Value unvault_filter(const Call& call) {
 }
 
 Value vault_encrypted_test(const Call& call) {
-  return data::came_from_vault(sole_input(call));
+  const Value value = sole_input(call);
+  return value.object_of<data::EncryptedText>() || data::came_from_vault(resolve(value));
 }
 
 Value vaulted_file_test(const Call& call) {
@@ -155,7 +156,7 @@ Functions secret_filters() {
 
 Functions secret_tests() {
   return {
-      {"vault_encrypted", {vault_encrypted_test, Sees::stored}},
+      {"vault_encrypted", {vault_encrypted_test, Sees::vaults}},
       {"vaulted_file", {vaulted_file_test}},
   };
 }

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "data/regex.hpp"
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/evaluation/cache.hpp"
 #include "jinja/limits.hpp"
 #include "jinja/objects.hpp"
 #include "jinja/python/operators.hpp"
@@ -18,6 +19,10 @@ namespace {
 Value indent_filter(const Call& call) {
   const auto [value, width, also_first, also_blank] =
       call.bind({"s", {"width", 4}, {"first", false}, {"blank", false}});
+  if (value.is_none()) {
+    call.templar.engine().cache().warn({}, "'indent' was given none, and takes it for empty text");
+    return "";
+  }
   const std::string margin =
       width.is_string() ? width.as_string() : python::repeat(" ", python::whole_number(width));
   std::vector<std::string> lines = python::split_lines(value.as_string() + "\n");
@@ -124,41 +129,9 @@ Value wordwrap_filter(const Call& call) {
   return join(paragraphs, newline);
 }
 
-Value with_sorted_keys(const Value& value) {
-  if (value.is_list()) {
-    List items;
-    for (const Value& item : value.as_list()) items.push_back(with_sorted_keys(item));
-    return value.is_tuple() ? Value::tuple(std::move(items)) : Value(std::move(items));
-  }
-  if (!value.is_dict()) return value;
-  std::vector<std::pair<Value, Value>> keyed;
-  for (const auto& [key, item] : value.as_dict())
-    keyed.emplace_back(List{key.type_name(), key}, key);
-  Dict entries;
-  for (const Value& key : python::sorted_by_key(keyed, false)) {
-    entries.set(key, with_sorted_keys(*value.as_dict().find_key(key)));
-  }
-  return entries;
-}
-
-/// What does not fit in 80 columns, with the `closers` that follow it, gets a line for each item.
-std::string pretty(const Value& value, std::size_t column, std::size_t closers) {
-  std::string flat = repr_of(value);
-  if (column + python::length(flat) + closers <= 80 || (!value.is_list() && !value.is_dict())) {
-    return flat;
-  }
-  std::vector<std::string> lines;
-  for (const Value& item : items_of(value)) {
-    const std::string label = value.is_dict() ? repr_of(item) + ": " : "";
-    const bool is_last = lines.size() + 1 == length_of(value);
-    lines.push_back(label + pretty(value.is_dict() ? item_of(value, item) : item,
-                                   column + 1 + python::length(label), is_last ? closers + 1 : 1));
-  }
-  return flat.front() + join(lines, ",\n" + std::string(column + 1, ' ')) + flat.back();
-}
-
+/// Ansible's lists and dicts are of its own classes, which `pprint` neither sorts nor wraps.
 Value pprint_filter(const Call& call) {
-  return pretty(with_sorted_keys(call.bind({"value"})[0]), 0, 0);
+  return repr_of(call.bind({"value"})[0]);
 }
 
 }  // namespace

@@ -128,11 +128,13 @@ Value Context::as_mapping() {
     std::erase(all, "vars");
     return all;
   };
-  return make_object<Mapping>(names, [this](std::string_view name) -> std::optional<Value> {
+  const auto find = [this](std::string_view name) -> std::optional<Value> {
     const Value* found = stored(name);
     if (found == nullptr) return std::nullopt;
     return make_object<Deferred>([this, found] { return open(*found); });
-  });
+  };
+  return make_object<Mapping>(names, find,
+                              [this](const std::string& message) { cache().warn({}, message); });
 }
 
 Run& Context::start(Template source) {

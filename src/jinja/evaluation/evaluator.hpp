@@ -28,6 +28,7 @@ class Evaluator {
   Value evaluate_comparison(const Expression& chain) const;
   Value evaluate_choice(const Expression& choice) const;
   Value evaluate_call(const Expression& call, const Value* caller = nullptr) const;
+  Value evaluate_test(const Expression& test) const;
   Value apply(const Expression& filter_or_test, Value subject) const;
   Value apply_to_capture(const Expression& filters, const Value& captured) const;
   Call arguments_of(const Expression& call) const;

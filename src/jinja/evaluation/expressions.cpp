@@ -49,8 +49,9 @@ Value Evaluator::evaluate(const Expression& expression) const {
     case call:
       return evaluate_call(expression);
     case filter:
-    case test:
       return apply(expression, evaluate(operands[0]));
+    case test:
+      return evaluate_test(expression);
     default:
       return {};
   }
@@ -258,6 +259,15 @@ Value Evaluator::apply(const Expression& filter_or_test, Value subject) const {
     }
     throw;
   }
+}
+
+Value Evaluator::evaluate_test(const Expression& test) const {
+  if (test.function == nullptr) test.function = find_test(test.name);
+  const bool wants_vaults = test.function && test.function->sees == Sees::vaults;
+  const Value* stored = wants_vaults ? find_stored(test.operands[0]) : nullptr;
+  return apply(test, stored && stored->object_of<data::EncryptedText>()
+                         ? *stored
+                         : evaluate(test.operands[0]));
 }
 
 Value Evaluator::apply_to_capture(const Expression& filters, const Value& captured) const {

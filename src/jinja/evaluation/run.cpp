@@ -27,7 +27,10 @@ void Scope::set(std::string_view name, Value value) {
 }
 
 Run::~Run() {
-  for (const std::shared_ptr<Scope>& scope : tied_) scope->names.clear();
+  for (const std::shared_ptr<Scope>& inner : tied_) {
+    for (Scope* scope = inner.get(); scope != nullptr; scope = scope->outer.get())
+      scope->names.clear();
+  }
 }
 
 Value Run::evaluate(Output::Purpose purpose) {
