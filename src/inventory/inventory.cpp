@@ -40,7 +40,8 @@ struct Inventory::State {
   data::Warn warn;
 
   Graph graph{};
-  Graph added{};  ///< What the run has added, which outlives a refresh.
+  Graph added{};                        ///< What the run has added, which outlives a refresh.
+  std::set<std::string> added_hosts{};  ///< By `add_host`.
   std::vector<Beside> beside_sources{};
   std::vector<Beside> beside_playbook{};  ///< One at most.
   std::optional<std::vector<std::string>> limit{};
@@ -107,8 +108,7 @@ struct Inventory::State {
       throw Error(ErrorKind::not_found, "the inventory has no host '{}'", name);
     return {.name = name,
             .variables = {{"ansible_connection", "local"},
-                          {"ansible_python_interpreter",
-                           data::Value::trusted("{{ ansible_playbook_python }}")}}};
+                          {"ansible_python_interpreter", "/usr/bin/python3"}}};
   }
 
   data::Dict identity_of(const Host& host, const Ids& above) const {
@@ -160,7 +160,14 @@ Inventory::~Inventory() = default;
 void Inventory::refresh() {
   State& state = *state_;
   state.graph = read_sources(state.sources, state.settings, state.loader, state.warn);
-  state.graph.absorb(state.added, {}, {});
+  // Having been grouped does not keep a host that its source no longer lists.
+  std::set<std::string> gone;
+  for (const Host& host : state.added.hosts()) {
+    if (!state.graph.find_host(host.name) && !state.added_hosts.contains(host.name) &&
+        !is_localhost(host.name))
+      gone.insert(host.name);
+  }
+  state.graph.absorb(state.added, {}, {}, gone);
   state.graph.settle();
   state.beside_sources.clear();
   for (const std::string& source : state.sources) {
@@ -247,6 +254,7 @@ const std::vector<std::string>& Inventory::sources() const {
 
 bool Inventory::add_host(const std::string& host, const std::vector<std::string>& groups,
                          const data::Dict& variables) {
+  state_->added_hosts.insert(host);
   return state_->change(host, [&](Graph& graph) {
     bool changed = !graph.find_host(host);
     const Id id = graph.add_host(host);

@@ -103,7 +103,7 @@ class PlaybookRun {
   Task<void> run_written(data::Value written) {
     const fs::path& folder = options_.settings.playbook_dir;
     const playbook::Play play = playbook::load_play(reading_.library, written, folder);
-    if (!folder.empty()) reading_.use_variables_beside(play.folder);
+    reading_.use_variables_beside(folder.empty() ? fs::current_path() : play.folder);
     co_await run_play(play);
     co_await send(stage_.standing.recap);
   }

@@ -185,8 +185,11 @@ Task<void> run_inventory(Invocation& call) {
     throw Error(ErrorKind::invalid, "give one of --list, --host and --graph");
   }
   PlaybookSession session(call, settings, DisplayOptions::Style::tasks);
-  session.inventory().set_playbook_folder(settings.playbook_dir.empty() ? fs::current_path()
-                                                                        : settings.playbook_dir);
+  if (!settings.playbook_dir.empty()) {
+    session.inventory().set_playbook_folder(settings.playbook_dir);
+  } else if (!settings.exports_inventory) {
+    session.inventory().set_playbook_folder(fs::current_path());
+  }
   const std::string text = inventory_text(arguments, session);
   if (const std::optional<std::string> file = arguments.text("output")) {
     write_file(*file, text);
