@@ -93,10 +93,13 @@ void Graph::set_group_variable(Id group, const data::Value& name, const data::Va
   }
 }
 
-void Graph::absorb(const Graph& other, const data::Value& source, const data::Value& folder) {
-  Ids host_ids;
+void Graph::absorb(const Graph& other, const data::Value& source, const data::Value& folder,
+                   const std::set<std::string>& left_out) {
+  std::vector<std::optional<Id>> host_ids;
   for (const Host& host : other.hosts_) {
-    const Id id = host_ids.emplace_back(add_host(host.name));
+    host_ids.emplace_back();
+    if (left_out.contains(host.name)) continue;
+    const Id id = host_ids.back().emplace(add_host(host.name));
     set_host_variables(id, host.variables);
     if (!hosts_[id].source.is_none()) continue;
     hosts_[id].source = source;
@@ -109,7 +112,8 @@ void Graph::absorb(const Graph& other, const data::Value& source, const data::Va
     const Id id = group_ids[theirs];
     if (group.priority) groups_[id].priority = group.priority;
     for (const auto& [name, value] : group.variables) set_group_variable(id, name, value);
-    for (const Id host : group.hosts) add_member(id, host_ids[host]);
+    for (const Id host : group.hosts)
+      if (host_ids[host]) add_member(id, *host_ids[host]);
     for (const Id child : group.children) add_child(id, group_ids[child]);
   }
 }

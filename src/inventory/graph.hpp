@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "data/loader.hpp"
@@ -52,8 +53,9 @@ class Graph {
   bool set_host_variables(Id host, const data::Dict& variables);
   void set_group_variable(Id group, const data::Value& name, const data::Value& value);
 
-  /// Adds all that one source said.
-  void absorb(const Graph& other, const data::Value& source, const data::Value& folder);
+  /// Adds all that one source said, but for the hosts that are `left_out`.
+  void absorb(const Graph& other, const data::Value& source, const data::Value& folder,
+              const std::set<std::string>& left_out = {});
 
   /// Puts groups with no parent under "all", and exactly the hosts with no group in "ungrouped".
   void settle();
