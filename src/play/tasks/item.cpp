@@ -49,6 +49,17 @@ bool may_look_outside(const Value& written) {
   return written.is_string() && looks.search(written.as_string());
 }
 
+/// For `-vvv`: the simple arguments as the task spells them, so that none shows a vault's secret.
+Dict written_invocation(const playbook::TaskSpec& task) {
+  Dict shown;
+  const bool is_from_vault = task.origin && task.origin.source->text.empty();
+  for (const auto& [name, value] : task.arguments) {
+    const bool is_simple = !value.is_object() && !value.is_list() && !value.is_dict();
+    if (is_simple && !is_from_vault && name != "content") shown.set(name, value);
+  }
+  return {{"module_args", std::move(shown)}};
+}
+
 }  // namespace
 
 std::string register_name(const playbook::TaskSpec& task) {
@@ -176,7 +187,7 @@ Task<Dict> Item::do_work() {
 
   auto result = co_await async::within(run_.options.clock, std::chrono::seconds(limit), exchange());
   if (result) co_return std::move(*result);
-  Dict late = failure(fmt::format("Timed out after {} second(s).", limit));
+  Dict late = failure(fmt::format("Task failed: Timed out after {} second(s).", limit));
   late.set("timedout", Dict{{"period", limit}});
   co_return late;
 }
@@ -229,7 +240,9 @@ void Item::take_answer(Outcome<Dict> answer) {
 void Item::accept(Outcome<Dict> answer, std::optional<int> attempt) {
   if (answer.failed_with(ErrorKind::interrupted)) throw Error(answer.error());
   if (answer.failed_with(ErrorKind::disconnected)) {
-    result_ = {{"unreachable", true}, {"msg", answer.error().message()}, {"changed", false}};
+    std::string message = answer.error().message();
+    if (!answer.error().hint().empty()) message += fmt::format(" ({})", answer.error().hint());
+    result_ = {{"unreachable", true}, {"msg", std::move(message)}, {"changed", false}};
     is_settled_ = true;
     return;
   }
@@ -306,6 +319,7 @@ bool Item::close_in_loop() {
   if (fault) {
     result_.set("failed", true);
     result_.set("msg", fault->message());
+    result_.erase("failed_when_result");
     error_ = std::move(fault);
   }
   if (is_hidden_) label_ = "(censored due to no_log)";
@@ -335,6 +349,9 @@ TaskEnded Item::ending_event() const {
                   .is_ignored = is_ignored(),
                   .shows_result = !hides && step_ && step_->effects.shows_result,
                   .shows_diff = !hides && step_ && step_->diff_mode};
+  if (!hides && action_ && action_->reaches_host && event.ending != Ending::skipped &&
+      event.ending != Ending::unreachable && run_.options.settings.verbosity >= 3)
+    event.result.set("invocation", written_invocation(task_));
   if (error_ && event.ending == Ending::failed)
     event.error = task_.explain(
         is_hidden_ ? Error(error_->kind(), "the task failed, and 'no_log' hides why") : *error_);

@@ -13,6 +13,8 @@ using data::Value;
 
 namespace {
 
+constexpr const char* items_failed = "One or more items failed";
+
 List lines_of(std::string_view text) {
   List lines;
   while (!text.empty()) {
@@ -21,6 +23,16 @@ List lines_of(std::string_view text) {
     text.remove_prefix(std::min(text.size(), end + (text.substr(end, 2) == "\r\n" ? 2 : 1)));
   }
   return lines;
+}
+
+/// As in Ansible, `failed_when` has the last word, even where the retries ran out.
+bool has_failed(const Dict& result) {
+  if (!says(result, "failed") || result.get("failed_when_result") == false) return false;
+  const Value items = result.get("results");
+  const bool is_loop = items.is_list() && result.get("msg") == items_failed;
+  return !is_loop || std::ranges::any_of(items.as_list(), [](const Value& item) {
+    return !item.is_dict() || has_failed(item.as_dict());
+  });
 }
 
 bool is_reserved_fact(std::string_view name) {
@@ -34,10 +46,13 @@ bool is_reserved_fact(std::string_view name) {
   if (name.starts_with("ssh_host_key_") && name != "ssh_host_key_checking") return false;
 
   static const std::set<std::string_view> whole{
-      "async_dir",       "become", "check_mode",        "config_file", "connection",  "diff_mode",
-      "facts",           "host",   "host_key_checking", "limit",       "password",    "pipelining",
-      "playbook_python", "port",   "remote_tmp",        "run_tags",    "search_path", "skip_tags",
-      "timeout",         "user",   "verbosity",         "version"};
+      "async_dir",         "become",    "check_mode", "config_file",
+      "connection",        "diff_mode", "facts",      "host",
+      "host_key_checking", "limit",     "password",   "pipelining",
+      "playbook_python",   "port",      "remote_tmp", "run_tags",
+      "search_path",       "skip_tags", "timeout",    "user",
+      "verbosity",         "version",   "executable", "pass",
+      "remote_user",       "su",        "sudo"};
   static constexpr std::string_view beginnings[] = {
       "become_",     "connection_", "control_path", "local_", "paramiko_", "play_",
       "private_key", "role_",       "scp_",         "sftp_",  "shell_",    "ssh_",
@@ -59,7 +74,7 @@ Dict failure(std::string message) {
 
 Ending ending_of(const Dict& result) {
   if (says(result, "unreachable")) return Ending::unreachable;
-  if (says(result, "failed")) return Ending::failed;
+  if (has_failed(result)) return Ending::failed;
   if (says(result, "skipped")) return Ending::skipped;
   return says(result, "changed") ? Ending::changed : Ending::ok;
 }
@@ -115,7 +130,7 @@ Dict sum_of_items(List item_results) {
   Dict sum{{"changed", count("changed") > 0}, {"skipped", is_skipped}};
   if (is_failed) sum.set("failed", true);
   if (count("unreachable") > 0) sum.set("unreachable", true);
-  sum.set("msg", is_failed    ? "One or more items failed"
+  sum.set("msg", is_failed    ? items_failed
                  : is_skipped ? "All items skipped"
                               : "All items completed");
   sum.set("results", std::move(item_results));
