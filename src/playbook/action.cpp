@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "data/regex.hpp"
 #include "jinja/templar.hpp"
 #include "playbook/keywords.hpp"
 
@@ -38,6 +39,8 @@ void add_text_arguments(TaskSpec& task, const Value& text) {
   const bool is_command = is_among(split(task.action, '.').back(), commands);
   Dict pairs = data::parse_key_values(text, is_command ? &command_options : nullptr);
   const Value rest = pairs.get(free_form);
+  // Ansible lets such an `add_host` fail only when it is reached.
+  if (task.action == "add_host" && !jinja::has_templates(rest)) return task.arguments.update(pairs);
   if (!rest.is_none() && !is_command && !is_among(task.action, take_a_word) &&
       task.action_template.is_none()) {
     if (!jinja::has_templates(rest)) {
@@ -107,7 +110,8 @@ void read_action_keyword(TaskSpec& task, const Value& given) {
 
 void read_loop(TaskSpec& task, const Value& key, const Value& terms) {
   const std::string& name = key.as_string();
-  if (task.loop) throw placed(Error(ErrorKind::invalid, "duplicate loop in task: {}", name), key);
+  if (task.loop)
+    throw placed(Error(ErrorKind::invalid, "'{}' is the task's second loop", name), key);
   if (terms.is_none()) {
     if (name == "loop") return;
     throw placed(Error(ErrorKind::invalid, "'{}' needs a value", name), key);
@@ -128,6 +132,24 @@ void read_loop_control(TaskSpec& task, const Value& control) {
       {"break_when", "extended", "extended_allitems", "index_var", "label", "loop_var", "pause"},
       "a LoopControl");
   task.loop_control = control.as_dict();
+}
+
+void check_register(const Value& name, const Value& task) {
+  static const data::Regex identifier(R"([^\W\d]\w*)");
+  if (name.is_none() || (name.is_string() && identifier.full_match(name.as_string()))) return;
+  throw placed(
+      Error(ErrorKind::invalid, "Invalid variable name in 'register': {}", data::to_repr(name))
+          .with_hint("use letters, digits and underscores, and no digit first"),
+      name.is_string() ? name : task);
+}
+
+void check_argument_names(const TaskSpec& task) {
+  for (const auto& [name, value] : task.arguments) {
+    if (!name.is_string() || !name.as_string().starts_with("_ansible_")) continue;
+    throw placed(Error(ErrorKind::invalid, "the prefix of '{}' is reserved for internal use only.",
+                       name.as_string()),
+                 name);
+  }
 }
 
 /// Several keys are no keywords, and only one can be the module.
@@ -162,7 +184,7 @@ Dict read_action(const Value& written, TaskSpec& task) {
       keywords.set(key, value);
     }
   }
-  if (action_keys.empty()) throw Error(ErrorKind::invalid, "no module/action detected in task");
+  if (action_keys.empty()) throw Error(ErrorKind::invalid, "the task names no module");
   if (action_keys.size() > 1) throw surplus_keys(action_keys, valid);
 
   read_loop_control(task, keywords.get("loop_control"));
@@ -175,6 +197,8 @@ Dict read_action(const Value& written, TaskSpec& task) {
     set_action(task, data::to_str(key));
     add_arguments(task, given);
   }
+  check_argument_names(task);
+  check_register(keywords.get("register"), written);
   if (key == "local_action") keywords.set("delegate_to", "localhost");
 
   if (is_dynamic_include(task)) {

@@ -35,12 +35,12 @@ void check_meta(const TaskSpec& task) {
   const Value written = task.arguments.get("_raw_params");
   const std::string action = data::to_str(written);
   if (!is_among(action, actions)) {
-    throw placed(Error(ErrorKind::invalid, "invalid meta action requested: {}", action)
+    throw placed(Error(ErrorKind::invalid, "there is no meta action '{}'", action)
                      .with_nearest(action, actions),
                  written);
   }
   if (task.is_handler && (action == "flush_handlers" || action == "end_role")) {
-    throw Error(ErrorKind::invalid, "{} cannot be used as a handler", action);
+    throw Error(ErrorKind::invalid, "{} cannot serve as a handler", action);
   }
   if (action == "end_role" && !task.role) {
     throw Error(ErrorKind::invalid, "end_role cannot be used outside a role");
@@ -52,7 +52,7 @@ void check_language_task(const TaskSpec& task) {
   const bool is_for_role = task.action == "include_role" || task.action == "import_role";
   if (task.action == "meta") check_meta(task);
   if (is_for_role && task.is_handler) {
-    throw Error(ErrorKind::invalid, "Using '{}' as a handler is not supported.", task.action);
+    throw Error(ErrorKind::invalid, "{} cannot serve as a handler", task.action);
   }
   if (task.action == "import_playbook") {
     throw Error(ErrorKind::invalid, "import_playbook belongs among plays, not among tasks");
@@ -62,7 +62,7 @@ void check_language_task(const TaskSpec& task) {
         .with_hint("write include_tasks or import_tasks");
   }
   if (task.loop && (task.action == "import_tasks" || task.action == "import_role")) {
-    throw Error(ErrorKind::invalid, "You cannot use loops on '{}' statements.", task.action)
+    throw Error(ErrorKind::invalid, "{} cannot loop", task.action)
         .with_hint("write {}", is_for_role ? "include_role" : "include_tasks");
   }
 }
@@ -208,7 +208,8 @@ Steps Builder::load_block(const Value& written, const Site& site) {
   }
   for (const Value& inner : site.is_for_handlers ? as_items(keys.get("block")) : List{}) {
     if (!is_block(inner)) continue;
-    throw placed(Error(ErrorKind::invalid, "Using a block as a handler is not supported."), inner);
+    throw placed(Error(ErrorKind::invalid, "a block inside a block cannot serve as a handler"),
+                 inner);
   }
   const Site within = inside(site, written);
   Block block{.body = load_steps(keys.get("block"), within, "'block'"),

@@ -20,13 +20,13 @@ void check_play(const data::Value& written) {
   const data::Dict& keys = written.as_dict();
   check_keys(keys, keywords_of(Holder::play), "a Play");
   if (keys.contains("user") && keys.contains("remote_user")) {
-    throw Error(ErrorKind::invalid, "both 'user' and 'remote_user' are set for this play.")
+    throw Error(ErrorKind::invalid, "the play has both 'user' and 'remote_user'")
         .with_hint("keep 'remote_user'");
   }
   if (!keys.contains("hosts")) throw Error(ErrorKind::invalid, "the play has no 'hosts'");
   const data::Value hosts = keys.get("hosts");
   if (!data::is_truthy(hosts)) {
-    throw Error(ErrorKind::invalid, "Hosts list cannot be empty. Please check your playbook");
+    throw Error(ErrorKind::invalid, "the play's 'hosts' is empty");
   }
   if (!std::ranges::all_of(as_items(hosts), &data::Value::is_string)) {
     throw placed(Error(ErrorKind::invalid, "'hosts' must be a pattern, or a list of patterns"),
@@ -41,9 +41,7 @@ data::List prompts_in(const data::Value& written) {
   data::List prompts = as_items(written.as_dict().get("vars_prompt"));
   for (const data::Value& prompt : prompts) {
     if (prompt.find("name") == nullptr) {
-      throw placed(
-          Error(ErrorKind::invalid, "Invalid vars_prompt data structure, missing 'name' key"),
-          prompt);
+      throw placed(Error(ErrorKind::invalid, "each vars_prompt needs a 'name'"), prompt);
     }
     check_keys(prompt.as_dict(),
                {"name", "prompt", "default", "private", "confirm", "encrypt", "salt_size", "salt",
@@ -225,7 +223,7 @@ void read_playbook(Library& library, const fs::path& file, const Imported& impor
                    std::vector<Play>& plays) {
   const data::Value entries = library.loader().load(file);
   if (!data::is_truthy(entries)) {
-    throw Error(ErrorKind::invalid, "A playbook must contain at least one play: {}", file.string());
+    throw Error(ErrorKind::invalid, "{} holds no play", file.string());
   }
   if (!entries.is_list()) {
     throw placed(Error(ErrorKind::invalid, "a playbook must be a list of plays: {}", file.string())

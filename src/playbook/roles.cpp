@@ -87,11 +87,11 @@ Builder::RoleCall Builder::read_role_entry(const data::Value& entry, const Site&
     call.variables = variables_in(entry, library_.warn());
   }
   if (!name.is_string() && !name.is_int()) {
-    throw placed(Error(ErrorKind::invalid, "role definitions must contain a role name"), entry);
+    throw placed(Error(ErrorKind::invalid, "the entry names no role"), entry);
   }
   call.name = data::to_str(evaluate(name, site));
   if (call.name.find(',') != std::string::npos) {
-    throw placed(Error(ErrorKind::invalid, "Invalid old style role requirement: {}", call.name),
+    throw placed(Error(ErrorKind::invalid, "a role's name cannot hold a comma: {}", call.name),
                  entry);
   }
   return call;
@@ -116,7 +116,7 @@ Builder::RoleCall Builder::read_role_task(const TaskSpec& task, const data::Dict
   RoleCall call;
   call.name = text(arguments.contains("name") ? "name" : "role");
   if (call.name.empty()) {
-    throw Error(ErrorKind::invalid, "'name' is a required field for {}.", task.action);
+    throw Error(ErrorKind::invalid, "{} needs a 'name'", task.action);
   }
   call.origin = task.origin;
   call.files = {.tasks = text("tasks_from"),

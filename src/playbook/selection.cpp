@@ -63,7 +63,7 @@ void add_tags(const data::Value& value, Names& tags) {
       }
     }
   } else if (value.is_dict()) {
-    throw placed(Error(ErrorKind::invalid, "tags must be specified as a list"), value);
+    throw placed(Error(ErrorKind::invalid, "'tags' must be a list or a string"), value);
   } else if (!value.is_none()) {
     for (const std::string& tag : split(data::to_str(value), ',')) tags.push_back(trim(tag));
   }

@@ -144,7 +144,7 @@ TEST_F(Loading, AFaultShowsItsPlaceItsChainAndTheNearestName) {
 TEST_F(Loading, WhatIsMalformedIsRefused) {
   write("roles/web/tasks/main.yml", "[]");
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"[]", "at least one play"},
+      {"[]", "holds no play"},
       {"hosts: all", "a list of plays"},
       {"- tasks: []", "no 'hosts'"},
       {"- {hosts: all, task: []}", "'tasks'"},
@@ -152,12 +152,12 @@ TEST_F(Loading, WhatIsMalformedIsRefused) {
       {"- {hosts: all, roles: [wbe]}", "'wbe' was not found"},
       {"- {hosts: all, handlers: [include_role: name=web]}", "as a handler"},
       {"- {hosts: all, handlers: [meta: flush_handlers]}", "as a handler"},
-      {play_with("name: only"), "no module/action"},
+      {play_with("name: only"), "names no module"},
       {play_with("{ping: , setup: }"), "conflicting action statements: ping, setup"},
       {play_with("file: some words"), "no free-form text"},
       {play_with("meta: flush_handler"), "'flush_handlers'"},
       {play_with("meta: end_role"), "outside a role"},
-      {play_with("{ping: , loop: [], with_items: []}"), "duplicate loop"},
+      {play_with("{ping: , loop: [], with_items: []}"), "second loop"},
       {play_with("{ping: , loop_control: {loopvar: x}}"), "'loop_var'"},
       {play_with("{ping: , debugger: on_failed}"), "no task debugger"},
       {play_with("{import_tasks: x.yml, loop: [1]}"), "include_tasks"},

@@ -209,10 +209,7 @@ Task<void> Batch::settle(Host& host, Move& move, const TaskOutcome& outcome) {
 Task<void> Batch::accept_notification(Host& host, const Move& move,
                                       const std::string& notification) {
   if (handlers_.notified_by(notification).empty()) {
-    Error error(ErrorKind::not_found,
-                "The requested handler '{}' was not found in either the main handlers list nor in "
-                "the listening handlers list",
-                notification);
+    Error error(ErrorKind::not_found, "no handler is named '{}' or listens to it", notification);
     if (!options().settings.error_on_missing_handler) co_return options().warn(error.message());
     const std::vector<std::string> names = handlers_.names();
     throw move.task->explain(names.empty() ? error

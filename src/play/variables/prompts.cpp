@@ -51,7 +51,7 @@ Task<data::Dict> answer_prompts(const RunOptions& options, const jinja::Templar&
     if (options.extra_variables.contains(name)) continue;
 
     const std::optional<std::string> typed = co_await ask_until_confirmed(options, prompt);
-    if (!typed) options.warn("Not prompting as we are not in interactive mode");
+    if (!typed) options.warn("there is nobody to ask, so vars_prompt takes its defaults");
     data::Value answer = prompt.get("default");
     if (typed && (!typed->empty() || answer.is_none())) {
       answer = prompt_flag(prompt, "unsafe", false) ? *typed : data::Value::trusted(*typed);

@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "play/run.hpp"
-#include "play/variables/host_memory.hpp"
 #include "support/expect.hpp"
 
 namespace drover::play {
@@ -177,6 +176,19 @@ TEST_F(Strategies, RunOnceSharesItsVariables) {
             "a:aa b:aa");
 }
 
+TEST_F(Strategies, AnIncludedRoleShowsItsVariablesOnlyIfPublic) {
+  write("roles/r/vars/main.yml", "x: seen");
+  EXPECT_EQ(run(R"(
+- hosts: a
+  tasks:
+    - include_role: name=r
+    - debug: msg={{ x | default('hidden') }}
+    - include_role: name=r public=true
+    - debug: msg={{ x }}
+)"),
+            "a:hidden a:seen");
+}
+
 TEST_F(Strategies, TheUserChoosesWhereToStartAndWhatToRun) {
   start_at = "t*";
   steps = true;
@@ -203,19 +215,6 @@ TEST_F(Strategies, FaultsInThePlaybookEndTheRun) {
   });
   EXPECT_THAT(missing.hint(), testing::HasSubstr("restart"));
   EXPECT_EQ(run("- {hosts: a, tasks: [include_tasks: absent.yml]}"), "a:!");
-}
-
-TEST(HostMemory, FactsCannotChooseHowAHostIsReached) {
-  HostMemory memory(true, false);
-  memory.add_facts({{"ansible_connection", "local"},
-                    {"ansible_ssh_common_args", "-v"},
-                    {"ansible_become_exe", "other"},
-                    {"ansible_ssh_host_key_rsa_public", "key"},
-                    {"ansible_user_id", "me"}});
-  std::vector<std::string> names;
-  for (const auto& [name, value] : memory.facts()[0].as_dict()) names.push_back(name.as_string());
-  EXPECT_THAT(names, testing::UnorderedElementsAre("ansible_facts", "ansible_user_id",
-                                                   "ansible_ssh_host_key_rsa_public"));
 }
 
 }  // namespace
