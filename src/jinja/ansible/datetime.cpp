@@ -266,6 +266,11 @@ class DateTime final : public Instance {
 
 }  // namespace
 
+Value make_datetime(const data::Date& date) {
+  const auto kind = date.type_name() == "date" ? DateTime::Kind::date : DateTime::Kind::datetime;
+  return make_object<DateTime>(Moment::parse_iso(date.plain().as_string()), kind);
+}
+
 Value make_datetime(const Moment& moment) {
   return make_object<DateTime>(moment);
 }

@@ -27,6 +27,17 @@ int bounded_width(const Value& width, int most) {
   return *number < most ? static_cast<int>(std::max(*number, -1.0)) : most;
 }
 
+/// Puts `unit` in the place of each space that begins a line.
+std::string indented_with(const std::string& json, const std::string& unit) {
+  std::string result;
+  bool is_in_margin = false;
+  for (const char letter : json) {
+    is_in_margin = letter == '\n' || (is_in_margin && letter == ' ');
+    result += is_in_margin && letter == ' ' ? std::string_view(unit) : std::string_view(&letter, 1);
+  }
+  return result;
+}
+
 Value dump_json(Call call, const Value& usual_indent, bool usually_sorts) {
   take_fixed_option(call, "allow_nan", {true});
   take_fixed_option(call, "vault_to_text", {true});
@@ -42,13 +53,15 @@ Value dump_json(Call call, const Value& usual_indent, bool usually_sorts) {
                  {"separators", nullptr}});
 
   data::JsonStyle style{.sort_keys = truth_of(sorts), .ascii_only = truth_of(ascii_only)};
-  if (!indent.is_none()) style.indent = std::max(bounded_width(indent, 1000), 0);
+  if (!indent.is_none())
+    style.indent = indent.is_string() ? 1 : std::max(bounded_width(indent, 1000), 0);
   if (!separators.is_none()) {
     const List pair = items_of(separators);
     if (pair.size() != 2) throw Error(ErrorKind::invalid, "separators must be two strings");
     style.separators = {pair[0].as_string(), pair[1].as_string()};
   }
-  return data::write_json(value, style);
+  const std::string json = data::write_json(value, style);
+  return indent.is_string() ? indented_with(json, indent.as_string()) : json;
 }
 
 Value dump_yaml(Call call, int usual_indent, const Value& usual_flow) {

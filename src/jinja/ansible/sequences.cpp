@@ -5,11 +5,31 @@
 #include "jinja/ansible/calls.hpp"
 #include "jinja/ansible/tables.hpp"
 #include "jinja/ansible/value_set.hpp"
+#include "jinja/builtins/builtins.hpp"
 #include "jinja/limits.hpp"
 
 namespace drover::jinja::ansible {
 
 namespace {
+
+/// Jinja's, which folds case. As in Ansible, it minds case once an item is a list or a dict.
+Value unique_filter(const Call& call) {
+  static const Function jinjas = builtins::sequence_filters().at("unique");
+  const auto [input, minds_case, attribute] =
+      call.bind({"a", {"case_sensitive", nullptr}, {"attribute", nullptr}});
+  const bool has_collections =
+      attribute.is_none() && std::ranges::any_of(items_of(input), [](const Value& stored) {
+        const Value item = resolve(stored);
+        return is_mapping(item) || (item.is_list() && !item.is_tuple());
+      });
+  if (has_collections && minds_case == Value(false)) {
+    throw Error(ErrorKind::invalid,
+                "unique cannot fall back to comparing lists and dicts with case_sensitive=False")
+        .with_hint("leave that option out, or name an attribute to compare");
+  }
+  return jinjas.run(
+      {call.templar, call.name, {input, has_collections || truth_of(minds_case), attribute}, {}});
+}
 
 /// Keeps each item of either list once, if `keeps` says so from the lists that have it.
 Function set_operation(bool (*keeps)(bool in_first, bool in_second)) {
@@ -187,6 +207,7 @@ Functions sequence_filters() {
       {"symmetric_difference",
        set_operation([](bool first, bool second) { return first != second; })},
       {"union", set_operation([](bool first, bool second) { return first || second; })},
+      {"unique", {unique_filter, Sees::lazily}},
       {"zip", {zip_filter, Sees::lazily}},
       {"zip_longest", {zip_longest_filter, Sees::lazily}},
   };

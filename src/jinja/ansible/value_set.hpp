@@ -25,7 +25,8 @@ class ValueSet {
 
   static Value comparable(const Value& item) {
     Value plain = resolve_fully(item);
-    return plain.is_object() ? Value::tuple({plain.type_name(), text_of(plain)}) : plain;
+    if (!plain.is_object() || is_omit(plain)) return plain;
+    return Value::tuple({plain.type_name(), text_of(plain)});  // Equal dates are not one object.
   }
 
   std::unordered_set<Value, Hash> members_;
