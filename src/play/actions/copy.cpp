@@ -42,7 +42,7 @@ class FolderCopy {
         failure_.value_or(Dict{{"dest", (dest / "").string()}, {"src", order_.source.string()}});
     if (!failure_ && only_file_ && entries_.size() == 1) result = *only_file_;
     result.set("changed", is_changed_);
-    if (!diffs_.empty()) result.set("diff", diffs_);
+    if (step_.diff_mode && !diffs_.empty()) result.set("diff", diffs_);
     co_return result;
   }
 

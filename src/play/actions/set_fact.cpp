@@ -8,12 +8,7 @@ Work set_fact(Step& step) {
       tasks::convert_setting("cacheable", facts.get("cacheable"), modules::OptionType::flag, {});
   facts.erase("cacheable");
   if (facts.empty()) throw Error(ErrorKind::invalid, "set_fact needs at least one name and value");
-  for (const auto& [name, value] : facts) {
-    check_variable_name(name);
-    if (name.as_string().starts_with("_ansible_"))
-      throw Error(ErrorKind::invalid, "the name '{}' is reserved for internal use only.",
-                  name.as_string());
-  }
+  for (const auto& [name, value] : facts) check_variable_name(name);
 
   using Level = VariableChange::Level;
   if (cacheable == true)

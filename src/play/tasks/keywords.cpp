@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "data/python.hpp"
+#include "jinja/functions.hpp"
 
 namespace drover::play::tasks {
 
@@ -17,6 +18,16 @@ namespace {
 Error at_value(Error error, const Value& written) {
   if (!written.origin()) return error;
   return std::move(error).at(written.origin().place());
+}
+
+/// Evaluates it, leaving out what is undefined.
+Value known_part_of(const Value& written, const jinja::Templar& templar) {
+  const Value evaluated = templar.evaluate_keeping_undefined(written);
+  if (!evaluated.is_dict()) return jinja::is_undefined(evaluated) ? Value() : evaluated;
+  Dict known;
+  for (const auto& [name, value] : evaluated.as_dict())
+    if (!jinja::is_undefined(value)) known.set(name, value);
+  return known;
 }
 
 }  // namespace
@@ -95,17 +106,11 @@ std::vector<std::string> Keywords::handlers_to_notify() const {
 }
 
 Dict Keywords::environment() const {
+  // A play's environment may be built on the very facts that this task is about to gather.
+  const bool gathers = task_.action == "gather_facts" || task_.action == "setup";
   Dict environment;
   for (const Value& written : task_.environment) {
-    Value evaluated;
-    try {
-      evaluated = templar_.evaluate(written);
-    } catch (const Error& error) {
-      // A play's environment may be built on the very facts that this task is about to gather.
-      const bool gathers = task_.action == "gather_facts" || task_.action == "setup";
-      if (gathers && error.kind() == ErrorKind::not_found) continue;
-      throw;
-    }
+    const Value evaluated = gathers ? known_part_of(written, templar_) : templar_.evaluate(written);
     if (jinja::is_omit(evaluated) || !data::is_truthy(evaluated)) continue;
     for (const Value& part : as_many(evaluated)) {
       if (!part.is_dict())
