@@ -12,9 +12,11 @@ packages_for() {
       # Linking libarchive statically takes the libraries that it uses, too.
       echo libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev
       echo nettle-dev zlib1g-dev
-      echo libpcre2-dev
+      echo libcrypt-dev libpcre2-dev libtomlplusplus-dev
       ;;
     machines) echo systemd slirp4netns iproute2 ;;
+    fleet) echo openssh-client openssh-server sudo openssl iproute2 procps python3 jq ;;
+    ansible) echo ansible-core ;;
     # llvm has the symbolizer, which puts names in the sanitizers' reports.
     test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev curl procps ;;
     lint) echo "clang-format-$clang" "clang-tidy-$clang" shellcheck shfmt mypy jq ;;
@@ -71,6 +73,19 @@ install_for() {
   if ! as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get --quiet install --yes --no-install-recommends --no-remove "${missing[@]}"; then
     echo "dev: install these yourself, then run this again: apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+}
+
+# Sets $REFERENCE_ANSIBLE, unless it is set, to the ansible-playbook of conda-forge's ansible-core.
+install_reference_ansible() {
+  if [[ -v REFERENCE_ANSIBLE ]]; then return; fi
+  local version=2.20
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/drover-ansible-$version
+  REFERENCE_ANSIBLE=$folder/bin/ansible-playbook
+  if [[ -x $REFERENCE_ANSIBLE ]]; then return; fi
+  if ! micromamba create -y -q -p "$folder" -c conda-forge "ansible-core=$version"; then
+    echo "dev: install micromamba, or set REFERENCE_ANSIBLE to ansible-core $version's ansible-playbook." >&2
     exit 1
   fi
 }

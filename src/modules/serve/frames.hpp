@@ -10,6 +10,7 @@ namespace drover::modules {
 //
 //   run     calls              → results
 //   append  file, data         → path      adds to a private file, which goes with the helper
+//   discard path                           removes such a file
 //   read    path, offset       → data      empty at the end
 //   spawn   command            → output, error, and at last status
 //   input   data                           for a spawned command; empty data ends its input

@@ -81,6 +81,8 @@ class FrameServer {
       worker.input.write(frame_of(request));
     } else if (op == "append") {
       answer(id, "path", transfers_.append(field("file").as_int(), field("data").as_string()));
+    } else if (op == "discard") {
+      fs::remove(field("path").as_string());
     } else if (op == "read") {
       answer(id, "data", Transfers::read(field("path").as_string(), field("offset").as_int()));
     } else if (op == "spawn") {

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <list>
+#include <set>
 
 #include "async/worker.hpp"
 #include "play/connection/dialer.hpp"
@@ -28,8 +29,10 @@ class HostLink final : public Remote {
         first_(std::move(first)) {}
 
   Task<std::vector<data::Dict>> run(modules::Request request) override {
-    Exchange exchange(co_await session(), {{"op", "run"}, {"calls", modules::value_of(request)}});
+    const std::shared_ptr<HelperSession> helper = co_await session();
+    Exchange exchange(helper, {{"op", "run"}, {"calls", modules::value_of(request)}});
     const data::Value answer = (co_await exchange.next()).as_dict().get("results");
+    discard_uploads_of(request, *helper);
     std::vector<data::Dict> results;
     for (const data::Value& result : answer.as_list())
       results.push_back(std::move(result.as_dict()));
@@ -57,6 +60,7 @@ class HostLink final : public Remote {
         unanswered.pop_front();
       }
     }
+    uploads_.insert(path);
     co_return path;
   }
 
@@ -109,6 +113,17 @@ class HostLink final : public Remote {
     bool is_spent() { return outcome && (outcome->ok() ? outcome->value()->is_lost() : is_told); }
   };
 
+  /// An upload serves one call. Kept until the run's end, they could fill the host's disk.
+  void discard_uploads_of(const modules::Request& request, HelperSession& helper) {
+    if (uploads_.empty()) return;
+    for (const modules::Call& call : request.calls) {
+      const data::Value source = call.arguments.get("src");
+      if (source.is_string() && uploads_.erase(source.as_string()) > 0) {
+        helper.tell({{"op", "discard"}, {"path", source}});
+      }
+    }
+  }
+
   Task<std::shared_ptr<HelperSession>> session() {
     open();
     const std::shared_ptr<Opening> opening = opening_;
@@ -136,6 +151,7 @@ class HostLink final : public Remote {
 
   std::shared_ptr<Opening> opening_;
   std::int64_t next_upload_ = 0;
+  std::set<std::string> uploads_;
 };
 
 /// A connection takes five descriptors, and the usual limit is 1024.

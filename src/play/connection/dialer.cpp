@@ -147,8 +147,10 @@ Task<int> Dialer::run_raw(Route route, std::optional<Become> become, std::string
                           async::Streams streams) {
   const bool has_login_shell = !become && !is_local_route(route);
   const std::string script = raw_command_script(mark_, command, has_login_shell);
-  const Command launch = command_on(
+  Command launch = command_on(
       route, become ? as_other_user(*become, mark_, script, "$PPID") : "set -- $PPID; " + script);
+  // Its input is closed early, so it would not notice that drover was killed.
+  launch.dies_with_parent = true;
   const Opened opened = co_await open(route, launch, become, nullptr);
   co_return co_await carry_raw_command(clock_, *opened.shell, mark_, std::move(streams));
 }

@@ -87,6 +87,11 @@ Task<void> HelperSession::read_answers() {
   }
 }
 
+void HelperSession::send(std::int64_t id, data::Dict message) {
+  message.set("id", id);
+  if (!loss_) helper_->write(modules::frame_of(std::move(message)));
+}
+
 void HelperSession::lose(Error reason) {
   if (loss_) return;
   loss_ = std::move(reason);
@@ -103,11 +108,6 @@ HelperSession::Exchange::Exchange(std::shared_ptr<HelperSession> session, data::
 HelperSession::Exchange::~Exchange() {
   session_->exchanges_.erase(id_);
   if (!is_over_) send({{"op", "cancel"}});
-}
-
-void HelperSession::Exchange::send(data::Dict message) {
-  message.set("id", id_);
-  if (!session_->loss_) session_->helper_->write(modules::frame_of(std::move(message)));
 }
 
 Task<data::Value> HelperSession::Exchange::next() {

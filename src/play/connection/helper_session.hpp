@@ -24,6 +24,9 @@ class HelperSession {
   /// Where the helper is on its host.
   const std::string& path() const { return path_; }
 
+  /// Sends a request that needs no answer.
+  void tell(data::Dict message) { send(next_id_++, std::move(message)); }
+
   /// One request and its answers. If it goes before the last of them, the request is cancelled.
   class Exchange {
    public:
@@ -34,7 +37,7 @@ class HelperSession {
 
     /// Throws `failed` for the helper's failure, and `disconnected` if it is lost.
     Task<data::Value> next();
-    void send(data::Dict message);
+    void send(data::Dict message) { session_->send(id_, std::move(message)); }
 
    private:
     friend HelperSession;
@@ -46,6 +49,7 @@ class HelperSession {
   };
 
  private:
+  void send(std::int64_t id, data::Dict message);
   Task<void> read_answers();
   Task<void> until_closed();
   void lose(Error reason);

@@ -1,0 +1,3 @@
+level: all
+from_all: all
+lazy: "{{ inventory_hostname }}-{{ level }}"

@@ -1,0 +1,2 @@
+- name: Note the base
+  set_fact: {r_order: "{{ r_order | default([]) + ['base ' ~ flavour] }}"}

@@ -1,0 +1,2 @@
+number: 80
+workers: 1

@@ -1,0 +1,2 @@
+- name: reload
+  set_fact: {r_order: "{{ r_order + ['reload'] }}"}
