@@ -44,7 +44,11 @@ int execute(const CommandSpec& command, Arguments arguments, Console& console) {
   try {
     loop.run(tasks.run(command.run(call)));
   } catch (const std::exception&) {
-    call.fail(to_error(std::current_exception()));
+    const Error error = to_error(std::current_exception());
+    if (stands_for_ansible(command) && error.kind() == ErrorKind::interrupted) {
+      call.exit_status = exit_interrupted;
+    }
+    call.fail(error);
   }
   return call.exit_status;
 }

@@ -79,12 +79,19 @@ ConfigEntries parse_config_file(std::string_view text, const std::string& file) 
   std::string section;
   ConfigEntry* last = nullptr;
   int number = 0;
-  for (const std::string& written : split(data::without_bom(text), '\n')) {
+  const data::Regex line_end("\r\n?", {.bytes = true});
+  for (const std::string& written :
+       split(line_end.substitute(data::without_bom(text), "\n").first, '\n')) {
     ++number;
     const std::string line = without_remark(written);
     if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
     const int column = static_cast<int>(written.find(line.front())) + 1;
-    const Place place{file, number, column, written.substr(0, written.find('\r'))};
+    const Place place{file, number, column, written};
+    if (line.find("\u00a0") != line.npos) {
+      throw Error(ErrorKind::invalid, "this line has a no-break space (U+00A0)")
+          .with_hint("type a plain space in its place")
+          .at(place);
+    }
     if (last != nullptr && column > last->place.column) {
       last->text = trim(last->text + "\n" + line);
     } else if (line.starts_with('[') && line.find(']') != line.npos) {

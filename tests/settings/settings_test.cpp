@@ -41,7 +41,7 @@ TEST_F(SettingsFiles, AVariableBeatsTheFileAndAPluginsKeyBeatsTheGeneralOne) {
 
 TEST_F(SettingsFiles, AFileAsPeopleTypeItIsRead) {
   const Settings settings = load(
-      "\xef\xbb\xbf# remark\r\n[Defaults]\r\n  Forks: 7 ; remark\r\n  remote_user = \"me\"\r\n\r\n"
+      "\xef\xbb\xbf# remark\r\n[Defaults]\r\n  Forks: 7 ; remark\r  remote_user = \"me\"\r\n\r\n"
       "host_key_checking=No\r\n[ssh_connection]\r\nssh_args = -C\r\n   -o A=b#c\r\n");
   EXPECT_EQ(settings.forks, 7);
   EXPECT_EQ(settings.remote_user, "me");
@@ -67,6 +67,7 @@ TEST_F(SettingsFiles, FaultsAreRefusedAtTheirLine) {
       {"fact_caching = jsonfile", "needs a folder"},
       {"callbacks_enabled = timer, slack", "'slack'"},
       {"error_on_undefined_vars = no", "set it to true"},
+      {"forks =\u00a05", "no-break space"},
       {"just words", "key = value"}};
   for (const auto& [line, expected] : cases) {
     const Error error = test::error_of([&] { load("[defaults]\n" + line); });
