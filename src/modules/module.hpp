@@ -36,6 +36,7 @@ Module command_module();
 Module copy_module();
 Module file_module();
 Module find_module();
+Module group_module();
 Module lineinfile_module();
 Module ping_module();
 Module replace_module();
@@ -44,6 +45,7 @@ Module shell_module();
 Module slurp_module();
 Module stat_module();
 Module tempfile_module();
+Module user_module();
 Module wait_for_module();
 
 }  // namespace drover::modules

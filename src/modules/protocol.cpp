@@ -7,9 +7,10 @@ namespace drover::modules {
 namespace {
 
 // Kept apart from the modules themselves, which drover need not link to know their names.
-constexpr std::array<std::string_view, 16> native_modules{
-    "assemble", "async_status", "blockinfile", "command", "copy",  "file", "find",     "lineinfile",
-    "ping",     "replace",      "setup",       "shell",   "slurp", "stat", "tempfile", "wait_for"};
+constexpr std::array<std::string_view, 18> native_modules{
+    "assemble", "async_status", "blockinfile", "command",  "copy",    "file",
+    "find",     "group",        "lineinfile",  "ping",     "replace", "setup",
+    "shell",    "slurp",        "stat",        "tempfile", "user",    "wait_for"};
 
 }  // namespace
 

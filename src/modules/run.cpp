@@ -24,6 +24,7 @@ const Module& module_named(const std::string& name) {
       {"copy", copy_module()},
       {"file", file_module()},
       {"find", find_module()},
+      {"group", group_module()},
       {"lineinfile", lineinfile_module()},
       {"ping", ping_module()},
       {"replace", replace_module()},
@@ -32,6 +33,7 @@ const Module& module_named(const std::string& name) {
       {"slurp", slurp_module()},
       {"stat", stat_module()},
       {"tempfile", tempfile_module()},
+      {"user", user_module()},
       {"wait_for", wait_for_module()},
   };
   const auto found = modules.find(name);
