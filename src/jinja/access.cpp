@@ -67,6 +67,9 @@ std::optional<Value> find_item(const Value& value, const Value& key) {
 }
 
 Error missing_item_error(const Value& container, const Value& key) {
+  if (container.is_list() && key.is_int()) {
+    return Error(ErrorKind::not_found, "list object has no element {}", key.as_int());
+  }
   Error error(ErrorKind::not_found, "object of type '{}' has no attribute {}",
               container.type_name(), repr_of(key));
   if (!key.is_string() || !is_mapping(container)) return error;

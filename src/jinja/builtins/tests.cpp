@@ -1,4 +1,5 @@
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/evaluation/cache.hpp"
 #include "jinja/objects.hpp"
 #include "jinja/python/methods.hpp"
 #include "jinja/python/operators.hpp"
@@ -9,6 +10,19 @@ namespace {
 
 Function test_of(bool (*holds)(const Value&), Sees sees = Sees::lazily) {
   return {[holds](const Call& call) { return holds(call.bind({"value"})[0]); }, sees};
+}
+
+/// Up to ansible-core 2.18, an undefined value was simply of no type.
+Function test_of_type(bool (*holds)(const Value&)) {
+  return {[holds](const Call& call) {
+            const Value value = call.bind({"value"})[0];
+            if (!is_undefined(value)) return holds(value);
+            call.templar.engine().cache().warn(
+                {},
+                fmt::format("the test '{}' was given an undefined value, and is false", call.name));
+            return false;
+          },
+          Sees::anything};
 }
 
 Function comparing(syntax::Comparison comparison) {
@@ -64,28 +78,29 @@ bool names_test(const Value& value) {
 Functions tests() {
   using enum syntax::Comparison;
   return {
-      {"boolean", test_of([](const Value& value) { return value.is_bool(); })},
+      {"boolean", test_of_type([](const Value& value) { return value.is_bool(); })},
       {"callable", test_of(is_callable)},
       {"defined", test_of([](const Value& value) { return !is_undefined(value); }, Sees::anything)},
       {"divisibleby", {is_divisible}},
       {"escaped", test_of(is_escaped)},
       {"even", test_of([](const Value& value) { return remainder_of(value, 2) == Value(0); })},
-      {"false", test_of([](const Value& value) { return value.is_bool() && !value.as_bool(); })},
+      {"false",
+       test_of_type([](const Value& value) { return value.is_bool() && !value.as_bool(); })},
       {"filter", test_of(names_filter)},
-      {"float", test_of([](const Value& value) { return value.is_real(); })},
+      {"float", test_of_type([](const Value& value) { return value.is_real(); })},
       {"in", comparing(in)},
-      {"integer", test_of([](const Value& value) { return value.is_int(); })},
+      {"integer", test_of_type([](const Value& value) { return value.is_int(); })},
       {"iterable", test_of(is_container)},
       {"lower", by_string_method("islower")},
-      {"mapping", test_of(is_mapping)},
-      {"none", test_of([](const Value& value) { return value.is_none(); })},
-      {"number", test_of(python::is_number)},
+      {"mapping", test_of_type(is_mapping)},
+      {"none", test_of_type([](const Value& value) { return value.is_none(); })},
+      {"number", test_of_type(python::is_number)},
       {"odd", test_of([](const Value& value) { return remainder_of(value, 2) == Value(1); })},
       {"sameas", {is_same, Sees::lazily}},
       {"sequence", test_of(is_container)},
-      {"string", test_of([](const Value& value) { return value.is_string(); })},
+      {"string", test_of_type([](const Value& value) { return value.is_string(); })},
       {"test", test_of(names_test)},
-      {"true", test_of([](const Value& value) { return value.is_bool() && value.as_bool(); })},
+      {"true", test_of_type([](const Value& value) { return value.is_bool() && value.as_bool(); })},
       {"undefined", test_of(is_undefined, Sees::anything)},
       {"upper", by_string_method("isupper")},
       {"==", comparing(equal)},

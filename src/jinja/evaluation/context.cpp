@@ -1,6 +1,7 @@
 #include "jinja/evaluation/context.hpp"
 
 #include <algorithm>
+#include "data/date.hpp"
 
 #include "jinja/evaluation/run.hpp"
 #include "jinja/limits.hpp"
@@ -104,6 +105,7 @@ Value Context::evaluate(const Value& text) {
 
 Value Context::open_object(const Value& stored) {
   if (const auto* secret = stored.object_of<data::EncryptedText>()) return open(secret->plain());
+  if (stored.object_of<data::Date>()) return resolve(stored);
   if (const auto* host = stored.object_of<StoredVariables>()) {
     const Templar templar(*host->engine, *host->variables);
     return other_hosts_.emplace_back(std::make_unique<Context>(templar))->as_mapping();

@@ -19,6 +19,32 @@ bool is_authors_own(const Value& value) {
   });
 }
 
+bool ends_inside_quotes(std::string_view code) {
+  char quote = '\0';
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    if (quote == '\0') {
+      if (code[at] == '\'' || code[at] == '"') quote = code[at];
+    } else if (code[at] == quote) {
+      quote = '\0';
+    } else if (code[at] == '\\' && ++at == code.size()) {
+      return false;
+    }
+  }
+  return quote != '\0';
+}
+
+/// Others' text can follow the code only as part of a string. Braces would make that a template.
+std::string as_data_after(std::string_view code, std::string text) {
+  if (!ends_inside_quotes(code) || text.find_first_of("{}") != std::string::npos) {
+    throw Error(ErrorKind::invalid,
+                "text that was computed or came from a host cannot be part of an expression")
+        .with_hint("leave out the braces: the expression can name the variable itself");
+  }
+  for (const std::string special : {"\\", "'", "\""})
+    text = python::replace(text, special, "\\" + special);
+  return text;
+}
+
 }  // namespace
 
 void Output::add_text(const Value& text) {
@@ -41,12 +67,8 @@ void Output::flush() {
   if (!alone_) return;
   const Value value = settle(*std::exchange(alone_, std::nullopt), {.is_output = true});
   if (is_omit(value)) return;
-  if (purpose_ == Purpose::code && !is_authors_own(value)) {
-    throw Error(ErrorKind::invalid,
-                "text that was computed or came from a host cannot be part of an expression")
-        .with_hint("leave out the braces: the expression can name the variable itself");
-  }
-  text_ += value.is_string() ? value.as_string() : text_of(value);
+  const bool needs_guard = purpose_ == Purpose::code && !is_authors_own(value);
+  text_ += needs_guard ? as_data_after(text_, text_of(value)) : text_of(value);
   check_text_size(static_cast<double>(text_.size()));
 }
 

@@ -9,7 +9,7 @@ class Output {
  public:
   enum class Purpose {
     value,
-    code,     ///< It will be read as an expression, so it takes no text but the author's.
+    code,     ///< It will be read as an expression, so only the author's text may be code.
     nothing,  ///< What a template prints outside its blocks once it has said `extends`.
   };
 

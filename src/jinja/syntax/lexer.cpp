@@ -100,16 +100,28 @@ class Lexer {
     at_ += size;
   }
 
+  std::size_t before_indentation(std::size_t position) const {
+    return text_.substr(0, position).find_last_not_of(" \t") + 1;
+  }
+
+  bool opens_at(std::size_t position, const std::string* opening) const {
+    if (opening->empty() || !has_at(position, *opening)) return false;
+    if (opening != &program_.line_statement_start) return true;
+    const std::size_t line = before_indentation(position);
+    return line == 0 || text_[line - 1] == '\n';
+  }
+
   /// The next opening delimiter: the longest, if several start at one position.
   std::pair<std::size_t, const std::string*> find_opening() const {
-    const std::string firsts{syntax_.variable_start[0], syntax_.block_start[0],
-                             syntax_.comment_start[0]};
+    const std::array openings{&syntax_.variable_start, &syntax_.block_start, &syntax_.comment_start,
+                              &program_.line_statement_start, &program_.line_comment_start};
+    std::string firsts;
+    for (const std::string* opening : openings) firsts += opening->substr(0, 1);
     for (std::size_t position = text_.find_first_of(firsts, at_);
          position != std::string_view::npos; position = text_.find_first_of(firsts, position + 1)) {
       const std::string* found = nullptr;
-      for (const std::string* opening :
-           {&syntax_.variable_start, &syntax_.block_start, &syntax_.comment_start}) {
-        if (has_at(position, *opening) && (!found || opening->size() > found->size())) {
+      for (const std::string* opening : openings) {
+        if (opens_at(position, opening) && (!found || opening->size() > found->size())) {
           found = opening;
         }
       }
@@ -158,6 +170,13 @@ class Lexer {
 
   void read_text_and_tag() {
     const auto [start, opening] = find_opening();
+    if (opening == &program_.line_statement_start || opening == &program_.line_comment_start) {
+      add_text(std::max(at_, before_indentation(start)), nullptr);
+      at_ = start + opening->size();
+      if (opening == &program_.line_statement_start) return read_line_statement();
+      at_ = std::min(text_.find('\n', at_), text_.size());
+      return;
+    }
     add_text(start, opening);
     if (opening == nullptr) return;
     const std::size_t opening_size = after_sign(start + opening->size()) - start;
@@ -172,6 +191,20 @@ class Lexer {
       add(Token::Kind::tag_start, opening_size);
       read_tag(start, syntax_.block_end, Token::Kind::tag_end);
     }
+  }
+
+  /// It goes on while a bracket is open, and takes the blank lines after it.
+  void read_line_statement() {
+    add(Token::Kind::tag_start, 0);
+    for (std::size_t next = after_blanks(at_); next < text_.size(); next = after_blanks(at_)) {
+      const std::size_t newline = text_.rfind('\n', next);
+      if (awaited_.empty() && newline != std::string_view::npos && newline >= at_) {
+        return add(Token::Kind::tag_end, newline + 1 - at_);
+      }
+      at_ = next;
+      read_token(true);
+    }
+    add(Token::Kind::tag_end, text_.size() - at_);
   }
 
   void read_comment(std::size_t content) {

@@ -25,14 +25,18 @@ struct Header {
   bool keeps_final_newline = false;
 };
 
-void apply_setting(const std::string& name, const Value& value, Syntax& syntax, Header& header) {
-  const std::map<std::string, std::string*> texts{{"block_start_string", &syntax.block_start},
-                                                  {"block_end_string", &syntax.block_end},
-                                                  {"variable_start_string", &syntax.variable_start},
-                                                  {"variable_end_string", &syntax.variable_end},
-                                                  {"comment_start_string", &syntax.comment_start},
-                                                  {"comment_end_string", &syntax.comment_end},
-                                                  {"newline_sequence", &syntax.newline}};
+void apply_setting(const std::string& name, const Value& value, Program& program, Header& header) {
+  Syntax& syntax = program.syntax;
+  const std::map<std::string, std::string*> texts{
+      {"block_start_string", &syntax.block_start},
+      {"block_end_string", &syntax.block_end},
+      {"variable_start_string", &syntax.variable_start},
+      {"variable_end_string", &syntax.variable_end},
+      {"comment_start_string", &syntax.comment_start},
+      {"comment_end_string", &syntax.comment_end},
+      {"line_statement_prefix", &program.line_statement_start},
+      {"line_comment_prefix", &program.line_comment_start},
+      {"newline_sequence", &syntax.newline}};
   const std::map<std::string, bool*> flags{{"trim_blocks", &syntax.trim_blocks},
                                            {"lstrip_blocks", &syntax.lstrip_blocks},
                                            {"keep_trailing_newline", &header.keeps_final_newline}};
@@ -50,7 +54,8 @@ void apply_setting(const std::string& name, const Value& value, Syntax& syntax, 
   }
 }
 
-Header read_header(std::string_view text, Syntax& syntax) {
+Header read_header(Program& program) {
+  const std::string_view text = program.text;
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   const std::size_t start = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
   if (!text.substr(start).starts_with(header_start)) return {};
@@ -69,7 +74,7 @@ Header read_header(std::string_view text, Syntax& syntax) {
       throw Error(ErrorKind::invalid, "cannot read '{}' in the #jinja2: line", trim(pair))
           .with_hint("write it as in #jinja2: lstrip_blocks: True, variable_start_string: '[%'");
     }
-    apply_setting(trim(pair.substr(0, colon)), *value, syntax, header);
+    apply_setting(trim(pair.substr(0, colon)), *value, program, header);
   }
   return header;
 }
@@ -142,7 +147,7 @@ std::shared_ptr<const Program> parse(std::string_view text, Setting setting, con
   program->syntax = syntax;
   Header header;
   try {
-    if (setting != Setting::expression) header = read_header(program->text, program->syntax);
+    if (setting != Setting::expression) header = read_header(*program);
     check_delimiters(program->syntax);
   } catch (Error& error) {
     throw std::move(error).at(program->place_of(0, origin));

@@ -164,7 +164,9 @@ enum class Setting {
 struct Program {
   std::string text;
   Setting setting = Setting::string;
-  Syntax syntax;  ///< After its `#jinja2:` line.
+  Syntax syntax;                     ///< After its `#jinja2:` line.
+  std::string line_statement_start;  ///< Only that line sets these two.
+  std::string line_comment_start;
   Body body;
   std::vector<std::unique_ptr<Block>> blocks;
   std::size_t final_newlines = 0;

@@ -103,6 +103,7 @@ TEST_F(Templates, SayWhatIsWrong) {
       {"{{ holes }}", not_found, "variables.yml:7:16"},
       {"{{ part.god }}", not_found, "did you mean 'good'?"},
       {"{{ (missing + 1) | default(0) }}", not_found, "'missing' is undefined"},
+      {"{{ l[3] }}", not_found, "has no element 3"},
       {"{{ undef('set it') }}", not_found, "set it"},
       {"{{ s | uper }}", invalid, "did you mean 'upper'?"},
       {"{{ l | select('od') }}", invalid, "did you mean 'odd'?"},
@@ -203,8 +204,10 @@ TEST_F(Templates, NeverEvaluateTextFromAHost) {
   EXPECT_EQ(templar.evaluate(copy), Value("{{ n }}"));
   EXPECT_EQ(templar.evaluate(evaluate("{{ '{{' }} n }}")), Value("{{ n }}"));
   EXPECT_TRUE(holds("'{{ from_host }}' != '3'"));
-  for (const char* condition : {"{{ code_from_host }}", "true and {{ code_from_host }}",
-                                "'{{ [code_from_host] }}' == {{ n }}"}) {
+  variables.all.set("quotes", R"(a\' ~ n ~ '"\)");
+  EXPECT_TRUE(holds("'{{ quotes }}' == quotes and {{ n }} == 3"));
+  for (const char* condition :
+       {"{{ code_from_host }}", "true and {{ code_from_host }}", "'{{ from_host }}' == {{ n }}"}) {
     EXPECT_THAT(test::error_of([&] { holds(condition); }).message(), HasSubstr("from a host"));
   }
   EXPECT_THAT(test::error_of([&] { templar.evaluate_expression("n"); }).message(),
