@@ -13,11 +13,25 @@
 namespace drover::data {
 namespace {
 
+/// JSON has no tags, so Ansible writes `!vault` and `!unsafe` as dicts of one entry.
+Value untag_json_dict(Dict entries, const YamlReading& reading, const Origin& origin) {
+  if (entries.size() != 1) return entries;
+  if (const Value* text = entries.find("__ansible_unsafe")) return text->as_string();
+  const Value* ciphertext = entries.find("__ansible_vault");
+  if (ciphertext == nullptr) return entries;
+  return {std::make_shared<EncryptedText>(ciphertext->as_string(), reading.vault, origin,
+                                          reading.trusts_strings)};
+}
+
 class JsonReader {
  public:
-  /// Only a user's own file has a `reading`.
-  JsonReader(std::string_view text, const YamlReading* reading)
-      : rest_(without_bom(text)), line_begin_(rest_.data()), reading_(reading) {
+  /// Passed in rather than called by name, so that the helper, which reads only plain JSON, does
+  /// not link the vault's 3 MB of ciphers.
+  using Untag = decltype(&untag_json_dict);
+
+  /// Only a user's own file has a `reading` and an `untag`.
+  JsonReader(std::string_view text, const YamlReading* reading, Untag untag)
+      : rest_(without_bom(text)), line_begin_(rest_.data()), reading_(reading), untag_(untag) {
     if (reading == nullptr) return;
     source_ = std::make_shared<const Origin::Source>(
         Origin::Source{reading->file, std::string(reading->shows_source ? rest_ : "")});
@@ -94,14 +108,9 @@ class JsonReader {
     return entries;
   }
 
-  /// JSON has no tags, so Ansible writes `!vault` and `!unsafe` as dicts of one entry.
   Value untagged(Dict entries, const Origin& origin) const {
-    if (reading_ == nullptr || entries.size() != 1) return entries;
-    if (const Value* text = entries.find("__ansible_unsafe")) return text->as_string();
-    const Value* ciphertext = entries.find("__ansible_vault");
-    if (ciphertext == nullptr) return entries;
-    return {std::make_shared<EncryptedText>(ciphertext->as_string(), reading_->vault, origin,
-                                            reading_->trusts_strings)};
+    return untag_ == nullptr ? Value(std::move(entries))
+                             : untag_(std::move(entries), *reading_, origin);
   }
 
   std::string read_string() {
@@ -172,17 +181,18 @@ class JsonReader {
   const char* line_begin_;
   int line_ = 1;
   const YamlReading* reading_;
+  Untag untag_;
   std::shared_ptr<const Origin::Source> source_;
 };
 
 }  // namespace
 
 Value read_json(std::string_view text) {
-  return JsonReader(text, nullptr).read_all();
+  return JsonReader(text, nullptr, nullptr).read_all();
 }
 
 Value read_json(std::string_view text, const YamlReading& reading) {
-  return JsonReader(text, &reading).read_all();
+  return JsonReader(text, &reading, untag_json_dict).read_all();
 }
 
 }  // namespace drover::data
