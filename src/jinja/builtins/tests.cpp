@@ -12,7 +12,7 @@ Function test_of(bool (*holds)(const Value&), Sees sees = Sees::lazily) {
   return {[holds](const Call& call) { return holds(call.bind({"value"})[0]); }, sees};
 }
 
-/// Up to ansible-core 2.18, an undefined value was simply of no type.
+/// In ansible-core 2.14 an undefined value is simply of no type; 2.20 refuses it.
 Function test_of_type(bool (*holds)(const Value&)) {
   return {[holds](const Call& call) {
             const Value value = call.bind({"value"})[0];
