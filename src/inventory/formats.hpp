@@ -24,6 +24,8 @@ struct Reading {
 /// Errors quote the lines unless the file `is_secret`.
 void read_ini_inventory(Reading& reading, const fs::path& file, std::string_view text,
                         bool is_secret);
+void read_toml_inventory(Reading& reading, const fs::path& file, std::string_view text,
+                         bool is_secret);
 void read_yaml_inventory(Reading& reading, const data::Value& document);
 void read_script_inventory(Reading& reading, const fs::path& script);
 

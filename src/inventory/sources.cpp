@@ -96,21 +96,18 @@ class SourceReader {
       if (access(file.c_str(), X_OK) == 0) return read_script_inventory(reading, file);
       warn_(fmt::format("{} looks like a script, but is not executable", file.string()));
     }
-    const std::string extension = file.extension();
-    if (extension == ".toml") {
-      throw Error(ErrorKind::not_supported, "drover does not read TOML inventories")
-          .with_hint("write it as INI or YAML")
-          .at({.file = file});
-    }
+    const std::string extension = to_lower(file.extension().string());
     const bool is_named_yaml = std::ranges::count(settings_.yaml_extensions, extension) > 0;
     if (allows("yaml") && (is_named_yaml || extension.empty())) {
       if (const std::optional<data::Value> document = as_yaml(text, file, is_named_yaml)) {
         return read_yaml_inventory(reading, *document);
       }
     }
-    require("ini");
+    const bool is_toml = extension == ".toml";
+    require(is_toml ? "toml" : "ini");
     const bool is_secret = data::Vault::is_encrypted(text);
-    read_ini_inventory(reading, file, is_secret ? loader_.vault()->decrypt(text) : text, is_secret);
+    const auto read_text = is_toml ? read_toml_inventory : read_ini_inventory;
+    read_text(reading, file, is_secret ? loader_.vault()->decrypt(text) : text, is_secret);
   }
 
   /// None if the text is more likely INI, which a file of any name may hold.

@@ -70,6 +70,24 @@ TEST_F(Inventories, IniValuesAreTypedAsPythonLiterals) {
   }
 }
 
+TEST_F(Inventories, TomlKeepsTheOrderOfItsHosts) {
+  read(
+      "\uFEFF[top]\r\nchildren = ['web']\r\nvars = {day = 2020-01-02, list = [1, 2.5, true]}\r\n"
+      "[web.hosts]\r\nz = {name = 'last'}\r\n'a[1:2]' = {}\r\n",
+      "hosts.toml");
+  EXPECT_EQ(hosts("top"), "z a1 a2");
+  EXPECT_EQ(variable("z", "name"), R"("last")");
+  EXPECT_EQ(variable("a1", "day") + variable("a1", "list"), R"("2020-01-02"[1, 2.5, true])");
+
+  const std::string dotted = join(std::vector<std::string>(100'000, "a"), ".");
+  for (const auto& [text, shown] : Cases{{"[web]\nhosts = nope\n", "hosts.toml:2:"},
+                                         {"[" + dotted + "]", "more than 64 parts"},
+                                         {"a = " + std::string(100'000, '['), "nested"}}) {
+    read(text, "hosts.toml");
+    EXPECT_THAT(join(warnings, "\n"), HasSubstr(shown));
+  }
+}
+
 TEST_F(Inventories, RangesAndPortsAreExpanded) {
   const Cases cases{{"w[08:10]", "w08 w09 w10"},
                     {"w[:4:2]", "w0 w2 w4"},
