@@ -6,6 +6,8 @@
 #include <cmath>
 #include <optional>
 
+#include "data/utf8.hpp"
+
 namespace drover::data {
 
 template <typename Content>
@@ -40,6 +42,13 @@ bool dicts_are_equal(const Dict& left, const Dict& right) {
          });
 }
 
+/// A whole file of JSON on one line is not, and nor is UTF-16.
+bool is_fit_to_show(std::string_view line) {
+  constexpr std::size_t longest = 1000;
+  const auto is_control = [](unsigned char byte) { return byte < ' ' && byte != '\t'; };
+  return line.size() <= longest && std::ranges::none_of(line, is_control) && is_utf8(line);
+}
+
 }  // namespace
 
 Place Origin::place() const {
@@ -48,7 +57,8 @@ Place Origin::place() const {
   for (int passed = 1; passed < line && !rest.empty(); ++passed) {
     rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
   }
-  return {source->file, line, column, std::string(rest.substr(0, rest.find_first_of("\r\n")))};
+  rest = rest.substr(0, rest.find_first_of("\r\n"));
+  return {source->file, line, column, std::string(is_fit_to_show(rest) ? rest : "")};
 }
 
 Value::Value(std::string text)

@@ -74,10 +74,14 @@ Error vault_damage(const char* what) {
 }
 
 std::string from_vault_hex(std::string_view text) {
+  const auto digits = std::ranges::count_if(text, [](char c) { return c != '\r' && c != '\n'; });
   std::string bytes;
   for (take_any_of(text, " \t\r\n"); !text.empty(); take_any_of(text, " \t\r\n")) {
     const auto byte = take_digits(text, 2, 16);
-    if (!byte) throw vault_damage("it has something other than pairs of hex digits");
+    if (!byte) {
+      throw Error(ErrorKind::invalid, "Vault format unhexlify error: {}",
+                  digits % 2 == 1 ? "Odd-length string" : "Non-hexadecimal digit found");
+    }
     bytes += static_cast<char>(*byte);
   }
   return bytes;

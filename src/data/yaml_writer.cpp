@@ -25,6 +25,11 @@ std::string yaml_for_bare(const Value& value) {
   return text.insert(text.find_first_of("ein"), std::isfinite(value.as_real()) ? ".0" : ".");
 }
 
+/// Templates have a class of their own for these.
+bool is_yaml_timestamp(const Value& value) {
+  return value.is_object() && (value.type_name() == "date" || value.type_name() == "datetime");
+}
+
 bool reads_as_string(const std::string& text) {
   return yaml::type_of_plain(text) == yaml::Type::string && text != "<<" && text != "=" &&
          iso_timestamp(text).empty();
@@ -97,7 +102,7 @@ class YamlWriter {
   }
 
   bool fits_in_flow(const Value& item) const {
-    if (item.is_object()) return item.object_of<Date>() != nullptr;
+    if (item.is_object()) return is_yaml_timestamp(item);
     return !item.is_list() && !item.is_dict() && !style_.scalar_style;
   }
 
@@ -131,9 +136,10 @@ class YamlWriter {
     if (const auto* secret = value.object_of<EncryptedText>()) {
       return write_tagged("!vault", secret->ciphertext());
     }
-    if (value.is_object() && value.object_of<Date>() == nullptr) {
-      return write(value.as_object().plain(), depth + 1);
+    if (is_yaml_timestamp(value)) {
+      return write_scalar(Date(value.as_object().plain().as_string()).printed(), true, false);
     }
+    if (value.is_object()) return write(value.as_object().plain(), depth + 1);
     write_scalar(yaml_for_bare(value), true, false);
   }
 

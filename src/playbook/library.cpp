@@ -53,7 +53,7 @@ fs::path tidy_path(const fs::path& path) {
 std::optional<fs::path> role_file(const Role& role, const std::string& subfolder,
                                   const std::string& name) {
   const fs::path folder = role.folder / subfolder;
-  const std::string stem = tidy_path(folder / (name.empty() ? "main" : name));
+  std::string stem = tidy_path(folder / (name.empty() ? "main" : name));
   if (!stem.starts_with(role.folder.string() + "/")) {
     throw Error(ErrorKind::invalid,
                 "cannot load '{}' as it is not inside the expected role path {}", name,
@@ -62,7 +62,7 @@ std::optional<fs::path> role_file(const Role& role, const std::string& subfolder
   const bool takes_folder = subfolder == "defaults" || subfolder == "vars";
   if (!name.empty() && is_file(stem)) return stem;
   for (const char* ending : {".yml", ".yaml", ".json", ""}) {
-    const fs::path path = stem + ending;
+    fs::path path = stem + ending;
     if (takes_folder ? is_there(path) : is_file(path)) return path;
   }
   if (name.empty() || name == "main") return std::nullopt;
@@ -142,6 +142,11 @@ data::Dict Library::read_variables(const fs::path& path) const {
     const data::Value content = loader().load(path);
     if (content.is_dict()) return content.as_dict();
     if (!data::is_truthy(content)) return {};
+    if (content.is_list() && std::ranges::all_of(content.as_list(), &data::Value::is_dict)) {
+      data::Dict joined;
+      for (const data::Value& part : content.as_list()) joined.update(part.as_dict());
+      return joined;
+    }
     throw placed(Error(ErrorKind::invalid, "{} must hold a dictionary, not a {}", path.string(),
                        content.type_name()),
                  content);

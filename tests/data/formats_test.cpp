@@ -61,6 +61,13 @@ TEST(Yaml, ExplainsMistakesAtTheirPlace) {
   }
 }
 
+TEST(Yaml, QuotesNoLineThatWouldFloodATerminal) {
+  for (const std::string& text : {std::string(5000, 'a') + ": b: c", std::string("a: \x1B[2J")}) {
+    const Error error = error_of([&] { read_yaml(text); });
+    EXPECT_EQ(error.place().value_or(Place{.source_line = "none"}).source_line, "");
+  }
+}
+
 TEST(Yaml, RefusesRunawayNestingAndAliases) {
   std::string wide = "- &a0 x\n";
   for (int level = 1; level < 40; ++level)

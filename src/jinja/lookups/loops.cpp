@@ -140,7 +140,7 @@ bool check_subelements_terms(const Call& call) {
                  detail);
   };
   if (terms.size() < 2 || terms.size() > 3) throw misuse("");
-  if ((!terms[0].is_list() && !terms[0].is_dict()) || !terms[1].is_string()) {
+  if (!terms[1].is_string()) {
     throw misuse(": first a dict or a list, second a string that names the subkey");
   }
   if (terms.size() == 3 && !terms[2].is_dict()) {
@@ -243,9 +243,11 @@ Value subelements(const Call& call) {
   const bool skips_missing = check_subelements_terms(call);
   const Value& given = call.positional[0];
   if (was_skipped(given)) return List();
-  List elements = given.is_list() ? given.as_list() : List();
+  List elements;
   if (given.is_dict()) {
     for (const auto& entry : given.as_dict()) elements.push_back(entry.second);
+  } else {
+    append_flattened(elements, given);
   }
 
   const std::vector<std::string> keys = split(call.positional[1].as_string(), '.');

@@ -114,8 +114,14 @@ Value inventory_hostnames(const Call& call) {
   }
   const auto& hosts_matching = call.templar.engine().options().hosts_matching;
   if (patterns.empty() || !hosts_matching) return List();
-  const std::vector<std::string> names = hosts_matching(join(patterns, ","));
-  return List(names.begin(), names.end());
+  try {
+    const std::vector<std::string> names = hosts_matching(join(patterns, ","));
+    return List(names.begin(), names.end());
+  } catch (const Error& error) {
+    // A play fails under `host_pattern_mismatch = error`; a lookup only finds no host.
+    if (error.kind() != ErrorKind::not_found) throw;
+    return List();
+  }
 }
 
 Value config(const Call& call) {
