@@ -123,14 +123,14 @@ Value combine_filter(const Call& call) {
   }
   if (dicts.empty()) return Dict();
 
-  // The strongest two are merged first, which shows when a key's type changes along the way.
-  Dict merged = entries_of(dicts.back());
+  // The strongest two are stronger first, which shows when a key's type changes along the way.
+  Dict stronger = entries_of(dicts.back());
   for (auto dict = dicts.rbegin() + 1; dict != dicts.rend(); ++dict) {
     Dict weaker = entries_of(*dict);
-    merge_into(weaker, merged, merging);
-    merged = std::move(weaker);
+    merge_into(weaker, stronger, merging);
+    stronger = std::move(weaker);
   }
-  return merged;
+  return stronger;
 }
 
 Value extract_filter(const Call& call) {
