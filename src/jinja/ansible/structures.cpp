@@ -123,7 +123,7 @@ Value combine_filter(const Call& call) {
   }
   if (dicts.empty()) return Dict();
 
-  // The strongest two are stronger first, which shows when a key's type changes along the way.
+  // The strongest two are merged first, which shows when a key's type changes along the way.
   Dict stronger = entries_of(dicts.back());
   for (auto dict = dicts.rbegin() + 1; dict != dicts.rend(); ++dict) {
     Dict weaker = entries_of(*dict);
