@@ -106,9 +106,11 @@ Error unknown_options(std::string_view module, const ArgumentSpec& spec,
     known.push_back(option.name);
     known.insert(known.end(), option.aliases.begin(), option.aliases.end());
   }
-  return Error(ErrorKind::invalid, "Unsupported parameters for ({}) module: {}", module,
-               join(unknown, ", "))
-      .with_nearest(unknown.front(), known);
+  Error error(ErrorKind::invalid, "Unsupported parameters for ({}) module: {}", module,
+              join(unknown, ", "));
+  // Playbooks match on the whole message, so it does not go on to list every option.
+  if (!closest_match(unknown.front(), known)) return error;
+  return std::move(error).with_nearest(unknown.front(), known);
 }
 
 void check_choice(const Option& option, const data::Value& value) {

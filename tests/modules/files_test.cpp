@@ -87,6 +87,12 @@ TEST_F(Files, AFailedWriteChangesNothing) {
   }
 }
 
+TEST_F(Files, ASpecialFileIsNotReplaced) {
+  ASSERT_EQ(mkfifo(at("pipe").c_str(), 0600), 0);
+  EXPECT_THAT(outcome("copy", {{"dest", at("pipe")}, {"content", "x"}}), HasSubstr("no regular"));
+  EXPECT_TRUE(fs::is_fifo(at("pipe")));
+}
+
 TEST_F(Files, EachChangeHasItsOwnBackup) {
   const std::string path = put("file", "1", 0600);
   const data::Dict first = run("copy", {{"dest", path}, {"content", "2"}, {"backup", true}});
@@ -121,6 +127,11 @@ TEST_F(Files, ARemoteFolderIsCopiedWithItsModesAndLinks) {
   EXPECT_EQ(outcome("copy", arguments), "ok");
   EXPECT_EQ(mode_at("to/from/deep/tool"), 0750U);
   EXPECT_EQ(link_target(at("to/from/link")), "deep/tool");
+  const mode_t of_dest = mode_at("to");
+  arguments.set("mode", "0711");
+  EXPECT_EQ(outcome("copy", arguments), "changed");
+  EXPECT_EQ(mode_at("to/from"), 0711U);
+  EXPECT_EQ(mode_at("to"), of_dest);
   arguments.set("dest", at("from/deep"));
   EXPECT_THAT(outcome("copy", arguments), HasSubstr("into itself"));
 }

@@ -85,10 +85,11 @@ void copy_remote_folder(Context& context, const std::string& source) {
   if (join_path(real_path(target), "").starts_with(join_path(real_path(source), ""))) {
     throw Error(ErrorKind::invalid, "cannot copy the directory {} into itself", source);
   }
-  context.result = {{"src", source}, {"dest", dest}, {"checksum", nullptr}, {"md5sum", nullptr}};
+  const std::string top = path_exists(dest) && !source.ends_with('/') ? target : dest;
+  context.result = {{"src", source}, {"dest", top}, {"checksum", nullptr}, {"md5sum", nullptr}};
   TreeCopy(context).copy_folder(source, target);
   const bool keeps_mode = context.args.value("mode") == data::Value("preserve");
-  if (!keeps_mode) Attributes(context).apply(dest);
+  if (!keeps_mode) Attributes(context).apply(top);
 }
 
 std::string destination_of_copy(const Arguments& args) {
@@ -153,21 +154,22 @@ void run_copy(Context& context) {
   Attributes attributes(context, mode_for_copy(args, source));
   if (holds_content(dest, checksum)) {
     context.result.update({{"dest", dest}, {"path", dest}});
+    if (args.has("src")) context.result.set("src", source);
     attributes.diff.add("path", dest, dest);
     attributes.apply(dest);
     if (context.diff_mode) context.result.set("diff", attributes.diff.to_dict());
   } else if (content) {
     prepare_folder_for_copy(context, dest);
     deliver_file(context, dest, *content, attributes);
-    context.result.update({{"dest", dest}, {"md5sum", checksum_of(*content, "md5")}});
+    context.result.update({{"dest", dest},
+                           {"src", args.has("src") ? source : args.text("_original_basename")},
+                           {"md5sum", checksum_of(*content, "md5")}});
   } else if (context.check_mode && !context.diff_mode) {
     context.changed = true;
     context.result.set("dest", dest);
   } else {
     context.result = {{"_needs_content", true}};
-    return;
   }
-  if (!source.empty()) context.result.set("src", source);
 }
 
 }  // namespace

@@ -20,6 +20,15 @@ std::optional<std::string_view> section_in(const std::string& text, const std::s
   return match ? match->groups.at(regex.group_names().at("subsection")) : std::nullopt;
 }
 
+std::pair<std::string, std::size_t> substitute_in(std::string_view text, const Arguments& args) {
+  try {
+    return data::Regex(args.text("regexp"), {.multiline = true})
+        .substitute(text, args.text("replace"));
+  } catch (const Error& error) {
+    throw Error(error.kind(), "Unable to process replace due to error: {}", error.message());
+  }
+}
+
 void run_replace(Context& context) {
   const Arguments& args = context.args;
   EditedFile file(context);
@@ -33,8 +42,7 @@ void run_replace(Context& context) {
                        "Pattern for before/after params did not match the given file: " + pattern);
     return;
   }
-  const auto [replaced, count] = data::Regex(args.text("regexp"), {.multiline = true})
-                                     .substitute(*section, args.text("replace"));
+  const auto [replaced, count] = substitute_in(*section, args);
   if (replaced == *section) {
     file.finish(std::nullopt, "");
     context.result.erase("diff");

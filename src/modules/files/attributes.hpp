@@ -22,8 +22,9 @@ class Attributes {
  public:
   explicit Attributes(Context& context) : Attributes(context, context.args.value("mode")) {}
 
-  /// With another mode than the call's; None leaves modes alone.
-  Attributes(Context& context, data::Value mode) : context_(context), mode_(std::move(mode)) {}
+  /// With another mode than the call's; None or "" leaves modes alone.
+  Attributes(Context& context, data::Value mode)
+      : context_(context), mode_(mode == data::Value("") ? data::Value() : std::move(mode)) {}
 
   void apply(const std::string& path);
 

@@ -127,6 +127,11 @@ bool put_in_place(DraftFile& draft, const std::string& path, bool allows_unsafe)
 
 std::optional<std::string> write_and_rename(Context& context, const std::string& path,
                                             const Content& content, Attributes& attributes) {
+  if (const auto status = own_status(path);
+      status && !S_ISREG(status->st_mode) && !S_ISLNK(status->st_mode)) {
+    // Above all, /dev/null is not to become a file.
+    throw Error(ErrorKind::refused, "{} is no regular file, so it is not replaced", path);
+  }
   const bool allows_unsafe = context.args.flag("unsafe_writes");
   std::string folder = folder_of(path);
   if (access(folder.c_str(), W_OK) != 0) {
