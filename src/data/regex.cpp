@@ -61,32 +61,43 @@ std::map<std::string, std::size_t> names_of_groups(const pcre2_code* code) {
   return names;
 }
 
+/// What PCRE2 works in. A match is copied out of it at once, so searches may share one.
+struct PcreScratch {
+  PcreScratch(const pcre2_code* code, std::size_t text_size)
+      : found(pcre2_match_data_create_from_pattern(code, nullptr), pcre2_match_data_free),
+        limits(pcre2_match_context_create(nullptr), pcre2_match_context_free) {
+    if (!found || !limits) throw std::bad_alloc();
+    // An honest pattern may take a few steps for each byte of a large file.
+    const std::size_t steps = std::min<std::size_t>(10'000'000 + (10 * text_size), UINT32_MAX);
+    pcre2_set_match_limit(limits.get(), static_cast<std::uint32_t>(steps));
+    pcre2_set_heap_limit(limits.get(), 1024 * 1024);  // In KB.
+  }
+
+  PcreOwned<pcre2_match_data> found;
+  PcreOwned<pcre2_match_context> limits;
+};
+
 /// One pattern at work on one text.
 class PcreSearch {
  public:
-  PcreSearch(const pcre2_code* code, std::string_view text)
+  /// Making scratch space costs more than matching a line, but a long text may leave it huge.
+  PcreSearch(const pcre2_code* code, std::string_view text, const PcreScratch& shared)
       : code_(code),
         text_(text.empty() ? "" : text),
-        found_(pcre2_match_data_create_from_pattern(code, nullptr), pcre2_match_data_free),
-        limits_(pcre2_match_context_create(nullptr), pcre2_match_context_free) {
-    if (!found_ || !limits_) throw std::bad_alloc();
-    // An honest pattern may take a few steps for each byte of a large file.
-    const std::size_t steps = std::min<std::size_t>(10'000'000 + (10 * text.size()), UINT32_MAX);
-    pcre2_set_match_limit(limits_.get(), static_cast<std::uint32_t>(steps));
-    pcre2_set_heap_limit(limits_.get(), 1024 * 1024);  // In KB.
-  }
+        own_(text.size() > 1024 ? std::make_unique<PcreScratch>(code, text.size()) : nullptr),
+        scratch_(own_ ? *own_ : shared) {}
 
   std::optional<RegexMatch> from(std::size_t start, std::uint32_t options) {
     const int status =
         pcre2_match(code_, reinterpret_cast<PCRE2_SPTR>(text_.data()), text_.size(), start,
-                    options | PCRE2_NO_UTF_CHECK, found_.get(), limits_.get());
+                    options | PCRE2_NO_UTF_CHECK, scratch_.found.get(), scratch_.limits.get());
     if (status == PCRE2_ERROR_NOMATCH) return std::nullopt;
     if (status < 0) {
       throw Error(ErrorKind::limit, "a regular expression ran away: {}", pcre_message(status))
           .with_hint("avoid a repeat inside a repeat, as in (a+)+");
     }
-    const std::span ends(pcre2_get_ovector_pointer(found_.get()),
-                         std::size_t{2} * pcre2_get_ovector_count(found_.get()));
+    const std::span ends(pcre2_get_ovector_pointer(scratch_.found.get()),
+                         std::size_t{2} * pcre2_get_ovector_count(scratch_.found.get()));
     RegexMatch match{.begin = ends[0], .end = ends[1]};
     match.groups.resize(ends.size() / 2);
     for (std::size_t group = 0; group < match.groups.size(); ++group) {
@@ -105,8 +116,8 @@ class PcreSearch {
  private:
   const pcre2_code* code_;
   std::string_view text_;
-  PcreOwned<pcre2_match_data> found_;
-  PcreOwned<pcre2_match_context> limits_;
+  std::unique_ptr<PcreScratch> own_;
+  const PcreScratch& scratch_;
 };
 
 void append_replacement(std::string& out, const std::vector<ReplacementPiece>& pieces,
@@ -124,21 +135,23 @@ struct Regex::Compiled {
       : pattern(text),
         flags(given),
         code(compile_pattern(text, given)),
-        names(names_of_groups(code.get())) {}
+        names(names_of_groups(code.get())),
+        scratch(code.get(), 0) {}
 
   /// Text that is not UTF-8 is matched byte by byte.
   PcreSearch over(std::string_view text) const {
-    if (flags.bytes || is_utf8(text)) return {code.get(), text};
+    if (flags.bytes || is_utf8(text)) return {code.get(), text, scratch};
     RegexFlags as_bytes = flags;
     as_bytes.bytes = true;
     if (!code_for_bytes) code_for_bytes = compile_pattern(pattern, as_bytes);
-    return {code_for_bytes.get(), text};
+    return {code_for_bytes.get(), text, scratch};
   }
 
   std::string pattern;
   RegexFlags flags;
   PcreOwned<pcre2_code> code;
   std::map<std::string, std::size_t> names;
+  PcreScratch scratch;
   mutable PcreOwned<pcre2_code> code_for_bytes{nullptr, pcre2_code_free};
 };
 
