@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
+#include "cli/output/help.hpp"
 #include "cli/playbooks/commands.hpp"
 
 namespace drover::cli {
@@ -22,6 +23,22 @@ const std::map<std::string, std::string> lacking_commands{
     {"offer", "deploy applications that are to be related in one model"},
     {"consume", "deploy applications that are to be related in one model"},
 };
+
+Task<void> run_help(Invocation& call) {
+  const std::vector<std::string>& topic = call.arguments.operands;
+  const bool is_general = topic.empty() || topic[0] == "commands";
+  call.console.print(is_general ? overview_help(command_groups())
+                                : command_help(find_command(topic[0])));
+  co_return;
+}
+
+CommandSpec help_command() {
+  return {.name = "help",
+          .operands = {"[COMMAND]", 0, 1},
+          .summary = "List the commands, or explain one",
+          .examples = {"drover help up"},
+          .run = run_help};
+}
 
 }  // namespace
 

@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "async/clock.hpp"
-#include "cli/input/arguments.hpp"
-#include "cli/output/console.hpp"
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
 #include "controller/home.hpp"
 
 namespace drover::cli {
@@ -69,6 +69,11 @@ struct CommandSpec {
   Task<void> (*run)(Invocation&) = nullptr;
 
   std::string usage() const;
+};
+
+struct CommandGroup {
+  std::string title;  ///< Empty for the commands that only drover itself runs.
+  std::vector<CommandSpec> commands;
 };
 
 }  // namespace drover::cli

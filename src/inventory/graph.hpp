@@ -35,7 +35,8 @@ class Graph {
   static constexpr Id all = 0;
   static constexpr Id ungrouped = 1;
 
-  explicit Graph(bool merges_hashes = false);
+  Graph() : Graph(false) {}
+  explicit Graph(bool merges_hashes);
 
   const std::vector<Host>& hosts() const { return hosts_; }
   const std::vector<Group>& groups() const { return groups_; }

@@ -39,17 +39,17 @@ struct Inventory::State {
   data::Loader& loader;
   data::Warn warn;
 
-  Graph graph{};
-  Graph added{};                        ///< What the run has added, which outlives a refresh.
-  std::set<std::string> added_hosts{};  ///< By `add_host`.
-  std::vector<Beside> beside_sources{};
-  std::vector<Beside> beside_playbook{};  ///< One at most.
-  std::optional<std::vector<std::string>> limit{};
+  Graph graph;
+  Graph added;                        ///< What the run has added, which outlives a refresh.
+  std::set<std::string> added_hosts;  ///< By `add_host`.
+  std::vector<Beside> beside_sources;
+  std::vector<Beside> beside_playbook;  ///< One at most.
+  std::optional<std::vector<std::string>> limit;
 
   // Made when first needed.
-  std::unordered_map<std::string, Layers> host_layers{};
-  std::unordered_map<Id, data::Value> group_layers{};
-  data::Value groups{};
+  std::unordered_map<std::string, Layers> host_layers;
+  std::unordered_map<Id, data::Value> group_layers;
+  data::Value groups;
 
   Beside beside(const fs::path& folder) const {
     return {folder,
@@ -145,7 +145,10 @@ struct Inventory::State {
 
 Inventory::Inventory(std::vector<std::string> sources, const settings::Settings& settings,
                      data::Loader& loader, data::Warn warn)
-    : state_(new State{std::move(sources), settings, loader, std::move(warn)}) {
+    : state_(new State{.sources = std::move(sources),
+                       .settings = settings,
+                       .loader = loader,
+                       .warn = std::move(warn)}) {
   std::erase(state_->sources, "");
   for (std::string& source : state_->sources) {
     if (is_host_list(source)) continue;
@@ -226,7 +229,7 @@ const Layers& Inventory::variables_of(const std::string& host) {
     return made->second;
   const Host described = state.host_named(host);
   const std::optional<Id> id = state.find_host(host);
-  const Ids above = id ? state.graph.groups_above(*id) : Ids{};
+  const Ids above = id ? state.graph.groups_above(*id) : Ids();
   Layers layers;
   state.add_group_layers(layers, above);
   state.add_host_layers(layers, described);

@@ -19,6 +19,20 @@ Names without_repeats(Names names) {
   return names;
 }
 
+/// For a glob or a regular expression.
+template <typename Named>
+Ids ids_matching(const std::vector<Named>& candidates, const std::string& term) {
+  std::optional<data::Regex> regex;
+  if (term.starts_with('~')) regex.emplace(term.substr(1));
+  Ids found;
+  for (Id id = 0; id < candidates.size(); ++id) {
+    const std::string& name = candidates[id].name;
+    if (regex ? regex->match(name).has_value() : data::matches_glob(name, term))
+      found.push_back(id);
+  }
+  return found;
+}
+
 class TermMatcher {
  public:
   TermMatcher(const Graph& graph, const settings::Settings& settings, const data::Warn& warn)
@@ -51,17 +65,8 @@ class TermMatcher {
     Ids groups;
     Ids hosts;
     if (is_wild) {
-      std::optional<data::Regex> regex;
-      if (term.starts_with('~')) regex.emplace(term.substr(1));
-      const auto collect = [&](const auto& candidates, Ids& found) {
-        for (Id id = 0; id < candidates.size(); ++id) {
-          const std::string& name = candidates[id].name;
-          if (regex ? regex->match(name).has_value() : data::matches_glob(name, term))
-            found.push_back(id);
-        }
-      };
-      collect(graph_.groups(), groups);
-      collect(graph_.hosts(), hosts);
+      groups = ids_matching(graph_.groups(), term);
+      hosts = ids_matching(graph_.hosts(), term);
     } else if (const std::optional<Id> group = graph_.find_group(term)) {
       groups.push_back(*group);
     } else if (const std::optional<Id> host = graph_.find_host(term)) {

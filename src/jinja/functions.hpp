@@ -128,6 +128,7 @@ bool truth_of(const Value& value);
 // Objects with behaviour.
 
 enum class Operator { add, subtract, multiply, divide, floor_divide, modulo, power };
+enum class Comparison { equal, unequal, less, at_most, greater, at_least, in, not_in };
 
 /// Such as a date. A finished template gives its `plain()`.
 class Instance : public data::Object {

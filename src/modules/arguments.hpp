@@ -14,17 +14,17 @@ struct Option {
   std::string name;
   OptionType type = OptionType::string;
   bool required = false;
-  data::Value fallback{};  ///< Its default.
-  std::vector<std::string> aliases{};
-  std::vector<std::string> choices{};
+  data::Value fallback;  ///< Its default.
+  std::vector<std::string> aliases;
+  std::vector<std::string> choices;
   OptionType elements = OptionType::raw;  ///< Of a list.
 };
 
 struct ArgumentSpec {
   using Names = std::vector<std::string>;
   std::vector<Option> options;
-  std::vector<Names> exclusive{};  ///< At most one of each may be given.
-  std::vector<Names> one_of{};     ///< At least one of each must be.
+  std::vector<Names> exclusive;  ///< At most one of each may be given.
+  std::vector<Names> one_of;     ///< At least one of each must be.
 };
 
 /// Converts as an option of that type would be. Throws `invalid`, without showing the value.

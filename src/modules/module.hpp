@@ -13,8 +13,8 @@ struct Context {
   bool diff_mode = false;
 
   bool changed = false;
-  data::Dict result{};
-  data::List warnings{};
+  data::Dict result;
+  data::List warnings;
   Accounts accounts{};
 };
 

@@ -79,6 +79,11 @@ class PlaybookRun {
         start_at_(options.start_at_task) {}
 
   Task<int> with_connections(Task<void> body) {
+    if (options_.settings.verbosity >= 3) {
+      connections_.show_commands([this](std::string line) {
+        return send(Notice{.kind = Notice::Kind::plain, .text = std::move(line)});
+      });
+    }
     co_await connections_.run(std::move(body));
     reading_.variables.save_facts();
     co_return stage_.standing.exit_status();

@@ -11,7 +11,7 @@ constexpr int deepest_include = 400;
 /// Where tasks are being loaded.
 struct Site {
   std::shared_ptr<const Scope> scope;
-  std::shared_ptr<const RoleUse> role{};
+  std::shared_ptr<const RoleUse> role;
   bool is_for_handlers = false;
 };
 

@@ -119,7 +119,7 @@ data::Dict inherited_keywords(const data::Dict& written) {
 }
 
 data::Value variables_in(const data::Value& written, const data::Warn& warn) {
-  const data::Value variables = written.as_dict().get("vars");
+  data::Value variables = written.as_dict().get("vars");
   if (variables.is_none() || variables.is_dict()) return variables;
   if (!variables.is_list() || !std::ranges::all_of(variables.as_list(), &data::Value::is_dict)) {
     const Error error(ErrorKind::invalid, "'vars' must be a dictionary, not a {}",

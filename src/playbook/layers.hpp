@@ -14,12 +14,12 @@ struct Sources {
   const Play* play = nullptr;
   const Scope* scope = nullptr;
   const RoleUse* role = nullptr;
-  std::span<const std::shared_ptr<const RoleUse>> public_roles{};  ///< Beside the play's own.
-  Dicts inventory{};
-  Dicts facts{};
-  Dicts play_files{};  ///< The answers to `vars_prompt`, then `vars_files`.
-  Dicts remembered{};  ///< From `include_vars`, then from `set_fact` and `register`.
-  Dicts overrides{};   ///< Extra variables, then the magic ones.
+  std::span<const std::shared_ptr<const RoleUse>> public_roles;  ///< Beside the play's own.
+  Dicts inventory;
+  Dicts facts;
+  Dicts play_files;  ///< The answers to `vars_prompt`, then `vars_files`.
+  Dicts remembered;  ///< From `include_vars`, then from `set_fact` and `register`.
+  Dicts overrides;   ///< Extra variables, then the magic ones.
 };
 
 /// Variables as a stack of shared dicts, in Ansible's order of precedence.

@@ -10,17 +10,17 @@ namespace drover::playbook {
 
 /// Which of a role's files to use. What is empty is `main`, and need not exist.
 struct RoleFiles {
-  std::string tasks{};
-  std::string handlers{};
-  std::string defaults{};
-  std::string vars{};
+  std::string tasks;
+  std::string handlers;
+  std::string defaults;
+  std::string vars;
 };
 
 /// Where a role is looked for, beside the settings' paths.
 struct RoleSearch {
   fs::path playbook_folder;
   const Role* asker = nullptr;  ///< Its neighbours and its collection count too.
-  Names collections{};
+  Names collections;
 };
 
 /// Finds and reads what playbooks refer to, for one run. Each role is read once.

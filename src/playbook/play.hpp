@@ -53,10 +53,10 @@ using Step = std::variant<std::shared_ptr<const TaskSpec>, std::shared_ptr<const
 using Steps = std::vector<Step>;
 
 struct Block {
-  Steps body{};
-  Steps rescue{};
-  Steps always{};
-  std::shared_ptr<const RoleUse> role{};  ///< Set if the body is that role's own tasks.
+  Steps body;
+  Steps rescue;
+  Steps always;
+  std::shared_ptr<const RoleUse> role;  ///< Set if the body is that role's own tasks.
 };
 
 /// Handlers that were defined together: a play's, or one role's.

@@ -2,23 +2,12 @@
 
 // The providers by name.
 
-#include "async/clock.hpp"
 #include "provider/provider.hpp"
+#include "provider/site.hpp"
 
 namespace drover::provider {
 
 constexpr const char* default_provider = "local";
-
-/// What providers need of the controller's host.
-struct Site {
-  async::Clock& clock;
-  fs::path home;             ///< $DROVER_HOME, which machines must not see.
-  fs::path machines_folder;  ///< Each model gets a folder in it, named by its UUID.
-  fs::path agent_program;
-
-  /// A program that calls `run_internal_command`.
-  fs::path keeper_program = "/proc/self/exe";
-};
 
 /// Throws `invalid`, with the valid names, for an unknown provider.
 bool needs_root(const std::string& name);

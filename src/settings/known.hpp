@@ -37,7 +37,7 @@ struct Known {
   std::string_view variables;  ///< Each without its "ANSIBLE_".
   std::string_view keys;       ///< "section.key", or just the key for [defaults].
   Treatment treatment;
-  std::string_view choices{};  ///< If any, for the value or for each item of a list.
+  const char* choices = "";  ///< If any, for the value or for each item of a list.
 };
 
 std::span<const Known> honoured_settings();

@@ -164,7 +164,7 @@ class SettingsReader {
 
   void apply(const Known& known) {
     std::optional<Given> given = find(known);
-    if (!given || (given->text.empty() && !known.choices.empty())) return;
+    if (!given || (given->text.empty() && *known.choices != '\0')) return;
     check_choices(known, *given);
     std::visit(
         [&]<typename Kind>(Kind treatment) {

@@ -20,7 +20,6 @@ CommandSpec destroy_model_command();
 CommandSpec down_command();
 CommandSpec exec_command();
 CommandSpec expose_command();
-CommandSpec help_command();
 CommandSpec integrate_command();
 CommandSpec kill_controller_command();
 CommandSpec model_config_command();

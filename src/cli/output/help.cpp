@@ -1,7 +1,6 @@
 #include "cli/output/help.hpp"
 
 #include "base/text.hpp"
-#include "cli/catalogue.hpp"
 #include "cli/output/table.hpp"
 
 namespace drover::cli {
@@ -32,11 +31,11 @@ std::string flags_help(const std::vector<Flag>& flags) {
 
 }  // namespace
 
-std::string overview_help() {
+std::string overview_help(const std::vector<CommandGroup>& groups) {
   std::string text =
       "drover brings services up on machines and keeps them so.\n\n"
       "Usage: drover COMMAND [flags] [arguments]\n";
-  for (const CommandGroup& group : command_groups()) {
+  for (const CommandGroup& group : groups) {
     if (group.title.empty()) continue;
     text += fmt::format("\n{}:\n", group.title);
     for (const CommandSpec& command : group.commands) {

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "cli/output/console.hpp"
+#include "cli/console.hpp"
 #include "wire/client_facade.hpp"
 
 namespace drover::cli {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/output/console.hpp"
+#include "cli/console.hpp"
 
 namespace drover::cli {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/output/console.hpp"
+#include "cli/console.hpp"
 #include "cli/status/lookup.hpp"
 #include "wire/names.hpp"
 

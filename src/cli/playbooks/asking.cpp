@@ -24,10 +24,13 @@ std::string output_of_password_script(const fs::path& script) {
   return text;
 }
 
+std::string text_of_password_file(const fs::path& file) {
+  if (file == "-") return read_to_end(STDIN_FILENO);
+  return access(file.c_str(), X_OK) == 0 ? output_of_password_script(file) : read_file(file);
+}
+
 std::string password_in(const fs::path& file) {
-  const std::string text = file == "-"                       ? read_to_end(STDIN_FILENO)
-                           : access(file.c_str(), X_OK) == 0 ? output_of_password_script(file)
-                                                             : read_file(file);
+  const std::string text = text_of_password_file(file);
   std::string password(data::without_bom(text));
   password.erase(password.find_last_not_of("\r\n") + 1);
   if (password.empty())

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/output/console.hpp"
+#include "cli/console.hpp"
 #include "play/run.hpp"
 
 namespace drover::cli {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/output/console.hpp"
+#include "cli/console.hpp"
 #include "wire/names.hpp"
 
 namespace drover::cli {

@@ -171,7 +171,7 @@ Value unique_filter(const Call& call) {
   return items;
 }
 
-Function extreme(syntax::Comparison beats) {
+Function extreme(Comparison beats) {
   const auto run = [beats](const Call& call) {
     const auto [value, minds_case, attribute] =
         call.bind({"value", {"case_sensitive", false}, {"attribute", nullptr}});
@@ -290,8 +290,8 @@ Functions sequence_filters() {
           {"length", {length_filter, Sees::lazily}},
           {"list", {list_filter, Sees::lazily}},
           {"map", {map_filter, Sees::anything}},
-          {"max", extreme(syntax::Comparison::greater)},
-          {"min", extreme(syntax::Comparison::less)},
+          {"max", extreme(Comparison::greater)},
+          {"min", extreme(Comparison::less)},
           {"reject", selecting(false, false)},
           {"rejectattr", selecting(false, true)},
           {"reverse", {reverse_filter, Sees::lazily}},

@@ -25,7 +25,7 @@ Function test_of_type(bool (*holds)(const Value&)) {
           Sees::anything};
 }
 
-Function comparing(syntax::Comparison comparison) {
+Function comparing(Comparison comparison) {
   return {[comparison](const Call& call) {
             const auto [left, right] = call.bind({"value", "seq"});
             return python::holds(comparison, left, right);
@@ -76,7 +76,7 @@ bool names_test(const Value& value) {
 }  // namespace
 
 Functions tests() {
-  using enum syntax::Comparison;
+  using enum Comparison;
   return {
       {"boolean", test_of_type([](const Value& value) { return value.is_bool(); })},
       {"callable", test_of(is_callable)},

@@ -94,23 +94,23 @@ bool contains(const Value& container, const Value& item) {
   return holder.as_string().find(wanted.as_string()) != std::string::npos;
 }
 
-bool holds(syntax::Comparison comparison, const Value& left, const Value& right) {
+bool holds(Comparison comparison, const Value& left, const Value& right) {
   switch (comparison) {
-    case syntax::Comparison::equal:
+    case Comparison::equal:
       return equal(left, right);
-    case syntax::Comparison::unequal:
+    case Comparison::unequal:
       return !equal(left, right);
-    case syntax::Comparison::less:
+    case Comparison::less:
       return order(left, right) < 0;
-    case syntax::Comparison::at_most:
+    case Comparison::at_most:
       return order(left, right) <= 0;
-    case syntax::Comparison::greater:
+    case Comparison::greater:
       return order(left, right) > 0;
-    case syntax::Comparison::at_least:
+    case Comparison::at_least:
       return order(left, right) >= 0;
-    case syntax::Comparison::in:
+    case Comparison::in:
       return contains(right, left);
-    case syntax::Comparison::not_in:
+    case Comparison::not_in:
       break;
   }
   return !contains(right, left);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jinja/syntax/tree.hpp"
+#include "jinja/functions.hpp"
 
 namespace drover::jinja::python {
 
@@ -35,7 +35,7 @@ Value as_key(const Value& value);
 bool equal(const Value& left, const Value& right);
 std::partial_ordering order(const Value& left, const Value& right);
 bool contains(const Value& container, const Value& item);
-bool holds(syntax::Comparison comparison, const Value& left, const Value& right);
+bool holds(Comparison comparison, const Value& left, const Value& right);
 
 /// Stable, by the keys that come with the items.
 List sorted_by_key(const std::vector<std::pair<Value, Value>>& keys_and_items, bool is_reversed);

@@ -6,8 +6,6 @@
 
 namespace drover::jinja::syntax {
 
-enum class Comparison { equal, unequal, less, at_most, greater, at_least, in, not_in };
-
 struct Expression {
   enum class Kind {
     absent,    ///< What was left out, such as a slice's bound.

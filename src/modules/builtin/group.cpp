@@ -1,4 +1,4 @@
-#include "modules/system/account_tools.hpp"
+#include "modules/builtin/account_tools.hpp"
 
 namespace drover::modules {
 namespace {

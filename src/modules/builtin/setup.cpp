@@ -12,8 +12,8 @@ struct FactSubset {
   std::string name;
   void (*gather)(Context&, data::Dict&);
   bool is_minimal = false;
-  std::string other_names{};  ///< What else `gather_subset` may call it, between spaces.
-  std::string needs{};
+  const char* other_names = "";  ///< What else `gather_subset` may call it, between spaces.
+  const char* needs = "";
 };
 
 const std::vector<FactSubset>& fact_subsets() {

@@ -56,14 +56,21 @@ void gather_environment(Context& /*context*/, data::Dict& facts) {
 }
 
 void gather_date_time(Context& /*context*/, data::Dict& facts) {
-  static constexpr std::pair<const char*, const char*> formats[] = {
-      {"year", "%Y"},       {"month", "%m"},
-      {"weekday", "%A"},    {"weekday_number", "%w"},
-      {"weeknumber", "%W"}, {"day", "%d"},
-      {"hour", "%H"},       {"minute", "%M"},
-      {"second", "%S"},     {"date", "%Y-%m-%d"},
-      {"time", "%H:%M:%S"}, {"iso8601_basic_short", "%Y%m%dT%H%M%S"},
-      {"tz", "%Z"},         {"tz_offset", "%z"}};
+  constexpr auto formats =
+      std::to_array<std::pair<const char*, const char*>>({{"year", "%Y"},
+                                                          {"month", "%m"},
+                                                          {"weekday", "%A"},
+                                                          {"weekday_number", "%w"},
+                                                          {"weeknumber", "%W"},
+                                                          {"day", "%d"},
+                                                          {"hour", "%H"},
+                                                          {"minute", "%M"},
+                                                          {"second", "%S"},
+                                                          {"date", "%Y-%m-%d"},
+                                                          {"time", "%H:%M:%S"},
+                                                          {"iso8601_basic_short", "%Y%m%dT%H%M%S"},
+                                                          {"tz", "%Z"},
+                                                          {"tz_offset", "%z"}});
   tzset();  // An earlier task may have changed the zone.
   const timespec now = wall_clock();
   data::Dict time;

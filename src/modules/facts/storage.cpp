@@ -28,10 +28,10 @@ data::Dict links_to_devices(const std::vector<std::string>& devices) {
     }
   }
   links.set("masters", data::Dict());
-  for (const std::string& device : devices) {
-    if (!device.starts_with("dm-") && !device.starts_with("md")) continue;
-    for (const std::string& part : names_if_any("/sys/block/" + device + "/slaves")) {
-      add("masters", part, device);
+  for (const std::string& master : devices) {
+    if (!master.starts_with("dm-") && !master.starts_with("md")) continue;
+    for (const std::string& device : names_if_any("/sys/block/" + master + "/slaves")) {
+      add("masters", device, master);
     }
   }
   return links;

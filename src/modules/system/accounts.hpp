@@ -11,9 +11,9 @@ struct Account {
   std::string name;
   unsigned id = 0;
   unsigned group = 0;
-  std::string comment{};
-  std::string home{};
-  std::string shell{};
+  std::string comment;
+  std::string home;
+  std::string shell;
 };
 
 /// Reads /etc/passwd and /etc/group, and asks `getent` about the rest: a static program cannot load

@@ -17,8 +17,8 @@ int milliseconds_until(Deadline deadline);
 
 struct Program {
   std::vector<std::string> argv;
-  std::string directory{};
-  std::string_view input{};
+  std::string directory;
+  std::string_view input;
   Deadline deadline = Deadline::max();  ///< Past it, it is killed.
 };
 

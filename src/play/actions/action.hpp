@@ -1,7 +1,7 @@
 #pragma once
 
-#include "play/tasks/executor.hpp"
-#include "play/tasks/route.hpp"
+#include "play/assignment/assignment.hpp"
+#include "play/assignment/route.hpp"
 
 namespace drover::play::actions {
 

@@ -3,7 +3,7 @@
 #include "data/python.hpp"
 #include "modules/files/checksum.hpp"
 #include "modules/system/paths.hpp"
-#include "play/tasks/results.hpp"
+#include "play/assignment/results.hpp"
 
 namespace drover::play::actions {
 

@@ -4,7 +4,7 @@
 #include "data/python.hpp"
 #include "modules/files/checksum.hpp"
 #include "play/actions/action.hpp"
-#include "play/tasks/results.hpp"
+#include "play/assignment/results.hpp"
 
 namespace drover::play::actions {
 

@@ -99,14 +99,18 @@ Task<Dict> run_script(Step& step, modules::Arguments args, Parcel parcel, std::s
 
 Work script(Step& step) {
   static const modules::ArgumentSpec spec{
-      .options = {{.name = "cmd", .required = true, .aliases = {"_raw_params"}},
+      .options = {{.name = "cmd"},
+                  {.name = "_raw_params"},
                   {.name = "creates"},
                   {.name = "removes"},
                   {.name = "chdir"},
                   {.name = "executable"},
-                  {.name = "decrypt", .type = modules::OptionType::flag, .fallback = true}}};
+                  {.name = "decrypt", .type = modules::OptionType::flag, .fallback = true}},
+      .exclusive = {{"_raw_params", "cmd"}},
+      .one_of = {{"_raw_params", "cmd"}}};
   const modules::Arguments args = step.checked_by(spec);
-  const auto [name, words] = split_script_line(trim(args.text("cmd")));
+  const auto [name, words] =
+      split_script_line(trim(args.text(args.has("cmd") ? "cmd" : "_raw_params")));
   const Parcel parcel =
       parcel_of_file(step, find_source(step, "files", name), args.flag("decrypt"));
   if (step.check_mode && !args.has("creates") && !args.has("removes"))

@@ -55,7 +55,7 @@ class SpecCheck {
     std::ranges::sort(missing);
     if (!missing.empty()) add("missing required arguments: " + join(missing, ", "));
     for (const auto& [name, value] : values)
-      if (const Value option = options.get(name.as_string()); option.is_dict() && !value.is_none())
+      if (const Value option = options.get(name.as_string()); option.is_dict())
         check_value(name.as_string(), option.as_dict(), value);
     check_rules(rules, values);
     check_unknown(given, std::move(known));
@@ -73,6 +73,8 @@ class SpecCheck {
   std::optional<Value> converted(const std::string& name, const Value& value, const Value& type) {
     const OptionType wanted = spec_type(type);
     try {
+      if (value.is_none() && wanted == OptionType::list)
+        throw Error(ErrorKind::invalid, "unable to convert to list");
       return modules::convert_option(value, wanted);
     } catch (const Error& error) {
       add(fmt::format("argument '{}' is of type {} and we were {}", name, value.type_name(),
@@ -82,6 +84,7 @@ class SpecCheck {
   }
 
   void check_value(const std::string& name, const Dict& option, const Value& given) {
+    if (given.is_none() && !data::is_truthy(field(option, "required"))) return;
     const Value type = field(option, "type");
     const std::optional<Value> value = converted(name, given, type);
     if (!value) return;

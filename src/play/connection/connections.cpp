@@ -199,6 +199,10 @@ std::shared_ptr<Remote> Connections::to(const Route& route, const std::optional<
   return state_->link(route, become);
 }
 
+void Connections::show_commands(std::function<Task<void>(std::string line)> show) {
+  state_->dialer.show_commands(std::move(show));
+}
+
 void Connections::open_ahead(const Route& route) {
   // A local helper starts in a millisecond, and many a local play never needs one.
   if (!is_local_route(route)) state_->link(route, std::nullopt)->open();

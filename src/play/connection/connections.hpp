@@ -65,6 +65,9 @@ class Connections {
   /// Connects only once it is used. An unknown type or method throws, listing the known ones.
   std::shared_ptr<Remote> to(const Route& route, const std::optional<Become>& become);
 
+  /// `show` gets the command by which each helper is started, which never holds a password.
+  void show_commands(std::function<Task<void>(std::string line)> show);
+
   /// Begins to connect, so that the first task need not wait. A failure waits for that task.
   void open_ahead(const Route& route);
 

@@ -4,6 +4,7 @@
 
 #include "async/retry.hpp"
 #include "base/text.hpp"
+#include "data/python.hpp"
 #include "play/connection/raw_command.hpp"
 #include "remote/ssh.hpp"
 
@@ -128,7 +129,13 @@ Task<std::shared_ptr<HelperSession>> Dialer::finish_bootstrap(Opened opened) {
                                             opened.greeting->take_rest());
 }
 
+Task<void> Dialer::announce(const Route& route, std::vector<std::string> words) {
+  for (std::string& word : words) word = data::quote_like_shell(word);
+  co_await show_(fmt::format("<{}> EXEC {}", route.host, join(words, " ")));
+}
+
 Task<std::shared_ptr<HelperSession>> Dialer::start_helper(Route route) {
+  if (show_ && !is_local_route(route)) co_await announce(route, command_on(route, "...").argv);
   const Command command =
       is_local_route(route) ? Command{.argv = {program_.native(), mark_, fs::temp_directory_path()},
                                       .directory = route.folder}
@@ -138,6 +145,7 @@ Task<std::shared_ptr<HelperSession>> Dialer::start_helper(Route route) {
 
 Task<std::shared_ptr<HelperSession>> Dialer::start_helper_as(Become become, Route route,
                                                              std::shared_ptr<HelperSession> first) {
+  if (show_) co_await announce(route, become_words(become, mark_));
   const std::string preamble = program_.preamble(mark_, route.remote_tmp, first->path());
   auto shell = converse_through(first, "exec " + as_other_user(become, mark_, preamble));
   co_return co_await finish_bootstrap(co_await greet(route, std::move(shell), become));

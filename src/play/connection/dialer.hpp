@@ -25,6 +25,8 @@ class Dialer {
   Task<int> run_raw(Route route, std::optional<Become> become, std::string command,
                     async::Streams streams);
 
+  void show_commands(std::function<Task<void>(std::string)> show) { show_ = std::move(show); }
+
  private:
   /// A shell that has printed its first marked line.
   struct Opened {
@@ -38,9 +40,11 @@ class Dialer {
   Task<Opened> greet(const Route& route, std::unique_ptr<remote::Conversation> shell,
                      std::optional<Become> become);
   Task<std::shared_ptr<HelperSession>> finish_bootstrap(Opened opened);
+  Task<void> announce(const Route& route, std::vector<std::string> words);
   Command command_on(const Route& route, const std::string& script) const;
 
   async::Clock& clock_;
+  std::function<Task<void>(std::string)> show_;
   std::string mark_;
   HelperProgram program_;
   remote::Farewells farewells_;

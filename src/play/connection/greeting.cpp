@@ -18,6 +18,8 @@ bool is_su_prompt(const std::string& line) {
   return !line.starts_with("su:") && (line.ends_with(':') || line.ends_with("："));
 }
 
+}  // namespace
+
 std::vector<std::string> become_words(const Become& become, const std::string& mark) {
   const std::string method = split(become.method, '.').back();
   if (method != "sudo" && method != "su") {
@@ -41,8 +43,6 @@ std::vector<std::string> become_words(const Become& become, const std::string& m
   }
   return words;
 }
-
-}  // namespace
 
 std::string as_other_user(const Become& become, const std::string& mark, const std::string& script,
                           const std::string& argument) {

@@ -5,6 +5,9 @@
 
 namespace drover::play {
 
+/// The command that gives a shell as the other user.
+std::vector<std::string> become_words(const Become& become, const std::string& mark);
+
 /// Shell text that runs `script` as the other user. The script gets `argument`, which is shell
 /// text too, as its $1. Throws `not_supported` for an unknown method.
 std::string as_other_user(const Become& become, const std::string& mark, const std::string& script,

@@ -43,8 +43,8 @@ class Batch {
   struct Host {
     std::string name;
     Walk walk;
-    std::vector<std::string> notifications{};  ///< They are matched to handlers at the flush.
-    data::List play_files{};
+    std::vector<std::string> notifications;  ///< They are matched to handlers at the flush.
+    data::List play_files;
     int facts_behind_files = -1;  ///< The version of its facts that chose `play_files`.
     bool has_just_failed = false;
   };
@@ -54,7 +54,7 @@ class Batch {
   struct Move {
     SharedTask task;
     Hosts hosts;
-    std::shared_ptr<const TaskLabel> label{};
+    std::shared_ptr<const TaskLabel> label;
     bool is_once = false;  ///< The first host runs it for all.
     std::size_t throttle = 0;
     bool has_failure = false;

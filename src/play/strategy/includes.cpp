@@ -11,11 +11,11 @@ namespace drover::play {
 struct Batch::Wanted {
   data::Value request;  ///< The arguments and the loop's variables.
   std::optional<data::Value> item_label;
-  HostNames hosts{};
+  HostNames hosts;
 
-  std::string what{};
-  SharedBlock block{};
-  std::optional<Error> error{};
+  std::string what;
+  SharedBlock block;
+  std::optional<Error> error;
 };
 
 void Batch::load(const playbook::TaskSpec& task, Wanted& wanted) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "play/tasks/keywords.hpp"
+#include "play/assignment/keywords.hpp"
 
 namespace drover::play::tasks {
 

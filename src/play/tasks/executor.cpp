@@ -1,7 +1,7 @@
 #include "play/tasks/executor.hpp"
 
+#include "play/assignment/results.hpp"
 #include "play/tasks/loop.hpp"
-#include "play/tasks/results.hpp"
 
 namespace drover::play {
 namespace {

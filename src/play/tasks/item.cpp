@@ -4,9 +4,9 @@
 
 #include "data/python.hpp"
 #include "data/regex.hpp"
+#include "play/assignment/results.hpp"
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/jobs.hpp"
-#include "play/tasks/results.hpp"
 
 namespace drover::play::tasks {
 
@@ -160,7 +160,11 @@ void Item::begin_step() {
 
 void Item::ask_action() {
   error_ = fault_of([&] { work_ = action_->prepare(*step_); });
-  if (error_) work_ = failure(error_->message());
+  if (!error_) return;
+  Dict result = failure(error_->message());
+  if (step_->action == "include_vars")
+    result.set("message", error_->message());  // Its own name for it.
+  work_ = std::move(result);
 }
 
 const modules::Call* Item::batchable_call() const {

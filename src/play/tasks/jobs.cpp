@@ -1,7 +1,7 @@
 #include "play/tasks/jobs.hpp"
 
 #include "async/retry.hpp"
-#include "play/tasks/results.hpp"
+#include "play/assignment/results.hpp"
 
 namespace drover::play::tasks {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "data/python.hpp"
-#include "play/tasks/results.hpp"
+#include "play/assignment/results.hpp"
 
 namespace drover::play::tasks {
 

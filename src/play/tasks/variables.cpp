@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "play/tasks/route.hpp"
+#include "play/assignment/route.hpp"
 
 namespace drover::play::tasks {
 

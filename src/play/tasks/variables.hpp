@@ -1,6 +1,6 @@
 #pragma once
 
-#include "play/tasks/executor.hpp"
+#include "play/assignment/assignment.hpp"
 
 namespace drover::play::tasks {
 

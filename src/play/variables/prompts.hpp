@@ -1,7 +1,7 @@
 #pragma once
 
 #include "jinja/templar.hpp"
-#include "play/run.hpp"
+#include "play/options.hpp"
 
 namespace drover::play {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "play/run.hpp"
+#include "play/options.hpp"
 #include "play/variables/host_memory.hpp"
 #include "playbook/layers.hpp"
 

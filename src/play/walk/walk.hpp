@@ -62,7 +62,7 @@ class Walk {
     std::size_t index = 0;
     bool is_failing = false;  ///< The failure goes on outwards after `always`.
     bool is_flush = false;
-    std::shared_ptr<const std::vector<std::size_t>> ranks{};  ///< Of an include's blocks.
+    std::shared_ptr<const std::vector<std::size_t>> ranks;  ///< Of an include's blocks.
 
     const playbook::Steps& steps() const;
     std::pair<Section, std::size_t> position() const;

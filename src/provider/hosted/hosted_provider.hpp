@@ -3,7 +3,8 @@
 #include "async/semaphore.hpp"
 #include "base/random.hpp"
 #include "provider/hosted/machine_folder.hpp"
-#include "provider/registry.hpp"
+#include "provider/provider.hpp"
+#include "provider/site.hpp"
 
 namespace drover::provider {
 

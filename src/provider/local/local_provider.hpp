@@ -1,7 +1,8 @@
 #pragma once
 
 #include "provider/hosted/machine_folder.hpp"
-#include "provider/registry.hpp"
+#include "provider/provider.hpp"
+#include "provider/site.hpp"
 
 namespace drover::provider {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "provider/registry.hpp"
+#include "provider/provider.hpp"
+#include "provider/site.hpp"
 
 namespace drover::provider {
 

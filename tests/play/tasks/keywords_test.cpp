@@ -1,6 +1,6 @@
 #include "data/python.hpp"
-#include "play/tasks/results.hpp"
-#include "play/tasks/route.hpp"
+#include "play/assignment/results.hpp"
+#include "play/assignment/route.hpp"
 #include "play/tasks/trial.hpp"
 
 namespace drover::play::tasks {

@@ -20,8 +20,8 @@ std::string command_outcome(const play::TaskEnded& ended, bool on_one_line) {
     const std::string text = value.is_none() ? "" : data::to_str(value);
     return on_one_line ? join(split(text, '\n'), "\\n") : text;
   };
-  const std::string start =
-      fmt::format("{} | {} | rc={}", ended.host, adhoc_word(ended.ending), field("rc"));
+  const std::string start = fmt::format("{} | {} | rc={}", ended.host, adhoc_word(ended.ending),
+                                        ended.result.contains("rc") ? field("rc") : "-1");
   if (!on_one_line) return start + " >>\n" + field("stdout") + field("stderr") + field("msg");
   return start + " | (stdout) " + field("stdout") +
          (field("stderr").empty() ? "" : " (stderr) " + field("stderr"));
@@ -32,7 +32,9 @@ std::string adhoc_outcome(const play::TaskEnded& ended, const DisplayOptions& op
   const bool on_one_line = options.style == DisplayOptions::Style::one_line;
   const std::string& action = ended.task->action;
   const bool is_command = action == "command" || action == "shell" || action == "raw";
-  if (is_command && ended.result.contains("rc") && !ended.result.contains("ansible_job_id")) {
+  const bool has_status =
+      ended.result.contains("rc") || (ended.ending == play::Ending::failed && !on_one_line);
+  if (is_command && has_status && !ended.result.contains("ansible_job_id")) {
     return command_outcome(ended, on_one_line);
   }
   const data::Dict result = shown_part_of(ended, options.verbosity);

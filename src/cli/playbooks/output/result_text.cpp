@@ -1,7 +1,7 @@
 #include "cli/playbooks/output/result_text.hpp"
 
 #include "base/text.hpp"
-#include "cli/output/console.hpp"
+#include "cli/console.hpp"
 #include "cli/playbooks/output/unified_diff.hpp"
 #include "data/formats.hpp"
 #include "data/python.hpp"

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/time.hpp"
-#include "cli/output/console.hpp"
+#include "cli/console.hpp"
 #include "data/regex.hpp"
 
 namespace drover::cli {

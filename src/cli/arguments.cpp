@@ -1,4 +1,4 @@
-#include "cli/input/arguments.hpp"
+#include "cli/arguments.hpp"
 
 #include <limits>
 

@@ -1,4 +1,4 @@
-#include "play/tasks/results.hpp"
+#include "play/assignment/results.hpp"
 
 #include <algorithm>
 #include <set>

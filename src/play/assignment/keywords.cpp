@@ -1,4 +1,4 @@
-#include "play/tasks/keywords.hpp"
+#include "play/assignment/keywords.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -1,4 +1,4 @@
-#include "cli/output/console.hpp"
+#include "cli/console.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "play/tasks/route.hpp"
+#include "play/assignment/route.hpp"
 
 #include <pwd.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "play/assignment/keywords.hpp"
 #include "play/connection/connections.hpp"
-#include "play/tasks/keywords.hpp"
 
 namespace drover::play::tasks {
 

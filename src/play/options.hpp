@@ -1,0 +1,36 @@
+#pragma once
+
+#include "async/clock.hpp"
+#include "inventory/inventory.hpp"
+#include "play/events/events.hpp"
+
+namespace drover::play {
+
+struct Question {
+  std::string prompt;
+  bool hides_answer = false;
+};
+
+/// All that the command line gives a run.
+struct RunOptions {
+  const settings::Settings& settings;
+  data::Loader& loader;
+  inventory::Inventory& inventory;
+  async::Clock& clock;
+  Events& events;
+
+  /// For warnings from code that cannot wait. Each text is shown once.
+  data::Warn warn;
+
+  /// Asks the user, after all earlier events are shown. None if there is nobody to ask.
+  std::function<Task<std::optional<std::string>>(Question)> ask;
+
+  data::Dict extra_variables;
+  std::optional<std::string> limit;  ///< The inventory has it already; this is for `ansible_limit`.
+  bool check_mode = false;
+  bool step = false;
+  std::optional<std::string> start_at_task;
+  bool batches_loops = true;  ///< Off, each item has its own round trip, with the same results.
+};
+
+}  // namespace drover::play

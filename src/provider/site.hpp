@@ -1,0 +1,19 @@
+#pragma once
+
+#include "async/clock.hpp"
+#include "base/files.hpp"
+
+namespace drover::provider {
+
+/// What providers need of the controller's host.
+struct Site {
+  async::Clock& clock;
+  fs::path home;             ///< $DROVER_HOME, which machines must not see.
+  fs::path machines_folder;  ///< Each model gets a folder in it, named by its UUID.
+  fs::path agent_program;
+
+  /// A program that calls `run_internal_command`.
+  fs::path keeper_program = "/proc/self/exe";
+};
+
+}  // namespace drover::provider
