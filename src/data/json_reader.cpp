@@ -162,17 +162,17 @@ class JsonReader {
   }
 
   Value read_number() {
-    const char* begin = rest_.data();
+    const std::string_view start = rest_;
     take_prefix(rest_, "-");
     if (!take_prefix(rest_, "0")) skip_digits();
-    const char* whole_end = rest_.data();
+    const std::size_t left_after_whole = rest_.size();
     if (take_prefix(rest_, ".")) skip_digits();
     if (take_prefix(rest_, "e") || take_prefix(rest_, "E")) {
       if (!take_prefix(rest_, "+")) take_prefix(rest_, "-");
       skip_digits();
     }
-    const std::string text(begin, rest_.data());
-    if (rest_.data() != whole_end) return std::strtod(text.c_str(), nullptr);
+    const std::string text(start.substr(0, start.size() - rest_.size()));
+    if (rest_.size() != left_after_whole) return std::strtod(text.c_str(), nullptr);
     const auto number = parse_integer(text);
     return number ? Value(*number) : Value(text);  // Past 64 bits, only text keeps every digit.
   }

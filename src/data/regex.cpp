@@ -157,7 +157,7 @@ struct Regex::Compiled {
 
 Regex::Regex(std::string_view pattern, RegexFlags flags) {
   constexpr std::size_t most_cached = 512;
-  thread_local std::unordered_map<std::string, std::shared_ptr<const Compiled>> cache;
+  static thread_local std::unordered_map<std::string, std::shared_ptr<const Compiled>> cache;
   if (cache.size() > most_cached) cache.clear();
 
   flags.bytes = flags.bytes || !is_utf8(pattern);

@@ -15,6 +15,7 @@ struct Value::Shared {
   Content content;
   Origin origin;
   bool is_marked = false;  ///< A string is trusted; a list is a tuple.
+  bool is_spelled_false = false;
 };
 
 namespace {
@@ -80,6 +81,16 @@ Value Value::tuple(List items) {
   Value value(std::move(items));
   std::get<std::shared_ptr<Shared<List>>>(value.state_)->is_marked = true;
   return value;
+}
+
+Value Value::spelled_false(std::string text) {
+  Value value(std::move(text));
+  std::get<std::shared_ptr<Shared<std::string>>>(value.state_)->is_spelled_false = true;
+  return value;
+}
+
+bool Value::is_spelled_false() const {
+  return is_string() && std::get<std::shared_ptr<Shared<std::string>>>(state_)->is_spelled_false;
 }
 
 bool Value::is_tuple() const {

@@ -60,6 +60,9 @@ class Value {
   static Value trusted(std::string text, Origin origin = {});
   static Value tuple(List items);
 
+  /// A string, such as "no", that Ansible before 2.19 would have stored as false.
+  static Value spelled_false(std::string text);
+
   Type type() const { return static_cast<Type>(state_.index()); }
   bool is_none() const { return type() == Type::none; }
   bool is_bool() const { return type() == Type::boolean; }
@@ -71,6 +74,7 @@ class Value {
   bool is_object() const { return type() == Type::object; }
   bool is_tuple() const;
   bool is_trusted() const;
+  bool is_spelled_false() const;
 
   // These convert nothing: for another type they throw `invalid`, at the value's origin.
   bool as_bool() const;

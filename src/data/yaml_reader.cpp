@@ -289,13 +289,14 @@ class YamlReader {
 
   /// Of a list of dicts, the earlier wins.
   static void merge_into(Dict& merged, const Value& value, const Value& key) {
-    const List dicts = value.is_list() ? value.as_list() : List{value};
-    for (auto dict = dicts.rbegin(); dict != dicts.rend(); ++dict) {
-      if (!dict->is_dict()) {
-        throw Error(ErrorKind::invalid, "'<<' merges dictionaries, not a {}", dict->type_name())
+    List dicts = value.is_list() ? value.as_list() : List{value};
+    std::ranges::reverse(dicts);
+    for (const Value& dict : dicts) {
+      if (!dict.is_dict()) {
+        throw Error(ErrorKind::invalid, "'<<' merges dictionaries, not a {}", dict.type_name())
             .at(key.origin().place());
       }
-      merged.update(dict->as_dict());
+      merged.update(dict.as_dict());
     }
   }
 

@@ -101,7 +101,7 @@ Value undefined(std::string message);
 bool is_undefined(const Value& value);
 
 /// The value, unless it is undefined: then this throws its `UndefinedError`.
-const Value& defined(const Value& value);
+Value defined(Value value);
 
 // Looking at values that may not be evaluated yet.
 

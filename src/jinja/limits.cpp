@@ -9,7 +9,7 @@ namespace drover::jinja {
 
 void check_stack() {
   constexpr std::uintptr_t share = 3 << 20;
-  thread_local std::uintptr_t shallowest = 0;
+  static thread_local std::uintptr_t shallowest = 0;
   const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   shallowest = std::max(shallowest, here);
   if (shallowest - here <= share) return;

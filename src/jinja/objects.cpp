@@ -196,11 +196,10 @@ bool is_undefined(const Value& value) {
   return value.object_of<Undefined>() != nullptr;
 }
 
-const Value& defined(const Value& value) {
-  static const Value blank = "";
+Value defined(Value value) {
   const auto* missing = value.object_of<Undefined>();
   if (missing == nullptr) return value;
-  if (missing->is_blank()) return blank;
+  if (missing->is_blank()) return "";
   throw UndefinedError(missing->error());
 }
 

@@ -202,14 +202,15 @@ Value Templar::evaluate_expression(const Value& expression) const {
 
 bool Templar::holds(const Value& condition) const {
   if (condition.is_bool()) return condition.as_bool();
-  Context context(*this);
+  Context context(*this, Context::Use::condition);
   Value result = resolve(condition);
   if (result.is_none() || (result.is_string() && trim(result.as_string()).empty())) {
     context.cache().warn(condition.origin(), "an empty condition counts as true");
     return true;
   }
   if (result.is_string()) result = defined(evaluate_bare_expression(context, result, true));
-  if (result.is_bool()) return result.as_bool();
+  if (result.is_bool() || result.is_spelled_false())
+    return context.is_true(result, condition.origin());
   context.cache().warn(condition.origin(),
                        fmt::format("this condition gives a value of type {}, not true or false; "
                                    "newer versions of Ansible refuse that",

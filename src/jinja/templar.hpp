@@ -31,7 +31,7 @@ class Engine {
 
     /// If set, it is called before a template looks at the control node, with the file that it
     /// reads, or none for a lookup. What it throws is no `std::exception`, and is never caught.
-    std::function<void(const fs::path& file)> before_looking_outside{};
+    std::function<void(const fs::path& file)> before_looking_outside;
   };
 
   explicit Engine(Options options);
@@ -94,7 +94,7 @@ class Templar {
 
   /// `query(name, *terms)`, for `with_NAME`. It evaluates the terms itself. The task's `action`
   /// tells `first_found` whether to look in "files", "templates" or "vars".
-  data::List query(const std::string& lookup, const data::Value& terms,
+  data::List query(const std::string& name, const data::Value& terms,
                    std::string_view action = {}) const;
 
   /// Finds a task's file in `subfolder` ("files", "templates", "vars") or beside it, along

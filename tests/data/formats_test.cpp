@@ -82,7 +82,7 @@ TEST(Yaml, RefusesRunawayNestingAndAliases) {
 
 TEST(Yaml, WritesAsPyYamlDoes) {
   const Value value =
-      read_yaml("{b: ['yes', '', 1.0e+20, .inf, ~, 2020-01-02, '2020-01-02'], a: {c: \"x\\ny\"}}");
+      read_yaml(R"({b: ['yes', '', 1.0e+20, .inf, ~, 2020-01-02, '2020-01-02'], a: {c: "x\ny"}})");
   EXPECT_EQ(
       write_yaml(value),
       "a: {c: 'x\n\n    y'}\nb: ['yes', '', 1.0e+20, .inf, null, 2020-01-02, '2020-01-02']\n");
@@ -102,7 +102,7 @@ TEST(Json, WritesAsPythonDoes) {
 
 TEST(Json, RefusesWhatIsNotJson) {
   for (const char* text :
-       {"", "[1,]", "{\"a\":1,}", "{'a':1}", "01", "1.", "\"\n\"", "\"\\x\"", "1 2"}) {
+       {"", "[1,]", "{\"a\":1,}", "{'a':1}", "01", "1.", "\"\n\"", R"("\x")", "1 2"}) {
     EXPECT_EQ(error_of([&] { read_json(text); }).kind(), ErrorKind::invalid) << text;
   }
   EXPECT_EQ(error_of([] { read_json(std::string(100'000, '[')); }).kind(), ErrorKind::limit);

@@ -33,7 +33,7 @@ Value StoredVariables::plain() const {
   return settle(context.as_mapping(), {.is_output = true, .is_final = true});
 }
 
-Context::Context(const Templar& templar) : templar_(templar) {}
+Context::Context(const Templar& templar, Use use) : templar_(templar), use_(use) {}
 Context::~Context() = default;
 
 const Value* Context::stored(std::string_view name) {
@@ -82,7 +82,7 @@ Value Context::open(const Value& stored) {
 
 Value Context::open_anew(const Value& stored) {
   check_stack();
-  if (stored.is_string()) return evaluate(stored);
+  if (stored.is_string()) return open_text(stored);
   if (stored.is_object()) return open_object(stored);
   if (!has_templates(stored)) return stored;
   if (stored.is_list()) {
@@ -95,9 +95,28 @@ Value Context::open_anew(const Value& stored) {
   return entries;
 }
 
+Value Context::open_text(const Value& stored) {
+  Value value = evaluate(stored);
+  if (reading_task_ == nullptr || !is_undefined(value)) return value;
+  Value for_task = reading_task_->open(stored);
+  if (is_undefined(for_task)) return value;
+  cache().warn(stored.origin(),
+               "this is read through hostvars, but needs variables of the play or task; newer "
+               "versions of Ansible refuse that");
+  return for_task;
+}
+
+bool Context::is_of_same_host(Context& other) {
+  const Value* name = stored("inventory_hostname");
+  const Value* other_name = other.stored("inventory_hostname");
+  return name != nullptr && other_name != nullptr && *name == *other_name;
+}
+
 Value Context::evaluate(const Value& text) {
   try {
-    return start(cache().string(text, syntax::Setting::string)).evaluate();
+    Value result = start(cache().string(text, syntax::Setting::string)).evaluate();
+    if (result.is_string() && result.as_string() == "False") return Value::spelled_false("False");
+    return result;
   } catch (const UndefinedError& error) {
     return undefined_by(error);
   }
@@ -108,7 +127,9 @@ Value Context::open_object(const Value& stored) {
   if (stored.object_of<data::Date>()) return resolve(stored);
   if (const auto* host = stored.object_of<StoredVariables>()) {
     const Templar templar(*host->engine, *host->variables);
-    return other_hosts_.emplace_back(std::make_unique<Context>(templar))->as_mapping();
+    Context& other = *other_hosts_.emplace_back(std::make_unique<Context>(templar));
+    if (is_of_same_host(other)) other.reading_task_ = this;
+    return other.as_mapping();
   }
   if (const auto* lazy = stored.object_of<StoredMapping>()) {
     return make_object<Mapping>(lazy->keys, [this, lazy](std::string_view key) {
@@ -137,6 +158,15 @@ Value Context::as_mapping() {
   };
   return make_object<Mapping>(names, find,
                               [this](const std::string& message) { cache().warn({}, message); });
+}
+
+bool Context::is_true(const Value& value, const data::Origin& where) const {
+  if (!value.is_spelled_false()) return truth_of(value);
+  cache().warn(where,
+               fmt::format("the text '{}' counts as {} here; add `| bool`, so that it is false "
+                           "in every version of Ansible",
+                           value.as_string(), use_ != Use::condition));
+  return use_ != Use::condition;
 }
 
 Run& Context::start(Template source) {

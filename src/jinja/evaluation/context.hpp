@@ -31,7 +31,9 @@ struct StoredVariables final : data::Object {
 /// The values that it gives refer to it until they are settled for good.
 class Context {
  public:
-  explicit Context(const Templar& templar);
+  enum class Use { value, condition };
+
+  explicit Context(const Templar& templar, Use use = Use::value);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context();
@@ -52,6 +54,10 @@ class Context {
   /// All the variables, as a `Mapping`.
   Value as_mapping();
 
+  /// Python's truth, but a condition reads `Value::spelled_false` as false: else an older playbook
+  /// would run the tasks that it meant to skip.
+  bool is_true(const Value& value, const data::Origin& where) const;
+
   /// Lasts as long as this does.
   Run& start(Template source);
 
@@ -68,8 +74,12 @@ class Context {
   Value open_anew(const Value& stored);
   Value open_object(const Value& stored);
   Value defer(const Value& stored);
+  Value open_text(const Value& stored);
+  bool is_of_same_host(Context& other);
 
   Templar templar_;
+  Use use_;
+  Context* reading_task_ = nullptr;  ///< Set if this is `hostvars` of that task's own host.
   std::map<std::string, std::optional<Value>, std::less<>> variables_;
   std::unordered_map<const void*, Opened> opened_;
   std::size_t reader_ = 0;      ///< Which evaluation of a variable is under way; 0 is the template.

@@ -66,6 +66,9 @@ class Evaluator {
   Value blocks_as_functions() const;
 
   Evaluator nested() const;
+  bool is_true(const Value& value) const {
+    return run_.context().is_true(value, page_.source.origin);
+  }
   void mark(const Expression& expression) const { run_.mark(page_, expression.offset); }
 
   Run& run_;

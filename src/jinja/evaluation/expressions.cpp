@@ -34,11 +34,11 @@ Value Evaluator::evaluate(const Expression& expression) const {
     case arithmetic:
       return evaluate_arithmetic(expression);
     case negation:
-      return !truth_of(evaluate_defined(operands[0]));
+      return !is_true(evaluate_defined(operands[0]));
     case both:
     case either: {
       const Value first = evaluate_defined(operands[0]);
-      return truth_of(first) == (expression.kind == both) ? evaluate(operands[1]) : first;
+      return is_true(first) == (expression.kind == both) ? evaluate(operands[1]) : first;
     }
     case concatenation:
       return evaluate_concatenation(expression);
@@ -192,7 +192,7 @@ Value Evaluator::evaluate_comparison(const Expression& chain) const {
 }
 
 Value Evaluator::evaluate_choice(const Expression& choice) const {
-  if (truth_of(evaluate_defined(choice.operands[0]))) return evaluate(choice.operands[1]);
+  if (is_true(evaluate_defined(choice.operands[0]))) return evaluate(choice.operands[1]);
   if (choice.operands[2]) return evaluate(choice.operands[2]);
   return make_object<Undefined>(
       [] { return Error(ErrorKind::not_found, "an inline 'if' was false, and has no 'else'"); },

@@ -26,8 +26,8 @@ bool ends_inside_quotes(std::string_view code) {
       if (code[at] == '\'' || code[at] == '"') quote = code[at];
     } else if (code[at] == quote) {
       quote = '\0';
-    } else if (code[at] == '\\' && ++at == code.size()) {
-      return false;
+    } else if (code[at] == '\\') {
+      if (++at == code.size()) return false;
     }
   }
   return quote != '\0';

@@ -142,7 +142,7 @@ std::optional<Value> Run::variable(std::string_view name) {
   if (const Value* copy = copies_.find(name)) return *copy;
   const Value* stored = context_.stored(name);
   if (stored == nullptr && name != "vars") return std::nullopt;
-  const Value value = receive(stored ? context_.open(*stored) : context_.as_mapping());
+  Value value = receive(stored ? context_.open(*stored) : context_.as_mapping());
   if (works_on_copies()) copies_.set(name, value);
   return value;
 }

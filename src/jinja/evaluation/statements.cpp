@@ -103,7 +103,7 @@ syntax::Flow Evaluator::perform(const syntax::Do& statement, Output&) const {
 
 syntax::Flow Evaluator::perform(const syntax::If& statement, Output& output) const {
   for (const syntax::Branch& branch : statement.branches) {
-    if (!branch.condition || truth_of(evaluate_defined(branch.condition))) {
+    if (!branch.condition || is_true(evaluate_defined(branch.condition))) {
       return execute(branch.body, output);
     }
   }
@@ -121,7 +121,7 @@ List Evaluator::chosen_items(const syntax::For& loop, const Value& iterable) con
   const Evaluator inner = nested();
   std::erase_if(items, [&](const Value& item) {
     inner.assign(loop.target, item);
-    return !truth_of(inner.evaluate_defined(loop.condition));
+    return !is_true(inner.evaluate_defined(loop.condition));
   });
   return items;
 }

@@ -18,7 +18,7 @@ void append_fragment(std::string& whole, const std::string& piece) {
 
 std::string unescaped_delimiter(const Value& given) {
   if (given.is_none()) return "";
-  const std::string text = data::to_str(given);
+  std::string text = data::to_str(given);
   if (text.find('\\') == std::string::npos) return text;
   const std::optional<Value> literal = data::parse_literal("'''" + text + " '''");
   if (!literal || !literal->is_string()) return text;

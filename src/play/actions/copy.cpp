@@ -55,15 +55,18 @@ class FolderCopy {
   };
 
   /// A file makes the folders on its way, so a folder is listed only if no file is straight in it.
+  Kind kind_of(const fs::path& path) const {
+    if (is_kept_as_link(path)) return Kind::link;
+    return fs::is_directory(path) ? Kind::folder : Kind::file;
+  }
+
   void list(const fs::path& folder, const fs::path& dest) {
     ancestors_.push_back(fs::canonical(folder));
     std::vector<Entry> others;
     const std::size_t before = entries_.size();
     for (const std::string& name : modules::names_in(folder)) {
       const fs::path path = folder / name;
-      const Kind kind = is_kept_as_link(path)    ? Kind::link
-                        : fs::is_directory(path) ? Kind::folder
-                                                 : Kind::file;
+      const Kind kind = kind_of(path);
       (kind == Kind::file ? entries_ : others).push_back({kind, path, dest / name});
     }
     if (entries_.size() == before) entries_.push_back({Kind::folder, folder, dest});

@@ -113,34 +113,41 @@ class SpecCheck {
           .check(inner.as_dict(), value.as_dict(), option);
   }
 
-  void check_rules(const Dict& rules, const Dict& values) {
-    const auto count = [&](const Value& names) {
-      return static_cast<std::size_t>(std::ranges::count_if(
-          spec_names(names), [&](const std::string& name) { return values.contains(name); }));
-    };
-    const auto listed = [](const Value& names) { return join(spec_names(names), ", "); };
-    const auto size = [](const Value& names) { return tasks::as_many(names).size(); };
+  static std::size_t count_given(const Value& names, const Dict& values) {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        spec_names(names), [&](const std::string& name) { return values.contains(name); }));
+  }
 
+  static bool lacks_some(const Value& names, const Dict& values) {
+    return count_given(names, values) < tasks::as_many(names).size();
+  }
+
+  static std::string listed(const Value& names) { return join(spec_names(names), ", "); }
+
+  void check_required_if(const data::List& rule, const Dict& values) {
+    if (rule.size() < 3) throw Error(ErrorKind::invalid, "'required_if' needs three parts");
+    if (values.get(data::to_str(rule[0])) != rule[1]) return;
+    const bool needs_one = rule.size() > 3 && data::is_truthy(rule[3]);
+    if (needs_one ? count_given(rule[2], values) == 0 : lacks_some(rule[2], values))
+      add(fmt::format("{} is {} but {} of the following are missing: {}", data::to_str(rule[0]),
+                      data::to_str(rule[1]), needs_one ? "any" : "all", listed(rule[2])));
+  }
+
+  void check_rules(const Dict& rules, const Dict& values) {
     for (const Value& names : tasks::as_many(field(rules, "mutually_exclusive")))
-      if (count(names) > 1)
+      if (count_given(names, values) > 1)
         add("parameters are mutually exclusive: " + join(spec_names(names), "|"));
     for (const Value& names : tasks::as_many(field(rules, "required_one_of")))
-      if (count(names) == 0) add("one of the following is required: " + listed(names));
+      if (count_given(names, values) == 0)
+        add("one of the following is required: " + listed(names));
     for (const Value& names : tasks::as_many(field(rules, "required_together")))
-      if (count(names) > 0 && count(names) < size(names))
+      if (count_given(names, values) > 0 && lacks_some(names, values))
         add("parameters are required together: " + listed(names));
-    for (const Value& written : tasks::as_many(field(rules, "required_if"))) {
-      const data::List& rule = written.as_list();
-      if (rule.size() < 3) throw Error(ErrorKind::invalid, "'required_if' needs three parts");
-      const bool needs_one = rule.size() > 3 && data::is_truthy(rule[3]);
-      if (values.get(data::to_str(rule[0])) == rule[1] &&
-          count(rule[2]) < (needs_one ? 1 : size(rule[2])))
-        add(fmt::format("{} is {} but {} of the following are missing: {}", data::to_str(rule[0]),
-                        data::to_str(rule[1]), needs_one ? "any" : "all", listed(rule[2])));
-    }
+    for (const Value& rule : tasks::as_many(field(rules, "required_if")))
+      check_required_if(rule.as_list(), values);
     if (const Value needs = field(rules, "required_by"); needs.is_dict())
       for (const auto& [name, names] : needs.as_dict())
-        if (count(name) > 0 && count(names) < size(names))
+        if (count_given(name, values) > 0 && lacks_some(names, values))
           add(fmt::format("missing parameter(s) required by '{}': {}", data::to_str(name),
                           listed(names)));
   }

@@ -1,6 +1,7 @@
 #include "play/assignment/results.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "data/python.hpp"
@@ -53,10 +54,9 @@ bool is_reserved_fact(std::string_view name) {
       "search_path",       "skip_tags", "timeout",    "user",
       "verbosity",         "version",   "executable", "pass",
       "remote_user",       "su",        "sudo"};
-  static constexpr std::string_view beginnings[] = {
-      "become_",     "connection_", "control_path", "local_", "paramiko_", "play_",
-      "private_key", "role_",       "scp_",         "sftp_",  "shell_",    "ssh_",
-      "sshpass_",    "su_",         "sudo_",        "winrm_"};
+  constexpr auto beginnings = std::to_array<std::string_view>(
+      {"become_", "connection_", "control_path", "local_", "paramiko_", "play_", "private_key",
+       "role_", "scp_", "sftp_", "shell_", "ssh_", "sshpass_", "su_", "sudo_", "winrm_"});
   return whole.contains(name) || name.ends_with("_interpreter") ||
          std::ranges::any_of(beginnings, [&](auto start) { return name.starts_with(start); });
 }
@@ -130,9 +130,8 @@ Dict sum_of_items(List item_results) {
   Dict sum{{"changed", count("changed") > 0}, {"skipped", is_skipped}};
   if (is_failed) sum.set("failed", true);
   if (count("unreachable") > 0) sum.set("unreachable", true);
-  sum.set("msg", is_failed    ? items_failed
-                 : is_skipped ? "All items skipped"
-                              : "All items completed");
+  const char* const without_failure = is_skipped ? "All items skipped" : "All items completed";
+  sum.set("msg", is_failed ? items_failed : without_failure);
   sum.set("results", std::move(item_results));
   return sum;
 }

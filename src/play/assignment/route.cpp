@@ -137,9 +137,9 @@ std::optional<Become> find_become(const ConnectionVariables& variables, const Ke
   return become;
 }
 
-Value keyword_or(const playbook::TaskSpec& task, std::string_view name, Value fallback) {
+Value keyword_or(const playbook::TaskSpec& task, std::string_view name, const Value& fallback) {
   const Value* written = task.keyword(name);
-  return written ? *written : std::move(fallback);
+  return written ? *written : fallback;
 }
 
 }  // namespace

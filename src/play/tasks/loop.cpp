@@ -18,6 +18,14 @@ Value evaluate_items(const playbook::TaskSpec& task, const jinja::Templar& templ
   if (!task.loop_lookup.empty()) return templar.query(task.loop_lookup, *task.loop, task.action);
   Value items = templar.evaluate(*task.loop);
   if (items.is_list()) return items;
+  if (items.is_string() && items.as_string().starts_with('[')) {
+    if (auto spelled = data::parse_literal(items.as_string()); spelled && spelled->is_list()) {
+      templar.engine().options().warn(
+          "'loop' was given text that looks like a list, which newer versions of Ansible refuse; "
+          "add `| from_yaml`");
+      return *spelled;
+    }
+  }
   Error error =
       Error(ErrorKind::invalid, "'loop' needs a list, not {}", items.type_name())
           .with_hint("{}", items.is_dict() ? "pass a dict through 'dict2items'"

@@ -228,5 +228,38 @@ TEST(TaskRoute, VariablesWinOverKeywordsAndKeywordsOverSettings) {
   EXPECT_FALSE(destination_with(keywords, {{"ansible_user", "app"}}).become);
 }
 
+TEST(TaskKeywords, TextThatOlderAnsibleMadeFalseStillSkipsATask) {
+  Trial trial;
+  trial.expect_success(R"yaml(
+- set_fact: lower=false worded=No
+- {fail: {}, when: lower}
+- {fail: {}, when: worded or lower}
+- {fail: {}, when: rendered, vars: {rendered: "{% if 0 %}True{% else %}False{% endif %}"}}
+- {debug: {}, when: not lower, register: negated}
+- {debug: {}, when: written, vars: {written: "false"}, register: plain_text}
+- {debug: {msg: "{{ 'text' if lower else 'flag' }}"}, register: outside}
+- assert:
+    that:
+      - negated is not skipped and plain_text is not skipped
+      - lower == 'false' and outside.msg == 'text'
+)yaml");
+  EXPECT_THAT(trial.warnings, testing::Contains(testing::HasSubstr("'No' counts as false")));
+}
+
+TEST(TaskKeywords, OnlyAHostsOwnHostvarsSeeTheTasksVariables) {
+  Trial trial;
+  trial.write("more.yml", "names: ['a{{ of_task }}']");
+  trial.expect_success(R"yaml(
+- include_vars: "{{ here }}/more.yml"
+- {include_vars: "{{ here }}/more.yml", delegate_to: two, delegate_facts: true}
+- assert:
+    that:
+      - hostvars.one.names == ['a1']
+      - hostvars.two.names | length == 1 and hostvars.two.names[0] is undefined
+  vars: {of_task: 1}
+)yaml");
+  EXPECT_THAT(trial.warnings, testing::Contains(testing::HasSubstr("read through hostvars")));
+}
+
 }  // namespace
 }  // namespace drover::play::tasks

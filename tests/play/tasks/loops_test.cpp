@@ -24,6 +24,17 @@ TEST(TaskLoops, LoopControlShapesTheItems) {
   EXPECT_EQ(trial.endings.front().item_label, data::Value("<a>"));
 }
 
+TEST(TaskLoops, TextThatSpellsAListIsLoopedOverAndStaysText) {
+  Trial trial;
+  trial.expect_success(R"yaml(
+- debug: {msg: "{{ item }}"}
+  loop: "[{% for name in ['a', '{' ~ '{ 1 }' ~ '}'] %}'{{ name }}',{% endfor %}]"
+  register: r
+- assert: {that: "r.results | map(attribute='msg') | map('length') | list == [1, 7]"}
+)yaml");
+  EXPECT_THAT(trial.warnings, testing::Contains(testing::HasSubstr("looks like a list")));
+}
+
 TEST(TaskLoops, ItemsShareARoundTrip) {
   for (const char* task : {"shell: 'sleep 0.1; touch made{{ item }}'",
                            "template: {src: text.j2, dest: 'made{{ item }}', validate: 'sh %s'}"}) {
