@@ -61,6 +61,14 @@ class Error : public std::exception {
   /// Adds a "while doing X" line as the error unwinds.
   void add_frame(std::string frame) { frames_.push_back(std::move(frame)); }
 
+  /// Passes the message, the hint and each frame through `change`.
+  template <typename Change>
+  void reword(Change change) {
+    message_ = change(message_);
+    hint_ = change(hint_);
+    for (std::string& frame : frames_) frame = change(frame);
+  }
+
   ErrorKind kind() const { return kind_; }
   const std::string& message() const { return message_; }
   const std::string& hint() const { return hint_; }

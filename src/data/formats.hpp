@@ -14,6 +14,7 @@ Value read_json(std::string_view text);
 struct JsonStyle {
   std::optional<int> indent;
   bool sort_keys = false;
+  bool sorts_numbers = false;  ///< As numbers. Ansible makes text of keys before it sorts them.
   bool ascii_only = true;
   std::optional<std::pair<std::string, std::string>> separators;
 };

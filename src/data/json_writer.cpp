@@ -59,7 +59,12 @@ class JsonWriter {
 
   void write_dict(const Dict& dict, int depth) {
     out_ += '{';
-    const auto entries = entries_in_order(dict, style_.sort_keys);
+    auto entries = entries_in_order(dict, style_.sort_keys);
+    const auto has_text_key = [](const Dict::Entry* entry) { return entry->first.is_string(); };
+    if (style_.sort_keys && !style_.sorts_numbers && !std::ranges::all_of(entries, has_text_key)) {
+      std::ranges::sort(entries, {},
+                        [](const Dict::Entry* entry) { return json_for_bare(entry->first); });
+    }
     for (const Dict::Entry* entry : entries) {
       if (entry != entries.front()) out_ += separators_.first;
       start_line(depth + 1);

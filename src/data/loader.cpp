@@ -14,9 +14,9 @@ std::string read_user_file(const fs::path& file) {
   return read_file(file);
 }
 
-std::string decrypt_file(const Vault* vault, const std::string& text, const std::string& name) {
+std::string decrypt_file(const Vault& vault, const std::string& text, const std::string& name) {
   try {
-    return vault != nullptr ? vault->decrypt(text) : Vault().decrypt(text);
+    return vault.decrypt(text);
   } catch (Error& error) {
     throw std::move(error).at({.file = name});
   }
@@ -54,13 +54,14 @@ Value Loader::load(const fs::path& file) {
 
 Value Loader::parse(std::string text, const std::string& name) const {
   const bool is_secret = Vault::is_encrypted(text);
-  if (is_secret) text = decrypt_file(vault_.get(), text, name);
+  if (is_secret) text = decrypt_file(*vault_, text, name);
   std::vector<std::string> warnings;
   Value value = read_json_or_yaml(std::move(text), {.file = name,
                                                     .trusts_strings = true,
                                                     .shows_source = !is_secret,
                                                     .vault = vault_,
                                                     .warnings = warn_ ? &warnings : nullptr});
+  if (is_secret) vault_->revealed().add(value);
   for (const std::string& warning : warnings) warn_(warning);
   return value;
 }
@@ -68,7 +69,15 @@ Value Loader::parse(std::string text, const std::string& name) const {
 std::string Loader::read(const fs::path& file) const {
   std::string text = read_user_file(file);
   if (!Vault::is_encrypted(text)) return text;
-  return decrypt_file(vault_.get(), text, file);
+  return decrypt_file(*vault_, text, file);
+}
+
+std::string Loader::read_value(const fs::path& file) const {
+  std::string text = read_user_file(file);
+  if (!Vault::is_encrypted(text)) return text;
+  text = decrypt_file(*vault_, text, file);
+  vault_->revealed().add(text);
+  return text;
 }
 
 Dict combine_variables(const Dict& under, const Dict& over, bool merge) {

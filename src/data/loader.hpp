@@ -14,7 +14,8 @@ using Warn = std::function<void(const std::string& message)>;
 class Loader {
  public:
   Loader(std::shared_ptr<const Vault> vault, Warn warn)
-      : vault_(std::move(vault)), warn_(std::move(warn)) {}
+      : vault_(vault ? std::move(vault) : std::make_shared<const Vault>()),
+        warn_(std::move(warn)) {}
 
   /// A JSON or YAML file, with trusted strings. It is read again only if it has changed.
   Value load(const fs::path& file);
@@ -25,7 +26,11 @@ class Loader {
   /// Its bytes, decrypted.
   std::string read(const fs::path& file) const;
 
+  /// The same, for bytes that become a value: those of a vault are among the `secrets` from now on.
+  std::string read_value(const fs::path& file) const;
+
   const std::shared_ptr<const Vault>& vault() const { return vault_; }
+  const SecretMask& secrets() const { return vault_->revealed(); }
 
  private:
   struct Loaded {

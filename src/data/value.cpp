@@ -10,8 +10,37 @@
 
 namespace drover::data {
 
+namespace {
+
+/// Frees a list or dict with bounded recursion, since a template can nest them to any depth. What
+/// lies deeper waits for the outermost call.
+template <typename Container>
+void free_nested(Container& container) {
+  constexpr int deepest = 100;
+  static thread_local int depth = 0;
+  static thread_local std::vector<Container>* waiting = nullptr;
+  if (depth == deepest) return waiting->push_back(std::move(container));
+  std::vector<Container> own;
+  if (depth++ == 0) waiting = &own;
+  container = Container();
+  while (!own.empty()) {
+    const Container last = std::move(own.back());
+    own.pop_back();
+  }
+  if (--depth == 0) waiting = nullptr;
+}
+
+}  // namespace
+
 template <typename Content>
 struct Value::Shared {
+  explicit Shared(Content given) : content(std::move(given)) {}
+  Shared(const Shared&) = delete;
+  Shared& operator=(const Shared&) = delete;
+  ~Shared() {
+    if constexpr (!std::same_as<Content, std::string>) free_nested(content);
+  }
+
   Content content;
   Origin origin;
   bool is_marked = false;  ///< A string is trusted; a list is a tuple.
@@ -62,18 +91,15 @@ Place Origin::place() const {
   return {source->file, line, column, std::string(is_fit_to_show(rest) ? rest : "")};
 }
 
-Value::Value(std::string text)
-    : state_(
-          std::make_shared<Shared<std::string>>(Shared<std::string>{.content = std::move(text)})) {}
-Value::Value(List items)
-    : state_(std::make_shared<Shared<List>>(Shared<List>{.content = std::move(items)})) {}
-Value::Value(Dict entries)
-    : state_(std::make_shared<Shared<Dict>>(Shared<Dict>{.content = std::move(entries)})) {}
+Value::Value(std::string text) : state_(std::make_shared<Shared<std::string>>(std::move(text))) {}
+Value::Value(List items) : state_(std::make_shared<Shared<List>>(std::move(items))) {}
+Value::Value(Dict entries) : state_(std::make_shared<Shared<Dict>>(std::move(entries))) {}
 
 Value Value::trusted(std::string text, Origin origin) {
-  Value value;
-  value.state_ = std::make_shared<Shared<std::string>>(
-      Shared<std::string>{std::move(text), std::move(origin), true});
+  Value value(std::move(text));
+  auto& shared = *std::get<std::shared_ptr<Shared<std::string>>>(value.state_);
+  shared.origin = std::move(origin);
+  shared.is_marked = true;
   return value;
 }
 

@@ -187,6 +187,7 @@ Value EncryptedText::plain() const {
   try {
     std::string text = vault_->decrypt(ciphertext_);
     decrypted_ = is_trusted_ ? Value::trusted(std::move(text), origin_) : Value(std::move(text));
+    vault_->revealed().add(decrypted_);
     decrypted_.set_origin(marked_as_vault(origin_));
     return decrypted_;
   } catch (Error& error) {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "data/value.hpp"
+#include "data/secret_mask.hpp"
 
 namespace drover::data {
 
@@ -31,12 +31,16 @@ class Vault {
 
   const std::vector<VaultSecret>& secrets() const { return secrets_; }
 
+  /// The values that have been read out of vaults so far.
+  SecretMask& revealed() const { return revealed_; }
+
  private:
   std::vector<VaultSecret> secrets_;
   bool ids_must_match_;
 
   /// By password and salt, since every host may ask for the same file.
   mutable std::map<std::pair<std::string, std::string>, std::string> derived_keys_;
+  mutable SecretMask revealed_;
 };
 
 /// A `!vault` value. Its `plain()` decrypts it, once.

@@ -111,8 +111,9 @@ Names split_pattern(const std::string& pattern) {
   for (const std::string& listed : split(pattern, ',')) {
     const std::string piece = trim(listed);
     const std::size_t start = piece.starts_with('!') || piece.starts_with('&') ? 1 : 0;
-    if (is_ip_address(piece.substr(start)) || split_port(piece).port) {
-      terms.push_back(piece);
+    // As in Ansible, a pattern that has a comma has no other separator.
+    if (listed != pattern || is_ip_address(piece.substr(start)) || split_port(piece).port) {
+      if (!piece.empty()) terms.push_back(piece);
       continue;
     }
     for (const std::string& between_colons : split_at_colons(piece)) {

@@ -108,6 +108,10 @@ class SourceReader {
     const bool is_secret = data::Vault::is_encrypted(text);
     const auto read_text = is_toml ? read_toml_inventory : read_ini_inventory;
     read_text(reading, file, is_secret ? loader_.vault()->decrypt(text) : text, is_secret);
+    if (!is_secret) return;
+    data::SecretMask& secrets = loader_.vault()->revealed();
+    for (const Host& host : reading.graph.hosts()) secrets.add(host.variables);
+    for (const Group& group : reading.graph.groups()) secrets.add(group.variables);
   }
 
   /// None if the text is more likely INI, which a file of any name may hold.

@@ -25,11 +25,16 @@ class Settler {
 
   std::optional<Value> change(const Value& value, int depth) const {
     constexpr int greatest_depth = 200;
+    constexpr std::size_t most_values = 30'000'000;
     if (depth > greatest_depth) {
       throw Error(ErrorKind::limit,
                   "recursive loop detected in template: a value holds itself, or is nested more "
                   "than {} deep",
                   greatest_depth);
+    }
+    if (++visited_ > most_values) {
+      throw Error(ErrorKind::limit, "a value expands to over 30 million items")
+          .with_hint("look for variables that each repeat the one before many times");
     }
     if (value.is_list()) return change_list(value, depth + 1);
     if (value.is_dict()) return change_dict(value.as_dict(), depth + 1);
@@ -116,6 +121,7 @@ class Settler {
   }
 
   Settling settling_;
+  mutable std::size_t visited_ = 0;
 };
 
 }  // namespace

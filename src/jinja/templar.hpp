@@ -17,6 +17,9 @@ class Variables {
   virtual std::vector<std::string> names() const = 0;
 };
 
+/// If this variable is true, no warning quotes what the templates worked on.
+inline constexpr std::string_view no_log_variable = "_ansible_no_log";
+
 class Cache;
 
 /// What lookups and filters need of the run. It also holds the parsed templates.

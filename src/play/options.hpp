@@ -31,6 +31,9 @@ struct RunOptions {
   bool step = false;
   std::optional<std::string> start_at_task;
   bool batches_loops = true;  ///< Off, each item has its own round trip, with the same results.
+
+  /// The way to `events`: it masks what vaults gave.
+  Task<void> send(Event event) const;
 };
 
 }  // namespace drover::play

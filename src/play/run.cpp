@@ -23,6 +23,13 @@ jinja::Engine::Options engine_options_for(const RunOptions& options) {
               }};
 }
 
+RunOptions with_masked_warnings(RunOptions options) {
+  options.warn = [warn = options.warn, &loader = options.loader](const std::string& message) {
+    warn(loader.secrets().hide_in_text(message));
+  };
+  return options;
+}
+
 /// All that it takes to load plays and to plan them, which reaches no host.
 struct Reading {
   explicit Reading(const RunOptions& given)
@@ -68,10 +75,10 @@ struct Reading {
 class PlaybookRun {
  public:
   explicit PlaybookRun(const RunOptions& options)
-      : options_(options),
-        reading_(options),
+      : options_(with_masked_warnings(options)),
+        reading_(options_),
         connections_(options.clock, options.settings),
-        context_{.options = options, .engine = reading_.engine, .connections = connections_},
+        context_{.options = options_, .engine = reading_.engine, .connections = connections_},
         stage_{.context = context_,
                .library = reading_.library,
                .variables = reading_.variables,
@@ -81,10 +88,14 @@ class PlaybookRun {
   Task<int> with_connections(Task<void> body) {
     if (options_.settings.verbosity >= 3) {
       connections_.show_commands([this](std::string line) {
-        return send(Notice{.kind = Notice::Kind::plain, .text = std::move(line)});
+        return options_.send(Notice{.kind = Notice::Kind::plain, .text = std::move(line)});
       });
     }
-    co_await connections_.run(std::move(body));
+    try {
+      co_await connections_.run(std::move(body));
+    } catch (const Error& error) {
+      throw options_.loader.secrets().hide_in(error);
+    }
     reading_.variables.save_facts();
     co_return stage_.standing.exit_status();
   }
@@ -92,14 +103,15 @@ class PlaybookRun {
   Task<void> run_files(std::vector<fs::path> files) {
     for (const fs::path& file : files) {
       const std::vector<playbook::Play> plays = playbook::load_playbook(reading_.library, file);
-      co_await send(Notice{.kind = Notice::Kind::plain,
-                           .text = fmt::format("{} plays in {}", plays.size(), file.string()),
-                           .verbosity = 2});
+      co_await options_.send(
+          Notice{.kind = Notice::Kind::plain,
+                 .text = fmt::format("{} plays in {}", plays.size(), file.string()),
+                 .verbosity = 2});
       for (const playbook::Play& play : plays) {
         reading_.use_variables_beside(play.folder);
         if (!co_await run_play(play)) break;
       }
-      co_await send(stage_.standing.recap);
+      co_await options_.send(stage_.standing.recap);
       if (stage_.standing.exit_status() != 0) break;
     }
     if (start_at_) options_.warn(fmt::format("No matching task \"{}\" found", *start_at_));
@@ -110,14 +122,10 @@ class PlaybookRun {
     const playbook::Play play = playbook::load_play(reading_.library, written, folder);
     reading_.use_variables_beside(folder.empty() ? fs::current_path() : play.folder);
     co_await run_play(play);
-    co_await send(stage_.standing.recap);
+    co_await options_.send(stage_.standing.recap);
   }
 
  private:
-  Task<void> send(Event event) {
-    return options_.events.send(std::make_shared<const Event>(std::move(event)));
-  }
-
   /// Tells whether the playbook goes on.
   Task<bool> run_play(const playbook::Play& play) {
     Script script{.play = play, .plan = {}, .tasks = play.tasks, .answers = {}};
@@ -128,7 +136,7 @@ class PlaybookRun {
     }
     script.plan = reading_.plan_for(play, script.answers);
     PlayStarted started{.name = script.plan.name, .check_mode = options_.check_mode};
-    if (script.plan.batches.empty()) co_await send(started);
+    if (script.plan.batches.empty()) co_await options_.send(started);
     if (start_at_ && !script.plan.batches.empty()) {
       script.tasks = playbook::starting_at(*play.tasks, *start_at_);
       if (script.tasks) start_at_.reset();
@@ -136,7 +144,7 @@ class PlaybookRun {
 
     for (const HostNames& hosts : script.plan.batches) {
       started.hosts = hosts.size();
-      co_await send(started);
+      co_await options_.send(started);
       if (!script.tasks) break;
       Batch batch(stage_, script, hosts);
       const Batch::Sequel sequel = co_await batch.run();
@@ -145,7 +153,7 @@ class PlaybookRun {
     co_return true;
   }
 
-  const RunOptions& options_;
+  const RunOptions options_;
   Reading reading_;
   Connections connections_;
   RunContext context_;

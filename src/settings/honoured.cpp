@@ -149,6 +149,7 @@ constexpr auto honoured_table = std::to_array<Known>({
      "default minimal oneline yaml debug community.general.yaml ansible.posix.debug"},
     {"DEFAULT_LOAD_CALLBACK_PLUGINS", "LOAD_CALLBACK_PLUGINS", "bin_ansible_callbacks",
      &Settings::adhoc_uses_callback},
+    {"DEFAULT_JINJA2_EXTENSIONS", "JINJA2_EXTENSIONS", "jinja2_extensions", Interpreted{""}},
     {"CALLBACKS_ENABLED", "CALLBACKS_ENABLED", "callbacks_enabled", Interpreted{""}},
     {"default.result_format", "CALLBACK_RESULT_FORMAT", "callback_result_format",
      &Settings::result_format, "json yaml"},

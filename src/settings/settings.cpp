@@ -140,6 +140,7 @@ class SettingsReader {
     interpret_paths();
     interpret_become();
     interpret_plugins();
+    check_jinja_extensions();
     interpret_the_rest();
     warn_of_unknown_keys();
     return std::move(settings_);
@@ -238,6 +239,18 @@ class SettingsReader {
                   .with_hint("take its folder out of {}", path->spelling));
         }
       }
+    }
+  }
+
+  void check_jinja_extensions() const {
+    const Given* extensions = given("DEFAULT_JINJA2_EXTENSIONS");
+    if (extensions == nullptr) return;
+    for (const std::string& name : items_of(extensions->text, ',')) {
+      if (name == "jinja2.ext.do" || name == "jinja2.ext.loopcontrols") continue;
+      extensions->reject(
+          Error(ErrorKind::not_supported, "drover cannot run the Jinja extension '{}'", name)
+              .with_hint("take it out of {}; 'do' and 'loopcontrols' are built in",
+                         extensions->spelling));
     }
   }
 

@@ -7,7 +7,6 @@ namespace {
 
 constexpr auto fixed_table = std::to_array<Known>({
     {"DEFAULT_ALLOW_UNSAFE_LOOKUPS", "", "allow_unsafe_lookups", Fixed{"false"}},
-    {"DEFAULT_JINJA2_EXTENSIONS", "JINJA2_EXTENSIONS", "jinja2_extensions", Fixed{""}},
     {"DEFAULT_NULL_REPRESENTATION", "NULL_REPRESENTATION", "null_representation", Fixed{""}},
     {"DEFAULT_SU", "SU", "su", Fixed{"false"}},
     {"DEFAULT_UNDEFINED_VAR_BEHAVIOR", "ERROR_ON_UNDEFINED_VARS", "error_on_undefined_vars",

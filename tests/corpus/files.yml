@@ -10,6 +10,9 @@
     - {copy: {content: bad, dest: "{{ root }}/twin", validate: "false %s"}, ignore_errors: true}
     - {file: {src: a/plain.conf, dest: "{{ root }}/link", state: link}, register: r_link}
     - {file: {src: "{{ root }}/twin", dest: "{{ root }}/hard", state: hard}, register: r_hard}
+    - {file: {src: nowhere, dest: "{{ root }}/broken", state: link, force: true, follow: false}}
+    - {copy: {content: x, dest: "{{ root }}/broken", force: false}}
+    - {copy: {content: x, dest: "{{ root }}/private", mode: preserve}}
     - {file: {path: "{{ root }}/a", mode: o+rX, recurse: true}, register: r_recurse}
     - {file: {path: "{{ root }}/a/b", state: absent}, register: r_absent}
     - {file: {path: "{{ root }}/none"}, register: r_missing, ignore_errors: true}

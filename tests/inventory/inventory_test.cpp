@@ -159,6 +159,13 @@ TEST_F(Inventories, PatternsSelectInOrder) {
   EXPECT_EQ(hosts("prod"), "");
 }
 
+TEST_F(Inventories, APatternWithACommaHasNoOtherSeparator) {
+  read("a\nb\nc\n");
+  EXPECT_EQ(hosts("a:b c"), "a b c");
+  EXPECT_EQ(hosts("a, b:c,"), "a");
+  EXPECT_THAT(warnings, testing::ElementsAre(testing::HasSubstr("b:c")));
+}
+
 TEST_F(Inventories, PatternsAreSetOperations) {
   test::SeededRandom random(1);
   for (int round = 0; round < 20; ++round) {

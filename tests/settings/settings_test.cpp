@@ -66,6 +66,7 @@ TEST_F(SettingsFiles, FaultsAreRefusedAtTheirLine) {
       {"fact_caching = redis", "fact_caching = redis"},
       {"fact_caching = jsonfile", "needs a folder"},
       {"callbacks_enabled = timer, slack", "'slack'"},
+      {"jinja2_extensions = jinja2.ext.do, jinja2.ext.i18n", "extension 'jinja2.ext.i18n'"},
       {"error_on_undefined_vars = no", "set it to true"},
       {"forks =\u00a05", "no-break space"},
       {"just words", "key = value"}};

@@ -130,7 +130,9 @@ Value unvault_filter(const Call& call) {
   }
   if (!data::Vault::is_encrypted(text.as_string())) return text;
   const data::VaultSecret secret{text_of(id), password.as_string()};
-  return data::Vault(std::vector{secret}).decrypt(text.as_string());
+  Value plain = data::Vault(std::vector{secret}).decrypt(text.as_string());
+  call.templar.engine().options().loader.vault()->revealed().add(plain);
+  return plain;
 }
 
 Value vault_encrypted_test(const Call& call) {

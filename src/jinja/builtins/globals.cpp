@@ -104,8 +104,10 @@ Value look_up(const Call& call, bool is_query) {
       throw;
     }
     if (errors == "warn") {
+      const bool is_hidden = call.templar.variables().find(no_log_variable) == Value(true);
       call.templar.engine().cache().warn(
-          {}, fmt::format("the lookup '{}' failed: {}", name, error.message()));
+          {}, fmt::format("the lookup '{}' failed: {}", name,
+                          is_hidden ? "'no_log' hides why" : error.message()));
     }
     return wants_list ? Value(List()) : Value();
   }

@@ -216,7 +216,7 @@ Value urlencode_filter(const Call& call) {
 
 Value tojson_filter(const Call& call) {
   const auto [value, indent] = call.bind({"value", {"indent", nullptr}});
-  data::JsonStyle style{.sort_keys = true};
+  data::JsonStyle style{.sort_keys = true, .sorts_numbers = true};
   if (!indent.is_none()) style.indent = static_cast<int>(python::whole_number(indent));
   return with_each_replaced(
       data::write_json(value, style),

@@ -4,6 +4,7 @@
 
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/objects.hpp"
+#include "jinja/python/large_integer.hpp"
 #include "jinja/python/methods.hpp"
 #include "jinja/python/operators.hpp"
 #include "jinja/python/text.hpp"
@@ -30,6 +31,7 @@ Value attr_filter(const Call& call) {
 std::optional<double> as_real(const Value& value) {
   if (value.is_string()) return python::parse_float(value.as_string());
   if (python::is_number(value)) return python::real_number(value);
+  if (python::is_large_integer(value)) return python::parse_float(text_of(value));
   return std::nullopt;
 }
 
@@ -41,10 +43,11 @@ Value float_filter(const Call& call) {
 
 Value int_filter(const Call& call) {
   const auto [value, fallback, base] = call.bind({"value", {"default", 0}, {"base", 10}});
-  if (value.is_int()) return value;
+  if (value.is_int() || python::is_large_integer(value)) return value;
   if (value.is_string()) {
     const auto radix = static_cast<int>(python::whole_number(base));
     if (const auto number = python::parse_int(value.as_string(), radix)) return *number;
+    if (const auto number = python::parse_large_integer(value.as_string(), radix)) return *number;
   }
   const std::optional<double> number = as_real(value);
   return number && std::isfinite(*number) ? Value(python::truncated(*number)) : fallback;

@@ -47,7 +47,6 @@ class Evaluator {
   Flow perform(const syntax::Capture& capture, Output& output) const;
   Flow perform(const syntax::With& with, Output& output) const;
   Flow run_loop(const syntax::For& loop, const Value& iterable, int depth, Output& output) const;
-  List chosen_items(const syntax::For& loop, const Value& iterable) const;
   void assign(const Expression& target, const Value& value) const;
   Value capture(const syntax::Body& body) const;
 

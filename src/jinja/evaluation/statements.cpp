@@ -1,64 +1,8 @@
 #include "jinja/evaluation/evaluator.hpp"
+#include "jinja/evaluation/loop_state.hpp"
 #include "jinja/limits.hpp"
-#include "jinja/python/operators.hpp"
 
 namespace drover::jinja {
-
-namespace {
-
-/// The `loop` variable.
-struct LoopState final : Instance, std::enable_shared_from_this<LoopState> {
-  std::string type_name() const override { return "LoopContext"; }
-
-  Value plain() const override {
-    throw Error(ErrorKind::invalid, "'loop' is not a value: use one of its attributes");
-  }
-
-  std::optional<Value> attribute(std::string_view name) const override {
-    if (name == "index") return index + 1;
-    if (name == "index0") return index;
-    if (name == "first") return index == 0;
-    if (name == "last") return index + 1 == items.size();
-    if (name == "length") return items.size();
-    if (name == "revindex") return items.size() - index;
-    if (name == "revindex0") return items.size() - index - 1;
-    if (name == "depth") return depth + 1;
-    if (name == "depth0") return depth;
-    if (name == "previtem") {
-      return index > 0 ? items[index - 1] : undefined("there is no previous item");
-    }
-    if (name == "nextitem") {
-      return index + 1 < items.size() ? items[index + 1] : undefined("there is no next item");
-    }
-    if (name == "cycle") return method(name, &LoopState::cycle);
-    if (name == "changed") return method(name, &LoopState::changed);
-    return name == "__call__" ? recursion : std::nullopt;
-  }
-
-  Value method(std::string_view name, Value (LoopState::*run)(const List&) const) const {
-    return make_function(std::string(name), {[self = shared_from_this(), run](const Call& call) {
-                                               return ((*self).*run)(call.positional);
-                                             },
-                                             Sees::lazily});
-  }
-
-  Value cycle(const List& choices) const {
-    if (choices.empty()) throw Error(ErrorKind::invalid, "loop.cycle() needs items to go through");
-    return choices[index % choices.size()];
-  }
-
-  Value changed(const List& values) const {
-    return !python::equal(std::exchange(last_seen, values), values);
-  }
-
-  List items;
-  std::size_t index = 0;
-  int depth = 0;
-  std::optional<Value> recursion;
-  mutable Value last_seen;
-};
-
-}  // namespace
 
 Evaluator Evaluator::nested() const {
   return {
@@ -92,7 +36,7 @@ syntax::Flow Evaluator::perform(const syntax::Print& print, Output& output) cons
   if (output.purpose() == Output::Purpose::nothing) return Flow::onward;
   const Value value = evaluate(print.value);
   mark(print.value);
-  output.add(value);
+  output.add(run_.receive(value));  // A later change to it must not reach what was printed.
   return Flow::onward;
 }
 
@@ -115,35 +59,29 @@ syntax::Flow Evaluator::perform(const syntax::For& loop, Output& output) const {
   return run_loop(loop, evaluate_defined(loop.items), 0, output);
 }
 
-List Evaluator::chosen_items(const syntax::For& loop, const Value& iterable) const {
-  List items = items_of(iterable);
-  if (!loop.condition) return items;
-  const Evaluator inner = nested();
-  std::erase_if(items, [&](const Value& item) {
-    inner.assign(loop.target, item);
-    return !is_true(inner.evaluate_defined(loop.condition));
-  });
-  return items;
-}
-
 syntax::Flow Evaluator::run_loop(const syntax::For& loop, const Value& iterable, int depth,
                                  Output& output) const {
-  const auto state = std::make_shared<LoopState>();
-  state->items = chosen_items(loop, iterable);
-  state->depth = depth;
-  if (state->items.empty()) return nested().execute(loop.otherwise, output);
+  const Evaluator chooser = nested();
+  const auto is_chosen = [&](const Value& item) {
+    if (!loop.condition) return true;
+    chooser.assign(loop.target, item);
+    return is_true(chooser.evaluate_defined(loop.condition));
+  };
+  // The state may outlive the loop, but `is_chosen` does not.
+  const std::shared_ptr<LoopState::Choice> choice = std::make_shared<LoopState::Choice>(is_chosen);
+  const auto state = std::make_shared<LoopState>(iterable, choice, depth);
+  if (!state->has_item(0)) return nested().execute(loop.otherwise, output);
   if (loop.is_recursive) {
     const auto recurse = [self = *this, &loop, depth](const Call& call) {
       Output inner;
       self.run_loop(loop, call.bind({"iterable"})[0], depth + 1, inner);
       return inner.take();
     };
-    state->recursion = make_function("loop", {recurse, Sees::lazily});
+    state->allow_recursion(make_function("loop", {recurse, Sees::lazily}));
   }
-  for (std::size_t index = 0; index < state->items.size(); ++index) {
-    state->index = index;
+  for (std::size_t index = 0; state->has_item(index); ++index) {
     const Evaluator inner = nested();
-    inner.assign(loop.target, state->items[index]);
+    inner.assign(loop.target, state->move_to(index));
     inner.scope_->set("loop", std::shared_ptr<data::Object>(state));
     if (inner.execute(loop.body, output) == Flow::leave_loop) break;
   }

@@ -11,7 +11,7 @@ namespace {
 
 std::string read_term_file(const Call& call, const Value& term) {
   const fs::path path = require_file(call.templar, "files", term_text(call, term));
-  return call.templar.engine().options().loader.read(path);
+  return call.templar.engine().options().loader.read_value(path);
 }
 
 std::vector<std::string> files_matching(const fs::path& folder, const std::string& pattern) {

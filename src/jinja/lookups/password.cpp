@@ -114,9 +114,10 @@ Value password_at(const Call& call, const fs::path& path, const Options& options
   const bool is_kept = path != "/dev/null";
   const Descriptor lock = is_kept ? lock_folder_of(path) : Descriptor();
   const bool exists = is_kept && fs::exists(path);
-  KeptPassword kept = exists ? KeptPassword::from(call.templar.engine().options().loader.read(path))
-                             : KeptPassword{.text = random_text(alphabet, options.integer("length"),
-                                                                options.get("seed"))};
+  KeptPassword kept =
+      exists ? KeptPassword::from(call.templar.engine().options().loader.read_value(path))
+             : KeptPassword{
+                   .text = random_text(alphabet, options.integer("length"), options.get("seed"))};
   const std::string before = kept.line();
 
   Value result = kept.text;

@@ -48,6 +48,7 @@ Value list_count(const Call& call) {
 
 Value list_append(const Call& call) {
   const auto [self, item] = call.bind({"self", "object"});
+  check_list_size(static_cast<double>(self.as_list().size() + 1));
   self.as_list().push_back(item);
   return {};
 }
@@ -62,6 +63,7 @@ Value list_extend(const Call& call) {
 
 Value list_insert(const Call& call) {
   const auto [self, index, item] = call.bind({"self", "index", "object"});
+  check_list_size(static_cast<double>(self.as_list().size() + 1));
   self.as_list().insert(self.as_list().begin() + position_within(self.as_list(), index), item);
   return {};
 }
@@ -101,7 +103,7 @@ Value list_sort(const Call& call) {
 
 Value container_copy(const Call& call) {
   const auto [self] = call.bind({"self"});
-  return self.is_list() ? Value(self.as_list()) : Value(entries_of(self));
+  return private_copy(self);  // Python's is shallow, but Ansible's is not.
 }
 
 Value container_clear(const Call& call) {

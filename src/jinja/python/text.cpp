@@ -169,22 +169,32 @@ std::vector<std::string> split_lines(std::string_view text, bool keeps_ends) {
   return lines;
 }
 
-std::optional<std::int64_t> parse_int(std::string_view text, int base) {
-  std::string digits = bare_number(text);
-  const std::size_t start = digits.starts_with('-') ? 1 : 0;
+std::optional<Digits> digits_of(std::string_view text, int base) {
+  Digits digits{.text = bare_number(text), .base = base};
+  digits.is_negative = digits.text.starts_with('-');
+  if (digits.is_negative) digits.text.erase(0, 1);
   for (const auto& [prefix, its_base] : {std::pair{"0x", 16}, {"0o", 8}, {"0b", 2}}) {
-    if ((base == 0 || base == its_base) && digits.compare(start, 2, prefix) == 0) {
-      digits.erase(start, 2);
-      base = its_base;
+    if ((digits.base == 0 || digits.base == its_base) && digits.text.starts_with(prefix)) {
+      digits.text.erase(0, 2);
+      digits.base = its_base;
     }
   }
-  if (base < 0 || base == 1 || base > 36) return std::nullopt;
+  if (digits.base == 0) digits.base = digits.text.starts_with('0') ? 1 : 10;  // "00", but not "01".
+  if (base < 0 || base == 1 || base > 36 || digits.text.empty()) return std::nullopt;
+  constexpr std::string_view all = "0123456789abcdefghijklmnopqrstuvwxyz";
+  if (digits.text.find_first_not_of(all.substr(0, digits.base)) != all.npos) return std::nullopt;
+  digits.base = std::max(digits.base, 2);
+  return digits;
+}
+
+std::optional<std::int64_t> parse_int(std::string_view text, int base) {
+  const std::optional<Digits> digits = digits_of(text, base);
+  if (!digits) return std::nullopt;
+  const std::string whole = (digits->is_negative ? "-" : "") + digits->text;
   std::int64_t number = 0;
-  const char* end = digits.data() + digits.size();
-  const auto read = std::from_chars(digits.data(), end, number, base == 0 ? 10 : base);
-  if (read.ec != std::errc() || read.ptr != end) return std::nullopt;
-  if (base == 0 && digits[start] == '0' && number != 0) return std::nullopt;
-  return number;
+  const auto read =
+      std::from_chars(whole.data(), whole.data() + whole.size(), number, digits->base);
+  return read.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
 std::optional<double> parse_float(std::string_view text) {

@@ -32,6 +32,15 @@ std::string replace(std::string_view text, std::string_view old, std::string_vie
 std::string repeat(std::string_view text, std::int64_t count);
 std::vector<std::string> split_lines(std::string_view text, bool keeps_ends = false);
 
+struct Digits {
+  std::string text;  ///< In lower case, with no sign, prefix or underscore.
+  int base = 10;
+  bool is_negative = false;
+};
+
+/// None for what `int(text, base)` refuses.
+std::optional<Digits> digits_of(std::string_view text, int base);
+
 /// `int(text, base)` and `float(text)`. None for what they refuse, and for more than 64 bits.
 std::optional<std::int64_t> parse_int(std::string_view text, int base = 10);
 std::optional<double> parse_float(std::string_view text);

@@ -83,7 +83,7 @@ void insert_block(const Arguments& args, Lines& lines, std::ptrdiff_t at, std::s
 
 void run_blockinfile(Context& context) {
   const Arguments& args = context.args;
-  EditedFile file(context);
+  EditedFile file(context, EditedFile::LineEndings::kept);
   if (!file.exists() && !args.flag("create")) file.fail_as_missing("Path");
   const bool is_present = args.text("state") == "present";
   if (!file.exists() && !is_present) {

@@ -101,7 +101,7 @@ std::string destination_of_copy(const Arguments& args) {
     dest = join_path(dest, name);
   }
   if (is_folder(dest)) throw Error(ErrorKind::refused, "Destination {} is a directory", dest);
-  return args.flag("follow") && is_link(dest) ? real_path(dest) : dest;
+  return args.flag("follow") && is_link(dest) && path_exists(dest) ? real_path(dest) : dest;
 }
 
 void prepare_folder_for_copy(Context& context, const std::string& dest) {
@@ -139,7 +139,9 @@ void run_copy(Context& context) {
 
   const std::optional<Content> content = content_to_copy(args);
   const std::string dest = destination_of_copy(args);
-  if (!args.flag("force") && path_exists(dest)) {
+  // Ansible takes a broken link for a file that is there, except under `remote_src`.
+  const bool is_there = args.flag("remote_src") ? path_exists(dest) : own_status(dest).has_value();
+  if (!args.flag("force") && is_there) {
     context.result = {{"dest", dest}, {"src", source}};
     return;
   }

@@ -120,7 +120,7 @@ void check_line_arguments(Context& context) {
 
 void run_lineinfile(Context& context) {
   const Arguments& args = context.args;
-  EditedFile file(context);
+  EditedFile file(context, EditedFile::LineEndings::made_lf);
   check_line_arguments(context);
   std::vector<std::string> lines = whole_lines(file.text());
   std::string message;

@@ -31,7 +31,7 @@ std::pair<std::string, std::size_t> substitute_in(std::string_view text, const A
 
 void run_replace(Context& context) {
   const Arguments& args = context.args;
-  EditedFile file(context);
+  EditedFile file(context, EditedFile::LineEndings::made_lf);
   if (!file.exists()) file.fail_as_missing("Path");
   context.result.set("rc", 0);
 

@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "modules/files/encoding.hpp"
 #include "modules/files/writing.hpp"
+#include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
 
 namespace drover::modules {
@@ -26,13 +27,14 @@ std::vector<Option> with_editing_options(std::vector<Option> options) {
   return with_writing_options(std::move(options));
 }
 
-EditedFile::EditedFile(Context& context)
+EditedFile::EditedFile(Context& context, LineEndings endings)
     : context_(context), path_(context.args.text("path")), exists_(path_exists(path_)) {
   if (is_folder(path_)) {
     context.result.set("rc", 256);
     throw Error(ErrorKind::invalid, "Path {} is a directory !", path_);
   }
   if (exists_) text_ = decode_text(read_file(path_), context.args.text("encoding"));
+  if (endings == LineEndings::made_lf) text_ = with_lf_endings(text_);
 }
 
 void EditedFile::fail_as_missing(std::string_view noun) const {

@@ -10,8 +10,10 @@ std::vector<Option> with_editing_options(std::vector<Option> options);
 /// The text file that `lineinfile`, `blockinfile` or `replace` works on. A link is followed.
 class EditedFile {
  public:
+  enum class LineEndings { kept, made_lf };
+
   /// Reads it, if it exists. Fails for a folder.
-  explicit EditedFile(Context& context);
+  EditedFile(Context& context, LineEndings endings);
 
   bool exists() const { return exists_; }
   const std::string& text() const { return text_; }

@@ -26,6 +26,17 @@ std::vector<std::string> bare_lines(std::string_view text) {
   return lines;
 }
 
+std::string with_lf_endings(std::string_view text) {
+  std::string changed;
+  changed.reserve(text.size());
+  char previous = '\0';
+  for (const char letter : text) {
+    if (letter != '\n' || previous != '\r') changed += letter == '\r' ? '\n' : letter;
+    previous = letter;
+  }
+  return changed;
+}
+
 std::string_view without_line_ending(std::string_view line) {
   return line.substr(0, line.find_last_not_of("\r\n") + 1);
 }

@@ -11,6 +11,9 @@ std::vector<std::string> whole_lines(std::string_view text);
 /// Without their endings, which are LF, CRLF or CR.
 std::vector<std::string> bare_lines(std::string_view text);
 
+/// CRLF and CR become LF.
+std::string with_lf_endings(std::string_view text);
+
 std::string_view without_line_ending(std::string_view line);
 
 /// What is between runs of white space.

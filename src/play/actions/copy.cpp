@@ -168,6 +168,7 @@ Work copy(Step& step) {
   arguments.erase("src");
   const bool follows_links = take_flag(arguments, "local_follow", true);
   if (!content.is_none()) {
+    if (arguments.get("mode") == "preserve") arguments.set("mode", "0600");  // As in Ansible.
     const bool is_structure = content.is_dict() || content.is_list();
     return deliver(step,
                    {.bytes = is_structure ? data::write_json(content) : data::to_str(content)},

@@ -100,12 +100,10 @@ Work include_vars(Step& step) {
   const std::vector<fs::path> files =
       args.has("dir") ? variables_files_in(variables_folder(step, args.text("dir")), args)
                       : std::vector{step.templar.find_file("vars", trim(args.text("file")))};
-  const bool merges = args.has("hash_behaviour") ? args.text("hash_behaviour") == "merge"
-                                                 : step.run.options.settings.merge_hashes;
   Dict variables;
   data::List names;
   for (const fs::path& file : files) {
-    variables = data::combine_variables(variables, load_variables_file(step, file), merges);
+    variables.update(load_variables_file(step, file));
     names.emplace_back(file.string());
   }
   if (args.has("name")) {

@@ -23,8 +23,7 @@ Task<std::string> wait_as_ordered(const Step& step, const PauseOrder& order) {
   if (order.length) {
     std::string text = fmt::format("Pausing for {} seconds", *order.length / 1s);
     if (order.prompt) text += "\n" + *order.prompt;
-    co_await options.events.send(
-        std::make_shared<const Event>(Notice{.kind = Notice::Kind::plain, .text = text}));
+    co_await options.send(Notice{.kind = Notice::Kind::plain, .text = text});
     co_await options.clock.sleep(*order.length);
     co_return "";
   }

@@ -61,6 +61,11 @@ std::optional<Value> first_false(const jinja::Templar& templar, const List& cond
   return std::nullopt;
 }
 
+bool may_have_no_log(const playbook::TaskSpec& task, bool fallback) {
+  const auto written = task.keyword_values("no_log");
+  return written.empty() ? fallback : data::to_flag(written.front()).value_or(true);
+}
+
 Value Keywords::value(std::string_view name, OptionType type) const {
   for (const Value& written : task_.keyword_values(name)) {
     const Value evaluated = templar_.evaluate(written);
@@ -84,6 +89,21 @@ std::optional<int> Keywords::integer(std::string_view name) const {
   if (found.is_none()) return std::nullopt;
   constexpr std::int64_t largest = std::numeric_limits<int>::max() - 1;
   return static_cast<int>(std::clamp(found.as_int(), -largest, largest));
+}
+
+std::string Keywords::delegate() const {
+  for (const Value& written : task_.keyword_values("delegate_to")) {
+    const Value evaluated = templar_.evaluate(written);
+    if (jinja::is_omit(evaluated)) continue;
+    if (data::is_truthy(evaluated))
+      return convert_setting("delegate_to", evaluated, OptionType::string, written).as_string();
+    if (!jinja::has_templates(written)) break;
+    // Running it on the task's own host instead could do harm there.
+    throw at_value(Error(ErrorKind::invalid, "Empty hostname produced from delegate_to")
+                       .with_hint("to run without delegating, use `| default(omit, true)`"),
+                   written);
+  }
+  return "";
 }
 
 List Keywords::conditions(std::string_view name) const {

@@ -19,6 +19,9 @@ class Keywords {
   std::string text(std::string_view name, const std::string& fallback = "") const;
   std::optional<int> integer(std::string_view name) const;
 
+  /// The host of `delegate_to`, or nothing.
+  std::string delegate() const;
+
   /// For `until` and its like. They are not evaluated.
   data::List conditions(std::string_view name) const;
 
@@ -35,6 +38,9 @@ class Keywords {
   const playbook::TaskSpec& task_;
   const jinja::Templar& templar_;
 };
+
+/// For where `no_log` cannot be evaluated: a template counts as true.
+bool may_have_no_log(const playbook::TaskSpec& task, bool fallback);
 
 /// Converts an evaluated keyword or variable. `written` gives the place for an error.
 data::Value convert_setting(std::string_view name, const data::Value& value,

@@ -114,6 +114,10 @@ Dict censored(const Dict& result) {
   return shown;
 }
 
+Error censored(const Error& error) {
+  return {error.kind(), "the task failed, and 'no_log' hides why"};
+}
+
 Dict sum_of_items(List item_results) {
   if (item_results.empty())
     return {{"changed", false},

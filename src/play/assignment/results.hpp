@@ -20,6 +20,7 @@ void drop_reserved_facts(data::Dict& result, const data::Warn& warn);
 
 /// All that `no_log` lets through.
 data::Dict censored(const data::Dict& result);
+Error censored(const Error& error);
 
 /// The result of a whole loop.
 data::Dict sum_of_items(data::List item_results);

@@ -8,7 +8,7 @@
 
 namespace drover::play {
 
-// What a run tells its outputs. Whatever `no_log` hides is gone before it becomes an event.
+// What a run tells its outputs. Whatever `no_log` or a vault hides is gone before it is sent.
 
 struct TaskLabel {
   std::string name;  ///< Evaluated, and after its role's: "web : Copy the page".

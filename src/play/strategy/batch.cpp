@@ -151,6 +151,7 @@ std::shared_ptr<const TaskLabel> Batch::label_for(Host& host, const playbook::Ta
     const char* key = task.arguments.contains("name") ? "name" : "role";
     label.name += " : " + data::to_str(shown(task.arguments.get(key)));
   }
+  label.name = options().loader.secrets().hide_in_text(label.name);
   label.action = task.action;
   label.origin = task.origin;
   label.is_handler = task.is_handler;
@@ -170,10 +171,6 @@ Assignment Batch::assignment_for(Host& host, const Move& move) {
           .variables_of = [this, &task = *move.task](const std::string& other) {
             return variables_for(other, task);
           }};
-}
-
-Task<void> Batch::send(Event event) {
-  return options().events.send(std::make_shared<const Event>(std::move(event)));
 }
 
 }  // namespace drover::play

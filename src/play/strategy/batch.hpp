@@ -78,7 +78,6 @@ class Batch {
   bool flag_for(Host& host, const playbook::TaskSpec& task, std::string_view name, bool fallback);
   std::shared_ptr<const TaskLabel> label_for(Host& host, const playbook::TaskSpec& task);
   Assignment assignment_for(Host& host, const Move& move);
-  Task<void> send(Event event);
 
   // moves.cpp
   Task<void> take(Move& move);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "play/assignment/keywords.hpp"
+#include "play/assignment/results.hpp"
 #include "play/strategy/batch.hpp"
 #include "playbook/builder.hpp"
 
@@ -29,7 +31,7 @@ void Batch::load(const playbook::TaskSpec& task, Wanted& wanted) {
   } catch (const Error& error) {
     // What is missing fails the hosts that asked for it. A fault in the playbook ends the run.
     if (error.kind() != ErrorKind::not_found) throw task.explain(error);
-    wanted.error = task.explain(error);
+    wanted.error = error;
     return;
   }
   for (const auto& use : builder.additions().public_roles) {
@@ -47,9 +49,13 @@ Task<void> Batch::fail_include(Host& host, Move& move, Error error) {
   ended.ending = Ending::failed;
   ended.result = {
       {"changed", false}, {"failed", true}, {"msg", error.message()}, {"reason", error.message()}};
-  ended.error = std::move(error);
   record_failure(host, move, ended.result);
-  co_await send(std::move(ended));
+  if (tasks::may_have_no_log(*move.task, options().settings.no_log)) {
+    ended.result = tasks::censored(ended.result);
+    error = tasks::censored(error);
+  }
+  ended.error = move.task->explain(error);
+  co_await options().send(std::move(ended));
 }
 
 Task<void> Batch::include(Move& move, const std::vector<TaskOutcome>& outcomes) {
@@ -71,7 +77,7 @@ Task<void> Batch::include(Move& move, const std::vector<TaskOutcome>& outcomes) 
   for (Wanted& wanted : all) {
     load(*move.task, wanted);
     if (wanted.error) continue;
-    co_await send(
+    co_await options().send(
         Included{.what = wanted.what, .hosts = wanted.hosts, .item_label = wanted.item_label});
   }
 

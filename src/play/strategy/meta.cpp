@@ -29,20 +29,20 @@ Task<void> Batch::run_meta(Move& move) {
   const std::string action = data::to_str(task.arguments.get("_raw_params"));
   Host& first = *move.hosts.front();
   move.label = label_for(first, task);
-  co_await send(TaskStarted{move.label});
+  co_await options().send(TaskStarted{move.label});
 
   if (is_meta_for_each_host(action)) {
     for (Host* host : move.hosts) {
       if (!co_await meta_applies(*host, move, action)) continue;
       const std::string done = co_await meta_for_host(*host, move, action);
-      co_await send(meta_notice(done));
+      co_await options().send(meta_notice(done));
     }
     co_return;
   }
   if (co_await meta_applies(first, move, action)) {
     const std::string done = meta_for_all(action);
     first.walk.advance();
-    co_await send(meta_notice(done));
+    co_await options().send(meta_notice(done));
   }
   for (Host* host : move.hosts) {
     if (host != &first) host->walk.advance();
@@ -73,9 +73,9 @@ Task<bool> Batch::meta_applies(Host& host, Move& move, const std::string& action
     ended.ending = Ending::skipped;
     ended.result = {{"msg", action}, {"skip_reason", reason}};
     host.walk.advance();
-    co_await send(meta_notice(reason));
+    co_await options().send(meta_notice(reason));
   }
-  co_await send(std::move(ended));
+  co_await options().send(std::move(ended));
   co_return false;
 }
 

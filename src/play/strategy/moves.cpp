@@ -76,7 +76,7 @@ Task<void> Batch::take(Move& move) {
     throw task.explain(error);
   }
 
-  co_await send(TaskStarted{move.label});
+  co_await options().send(TaskStarted{move.label});
   std::vector<TaskOutcome> outcomes = co_await execute(move);
   for (std::size_t index = 0; index < outcomes.size(); ++index) {
     keep_variables(*move.hosts[index], move, outcomes[index]);
@@ -227,7 +227,7 @@ Task<void> Batch::notify_handlers(Host& host, std::string notification) {
   const std::vector<SharedTask> handlers = handlers_.notified_by(notification);
   for (const SharedTask& handler : handlers) {
     if (!host.walk.notify(*handler)) continue;
-    co_await send(HandlerNotified{.handler = handler->title(), .host = host.name});
+    co_await options().send(HandlerNotified{.handler = handler->title(), .host = host.name});
   }
 }
 

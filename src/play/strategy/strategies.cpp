@@ -32,7 +32,7 @@ Task<void> Batch::run_in_lockstep() {
     if (has_too_many_failures()) {
       for (const Host& host : hosts_) stage_.standing.failed.insert(host.name);
       sequel_ = Sequel::stop;
-      co_return co_await send(NoHostsLeft{});
+      co_return co_await options().send(NoHostsLeft{});
     }
     co_await async::yield();
   }

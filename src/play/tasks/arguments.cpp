@@ -48,7 +48,10 @@ Invocation evaluate_invocation(const playbook::TaskSpec& task, const jinja::Temp
     const bool is_left = (action == "assert" && name == "that") ||
                          (action == "validate_argument_spec" && name == "argument_spec");
     const Value value = is_left ? written : templar.evaluate(written);
-    if (!jinja::is_omit(value)) arguments.set(templar.evaluate(name), value);
+    if (jinja::is_omit(value))
+      arguments.erase(templar.evaluate(name));  // Also what `module_defaults` gave.
+    else
+      arguments.set(templar.evaluate(name), value);
   }
   invocation.arguments = std::move(arguments);
   return invocation;

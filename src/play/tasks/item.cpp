@@ -67,10 +67,6 @@ std::string register_name(const playbook::TaskSpec& task) {
   return name && name->is_string() ? name->as_string() : "";
 }
 
-Task<void> send_event(RunContext& run, Event event) {
-  return run.options.events.send(std::make_shared<const Event>(std::move(event)));
-}
-
 Item::Item(RunContext& run, const Assignment& assignment, Carried& carried, Dict loop_variables)
     : run_(run),
       assignment_(assignment),
@@ -123,7 +119,7 @@ void Item::prepare_or_throw() {
 }
 
 void Item::find_delegate() {
-  delegate_ = keywords_.text("delegate_to");
+  delegate_ = keywords_.delegate();
   if (delegate_.empty()) return;
   of_delegate_ = assignment_.variables_of(delegate_);
   static const Carried nothing;
@@ -223,10 +219,10 @@ Task<void> Item::perform_or_throw() {
     if (attempt == attempts_allowed_) break;
 
     result_.set("retries", attempts_allowed_);
-    co_await send_event(run_, Retrying{.task = assignment_.label,
-                                       .host = assignment_.host,
-                                       .retries_left = attempts_allowed_ - attempt,
-                                       .result = is_hidden_ ? censored(result_) : result_});
+    co_await run_.options.send(Retrying{.task = assignment_.label,
+                                        .host = assignment_.host,
+                                        .retries_left = attempts_allowed_ - attempt,
+                                        .result = is_hidden_ ? censored(result_) : result_});
     co_await run_.options.clock.sleep(actions::duration_of(seconds < 0 ? 1 : seconds));
     step_->effects = {};
     ask_action();
@@ -357,8 +353,7 @@ TaskEnded Item::ending_event() const {
       event.ending != Ending::unreachable && run_.options.settings.verbosity >= 3)
     event.result.set("invocation", written_invocation(task_));
   if (error_ && event.ending == Ending::failed)
-    event.error = task_.explain(
-        is_hidden_ ? Error(error_->kind(), "the task failed, and 'no_log' hides why") : *error_);
+    event.error = task_.explain(is_hidden_ ? censored(*error_) : *error_);
   return event;
 }
 
@@ -385,7 +380,7 @@ Task<void> Item::report(TaskOutcome& outcome) {
   const Ending ending = ending_of(result_);
   const bool succeeded = ending == Ending::ok || ending == Ending::changed;
   if (succeeded) add_effects(outcome);
-  if (!succeeded || !step_->effects.include) co_await send_event(run_, ending_event());
+  if (!succeeded || !step_->effects.include) co_await run_.options.send(ending_event());
 }
 
 }  // namespace drover::play::tasks

@@ -88,6 +88,4 @@ class Item {
 /// The name of the task's `register`, or nothing.
 std::string register_name(const playbook::TaskSpec& task);
 
-Task<void> send_event(RunContext& run, Event event);
-
 }  // namespace drover::play::tasks

@@ -158,13 +158,13 @@ class LoopRun {
     const bool went_wrong = ending == Ending::failed || ending == Ending::unreachable;
     outcome_.is_ignored = went_wrong && are_all_ignored_;
     if (!went_wrong && !outcome_.includes.empty()) co_return;
-    co_await send_event(
-        run_, TaskEnded{.task = assignment_.label,
-                        .host = assignment_.host,
-                        .ending = ending,
-                        .result = is_hidden_ ? censored(outcome_.result) : outcome_.result,
-                        .is_loop = true,
-                        .is_ignored = outcome_.is_ignored});
+    co_await run_.options.send(
+        TaskEnded{.task = assignment_.label,
+                  .host = assignment_.host,
+                  .ending = ending,
+                  .result = is_hidden_ ? censored(outcome_.result) : outcome_.result,
+                  .is_loop = true,
+                  .is_ignored = outcome_.is_ignored});
   }
 
   RunContext& run_;

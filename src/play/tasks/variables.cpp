@@ -30,11 +30,14 @@ void WithConnectionVariables::delegate_to(std::string host,
 }
 
 std::optional<data::Value> WithConnectionVariables::find(std::string_view name) const {
+  const playbook::TaskSpec& task = *assignment_.task;
+  if (name == jinja::no_log_variable) return may_have_no_log(task, run_.options.settings.no_log);
   if (auto value = defined_.find(name)) return value;
+  if (name == "environment") return data::Value(task.environment);
   if (of_delegate_ && name == "ansible_delegated_vars")
     return data::Dict{{delegate_, jinja::variables_as_dict(run_.engine, of_delegate_)}};
   return implied_connection_variable(name, of_delegate_ ? delegate_ : assignment_.host,
-                                     of_delegate_ ? *of_delegate_ : defined_, *assignment_.task,
+                                     of_delegate_ ? *of_delegate_ : defined_, task,
                                      run_.options.settings);
 }
 

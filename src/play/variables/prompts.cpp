@@ -56,6 +56,7 @@ Task<data::Dict> answer_prompts(const RunOptions& options, const jinja::Templar&
     if (typed && (!typed->empty() || answer.is_none())) {
       answer = prompt_flag(prompt, "unsafe", false) ? *typed : data::Value::trusted(*typed);
     }
+    if (!answer.is_string() && !answer.is_none()) answer = data::to_str(answer);
     if (data::is_truthy(prompt.get("encrypt")) && !answer.is_none()) {
       answer = hashed_answer(templar.engine(), prompt, answer);
     }

@@ -10,21 +10,27 @@ namespace drover::play {
 namespace {
 
 /// Adds `vars` and `hostvars`, which hold the other variables, and so are not listed among them.
+/// `groups` is made only when it is read, since `group_by` outdates it with each host.
 class ReflectingLayers final : public playbook::Layers,
                                public std::enable_shared_from_this<ReflectingLayers> {
  public:
   ReflectingLayers(const playbook::Sources& sources, bool merges, jinja::Engine& engine,
-                   data::Value hostvars)
-      : Layers(sources, merges), engine_(engine), hostvars_(std::move(hostvars)) {}
+                   inventory::Inventory& inventory, data::Value hostvars)
+      : Layers(sources, merges),
+        engine_(engine),
+        inventory_(inventory),
+        hostvars_(std::move(hostvars)) {}
 
   std::optional<data::Value> find(std::string_view name) const override {
     if (name == "hostvars") return hostvars_;
+    if (name == "groups") return inventory_.groups();
     if (name == "vars") return jinja::variables_as_dict(engine_, shared_from_this());
     return Layers::find(name);
   }
 
  private:
   jinja::Engine& engine_;
+  inventory::Inventory& inventory_;
   data::Value hostvars_;
 };
 
@@ -43,7 +49,8 @@ data::Dict magic_of_run(const RunOptions& options) {
       {"ansible_skip_tags", as_list_value(settings.skip_tags)},
       {"ansible_run_tags",
        settings.run_tags.empty() ? data::List{"all"} : as_list_value(settings.run_tags)},
-      {"ansible_verbosity", settings.verbosity}};
+      {"ansible_verbosity", settings.verbosity},
+      {"groups", nullptr}};
   if (options.limit) magic.set("ansible_limit", *options.limit);
   return magic;
 }
@@ -129,6 +136,12 @@ void RunVariables::with_sources(playbook::Sources sources, const std::string* ho
                                 const data::Value& play_magic,
                                 const std::function<void(const playbook::Sources&)>& use) {
   magic_.as_dict().set("groups", options_.inventory.groups());
+  gather_sources(sources, host, play_magic, use);
+}
+
+void RunVariables::gather_sources(playbook::Sources sources, const std::string* host,
+                                  const data::Value& play_magic,
+                                  const std::function<void(const playbook::Sources&)>& use) {
   const std::array overrides{extra_, magic_, play_magic};
   sources.overrides = overrides;
   data::List stranger;
@@ -149,9 +162,9 @@ void RunVariables::with_sources(playbook::Sources sources, const std::string* ho
 SharedVariables RunVariables::complete(playbook::Sources sources, const std::string* host,
                                        const data::Value& play_magic) {
   SharedVariables variables;
-  with_sources(sources, host, play_magic, [&](const playbook::Sources& all) {
-    variables =
-        std::make_shared<ReflectingLayers>(all, options_.settings.merge_hashes, engine_, hostvars_);
+  gather_sources(sources, host, play_magic, [&](const playbook::Sources& all) {
+    variables = std::make_shared<ReflectingLayers>(all, options_.settings.merge_hashes, engine_,
+                                                   options_.inventory, hostvars_);
   });
   return variables;
 }

@@ -35,6 +35,11 @@ class RunVariables {
  private:
   data::Value make_hostvars();
 
+  /// As `with_sources`, but `groups` may be outdated.
+  void gather_sources(playbook::Sources sources, const std::string* host,
+                      const data::Value& play_magic,
+                      const std::function<void(const playbook::Sources&)>& use);
+
   const RunOptions& options_;
   jinja::Engine& engine_;
   data::Value extra_;

@@ -131,6 +131,10 @@ TEST_F(Templates, SayWhatIsWrong) {
       {"{{ " + std::string(100000, '(') + std::string(100000, ')') + " }}", limit, "deep"},
       {"{{ 1" + python::repeat(" + 1", 1000) + " }}", limit, "deep"},
       {"{{ 2 ** 64 }}", limit, "64 bits"},
+      {"{{ ('9' * 400) | int }}", limit, "1024 bits"},
+      {"{% set n = namespace(l=[]) %}{% for i in range(100000) %}{% set n.l = [{1: n.l}] %}"
+       "{% endfor %}{{ n.l }}",
+       limit, "200 deep"},
       {"{{ s * 10 ** 12 }}", limit, "256 MB"},
       {"{{ range(10 ** 12) }}", limit, "million"}};
   for (const auto& [text, kind, words] : cases) {

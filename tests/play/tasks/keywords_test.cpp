@@ -60,7 +60,9 @@ TEST(TaskKeywords, EnvironmentAndDefaultsComeFromTheScopes) {
   module_defaults: {ansible.builtin.ping: {data: preset}, debug: {msg: "{{ nowhere }}"}}
   block:
     - {shell: echo $A $B, environment: "{{ {'A': 'inner'} }}", register: inside}
-    - {ping: {data: "{{ omit }}"}, register: preset}
+    - {ping: {}, register: preset}
+    - {ping: {data: "{{ omit }}"}, register: omitted}
+    - assert: {that: ["omitted.ping == 'pong'", "environment == [{'A': 'outer', 'B': 1}]"]}
     - {ping: {data: own}, register: own}
 - {setup: {filter: ansible_env, gather_subset: min}, environment: {KNOWN: 1, PATH: "{{ ansible_env.PATH }}:/x"}}
 - assert: {that: "ansible_env.KNOWN == '1' and not ansible_env.PATH.endswith('/x')"}
@@ -80,6 +82,19 @@ TEST(TaskKeywords, DelegatedFactsGoWhereTheyAreTold) {
     that: [mine == 'two', theirs is undefined, hostvars.two.theirs == 2, ansible_host == 'one']
 )yaml");
   EXPECT_EQ(trial.endings.front().delegate, "two");
+}
+
+TEST(TaskKeywords, ADelegateThatComesOutEmptyFailsTheTask) {
+  Trial().expect_success(R"yaml(
+- ping:
+  delegate_to: "{{ item }}"
+  loop: ["", null]
+  register: computed
+  ignore_errors: true
+- {ping: {}, delegate_to: ""}
+- {ping: {}, delegate_to: "{{ omit }}"}
+- assert: {that: "computed.results | select('failed') | length == 2"}
+)yaml");
 }
 
 TEST(TaskKeywords, JobsAndTimeoutsEnd) {
@@ -133,6 +148,9 @@ TEST(TaskKeywords, NoLogHidesEveryPath) {
     - {debug: {}, loop: "{{ {}[word] }}"}
     - {debug: {}, when: "{}[word]"}
     - {debug: {msg: "{{ word }}"}, no_log: "{{ nowhere }}"}
+    - {debug: {msg: "{{ lookup('file', word, errors='warn') }}"}}
+    - {debug: {}, loop: "{{ query('file', word, errors='warn') }}"}
+    - {block: [{include_tasks: "{{ word }}.yml"}], rescue: [{ping: {}}]}
 - assert: {that: kept.stdout | length == 7}
 )yaml");
   EXPECT_EQ(trial.read("secret"), "hunter2");

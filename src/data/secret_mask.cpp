@@ -1,0 +1,77 @@
+#include "data/secret_mask.hpp"
+
+#include "base/text.hpp"
+#include "data/formats.hpp"
+#include "data/python.hpp"
+
+namespace drover::data {
+
+void SecretMask::add(const Value& secrets) {
+  if (secrets.is_list()) {
+    for (const Value& item : secrets.as_list()) add(item);
+  } else if (secrets.is_dict()) {
+    for (const auto& [key, item] : secrets.as_dict()) add(item);
+  } else if (secrets.is_string() || secrets.is_int()) {
+    for (const std::string& line : split(to_str(secrets), '\n')) add_line(trim(line));
+  }
+}
+
+void SecretMask::add_line(const std::string& line) {
+  if (line.size() < shortest_secret) return;
+  // Messages quote a value as Python does, and templates often as JSON.
+  const auto unquoted = [](const std::string& text) { return text.substr(1, text.size() - 2); };
+  for (const std::string& spelling : {line, unquoted(to_repr(line)), unquoted(write_json(line))}) {
+    by_beginning_[spelling.substr(0, shortest_secret)].insert(spelling);
+  }
+}
+
+std::size_t SecretMask::secret_at(std::string_view text) const {
+  const auto candidates = by_beginning_.find(text.substr(0, shortest_secret));
+  if (candidates == by_beginning_.end()) return 0;
+  std::size_t longest = 0;
+  for (const std::string& secret : candidates->second) {
+    if (text.starts_with(secret)) longest = std::max(longest, secret.size());
+  }
+  return longest;
+}
+
+bool SecretMask::finds_any_in(std::string_view text) const {
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (secret_at(text) > 0) return true;
+  }
+  return false;
+}
+
+std::string SecretMask::hide_in_text(std::string_view text) const {
+  std::string shown;
+  std::size_t hidden_until = 0;  // Secrets may overlap.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t size = secret_at(text.substr(at));
+    if (at >= hidden_until) shown += size > 0 ? "********" : text.substr(at, 1);
+    hidden_until = std::max(hidden_until, at + size);
+  }
+  return shown;
+}
+
+Value SecretMask::hide_in(const Value& value) const {
+  if (value.is_list()) {
+    List items;
+    for (const Value& item : value.as_list()) items.push_back(hide_in(item));
+    return items;
+  }
+  if (value.is_dict()) {
+    Dict entries;
+    for (const auto& [key, item] : value.as_dict()) entries.set(key, hide_in(item));
+    return entries;
+  }
+  if (!value.is_string() && !value.is_int()) return value;
+  const std::string text = to_str(value);
+  return finds_any_in(text) ? Value(hide_in_text(text)) : value;
+}
+
+Error SecretMask::hide_in(Error error) const {
+  error.reword([this](const std::string& text) { return hide_in_text(text); });
+  return error;
+}
+
+}  // namespace drover::data
