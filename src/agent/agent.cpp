@@ -9,7 +9,8 @@ namespace drover::agent {
 Task<void> run_agent(Surroundings surroundings) {
   const wire::AgentConfig& config = surroundings.config;
   async::Clock& clock = surroundings.clock;
-  Link link(clock, surroundings.dialer, {config.model_uuid, config.machine, config.secret});
+  Link link(clock, surroundings.dialer,
+            {.model = config.model_uuid, .machine = config.machine, .secret = config.secret});
   LogSender log(clock, link, config.machine);
   Station station{config, clock, surroundings.random, surroundings.host, link, log};
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <span>
 #include "agent/agent.hpp"
 #include "agent/system/system_host.hpp"
 #include "agent/system/tool_socket.hpp"
@@ -9,6 +10,7 @@
 #include "agent/tools/toolbox.hpp"
 #include "api/websocket.hpp"
 #include "async/loop.hpp"
+#include "base/digest.hpp"
 
 namespace drover::agent {
 namespace {
@@ -27,14 +29,34 @@ void be_agent(const std::vector<std::string>& arguments) {
   async::Loop loop;
   async::SystemClock clock;
   SecureRandom random;
-  SystemHost host(folder, random);
+  SystemHost host(folder, random, config.owns_system);
   loop.run(run_agent({config, clock, random, host,
                       api::websocket_dialer(config.controller, config.ca_certificate)}));
 }
 
+/// ops 2 learns a storage hook's id from this line of the help.
+std::string storage_default(const Tool& tool) {
+  return tool.name == "storage-get"
+             ? fmt::format("-s  (= {})\n", current_environment()["JUJU_STORAGE_ID"])
+             : "";
+}
+
+int be_juju_exec(std::vector<std::string> arguments) {
+  if (!arguments.empty() && (arguments[0] == "-u" || arguments[0] == "--unit"))
+    arguments.erase(arguments.begin());
+  if (arguments.size() < 2) throw Error(ErrorKind::invalid, "usage: juju-exec [-u] UNIT COMMAND");
+  const std::string command = join(std::span(arguments).subspan(1), " ");
+  const auto result = from_json<wire::ExecResult>(
+      call_agent({.tool = "juju-exec", .operands = {arguments[0], command}}));
+  write_all(STDOUT_FILENO, from_base64(result.output));
+  write_all(STDERR_FILENO, from_base64(result.error));
+  return result.code;
+}
+
 void be_tool(const Tool& tool, const std::vector<std::string>& arguments) {
   ToolCall call = parse_tool_arguments(tool, arguments);
-  if (call.flags.contains("help")) return write_all(STDOUT_FILENO, tool_help(tool));
+  if (call.flags.contains("help"))
+    return write_all(STDOUT_FILENO, tool_help(tool) + storage_default(tool));
 
   if (const auto file = call.flags.extract("file")) {
     const std::string& path = file.mapped();
@@ -59,6 +81,7 @@ int run_program(const std::vector<std::string>& argv) {
   try {
     const std::string name = fs::path(argv.at(0)).filename();
     const std::vector<std::string> arguments(argv.begin() + 1, argv.end());
+    if (name == "juju-exec") return be_juju_exec(arguments);
     const std::vector<std::string> tools = tool_names();
     if (std::ranges::find(tools, name) == tools.end()) {
       be_agent(arguments);

@@ -65,10 +65,10 @@ Descriptor open_tcp_socket(const Tcp& protocol) {
   set_socket_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
   set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
 
-  // The kernel notices a silent peer within two minutes, without waking either process.
+  // The kernel notices a silent peer within ten seconds, without waking either process.
   set_socket_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
-  set_socket_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, 60);
-  set_socket_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 10);
+  set_socket_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, 4);
+  set_socket_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 1);
   set_socket_option(socket, IPPROTO_TCP, TCP_KEEPCNT, 6);
   return socket;
 }

@@ -145,4 +145,15 @@ void unpack(std::string_view bytes, const fs::path& folder) {
   for (const auto& [path, member] : contents) write_member(member, folder, path);
 }
 
+std::string read_resource(const fs::path& file) {
+  if (!fs::is_regular_file(file)) {
+    throw Error(ErrorKind::not_found, "there is no file {} to be a resource", file.string())
+        .with_hint("drover cannot fetch resources from Charmhub: give a file's path");
+  }
+  if (fs::file_size(file) > largest_archive) {
+    throw Error(ErrorKind::limit, "a resource may be at most {} MB", largest_archive >> 20U);
+  }
+  return read_file(file);
+}
+
 }  // namespace drover::charm

@@ -26,4 +26,7 @@ Archive open_archive(std::string bytes);
 /// Unpacks into a new folder, and writes nothing outside it.
 void unpack(std::string_view bytes, const fs::path& folder);
 
+/// A resource's bytes. Throws `limit` above `largest_archive`.
+std::string read_resource(const fs::path& file);
+
 }  // namespace drover::charm

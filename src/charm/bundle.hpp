@@ -11,6 +11,11 @@
 
 namespace drover::charm {
 
+struct BundleResource {
+  fs::path file;
+  std::string digest;
+};
+
 struct BundleApplication {
   Place place;
   std::shared_ptr<const Archive> charm;
@@ -19,6 +24,14 @@ struct BundleApplication {
   bool exposed = false;
   bool is_protected = false;
   JsonObject options;  ///< Checked and typed.
+  int batch = 0;
+  bool is_trusted = false;
+  wire::Constraints constraints;
+  wire::StorageRequests storage;
+  std::map<std::string, BundleResource> resources;
+
+  std::vector<std::string> placements;  ///< None, or one a unit, in the API's forms.
+  int rank = 0;                         ///< Above those that its units stand beside.
 };
 
 /// A bundle that has passed every check that needs no model.
@@ -26,9 +39,10 @@ struct Bundle {
   std::optional<std::string> model;
   std::map<std::string, BundleApplication> applications;
   std::vector<std::array<wire::Side, 2>> relations;  ///< Inferred, with the provider first.
+  std::map<std::string, wire::Constraints> machines;
 };
 
 /// Takes a bundle's file, or a folder that holds bundle.yaml, and loads its charms too.
-Bundle load_bundle(const fs::path& path);
+Bundle load_bundle(const fs::path& path, const std::vector<fs::path>& overlays = {});
 
 }  // namespace drover::charm

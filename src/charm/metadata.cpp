@@ -11,18 +11,12 @@ namespace {
 
 constexpr const char* implicit_endpoint = "juju-info";
 
-/// A charm that has one of these would not work without it.
-void refuse_unsupported_features(const yaml::Node& root) {
-  for (const auto& [key, value] : root.entries("metadata.yaml")) {
-    const std::string& name = key.text("a key");
-    if (name != "containers" && name != "storage" && name != "resources") continue;
-    if (value.entries(fmt::format("'{}'", name)).empty()) continue;
-    throw Error(ErrorKind::not_supported, "charms with '{}' are not supported yet", name)
-        .with_hint("{}", name == "containers"
-                             ? "this is a Kubernetes charm; use the machine charm in its place"
-                             : "remove it, if the charm's hooks can do without")
-        .at(key.place());
-  }
+void refuse_kubernetes(const yaml::Node& root) {
+  const yaml::Node* containers = root.find("containers");
+  if (containers == nullptr || containers->entries("'containers'").empty()) return;
+  throw Error(ErrorKind::not_supported, "this is a Kubernetes charm, since it has 'containers'")
+      .with_hint("use the machine charm in its place; its name usually lacks the '-k8s'")
+      .at(containers->place());
 }
 
 std::string read_charm_name(const yaml::Node& root) {
@@ -39,13 +33,7 @@ bool has_endpoint(const Metadata& metadata, const std::string& name) {
 
 /// The name becomes part of hooks' file names, and of "application:endpoint".
 std::string read_endpoint_name(const yaml::Node& key, const Metadata& so_far) {
-  const std::string& name = key.text("an endpoint's name");
-  if (name.find_first_of("abcdefghijklmnopqrstuvwxyz") != 0 ||
-      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != name.npos) {
-    throw Error(ErrorKind::invalid, "'{}' is not a valid endpoint name", name)
-        .with_hint("use lower-case letters, digits, '-' and '_', and start with a letter")
-        .at(key.place());
-  }
+  std::string name = read_plain_name(key, "endpoint");
   if (has_endpoint(so_far, name)) {
     throw Error(ErrorKind::invalid, "the charm has two endpoints named '{}'", name).at(key.place());
   }
@@ -134,6 +122,17 @@ int read_revision(const yaml::Node& node) {
 
 }  // namespace
 
+std::string read_plain_name(const yaml::Node& key, const std::string& what) {
+  const std::string& name = key.text("a name");
+  if (name.find_first_of("abcdefghijklmnopqrstuvwxyz") != 0 ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != name.npos) {
+    throw Error(ErrorKind::invalid, "'{}' is not a valid {} name", name, what)
+        .with_hint("use lower-case letters, digits, '-' and '_', and start with a letter")
+        .at(key.place());
+  }
+  return name;
+}
+
 Metadata read_metadata(const Contents& contents, const fs::path& origin) {
   const auto parse_member = [&](const std::string& name) {
     const Member* file = find_file(contents, name);
@@ -154,10 +153,12 @@ Metadata read_metadata(const Contents& contents, const fs::path& origin) {
   refuse_misspelled_keys(
       root, "metadata.yaml",
       {"name", "subordinate", "provides", "requires", "peers", "extra-bindings"});
-  refuse_unsupported_features(root);
+  refuse_kubernetes(root);
   Metadata metadata{.name = read_charm_name(root),
                     .revision = read_revision(parse_member("revision")),
-                    .options = read_options(parse_member("config.yaml"))};
+                    .options = read_options(parse_member("config.yaml")),
+                    .actions = read_actions(parse_member("actions.yaml"))};
+  read_attachments(root, metadata);
   read_endpoints(root, metadata);
   metadata.subordinate = read_subordinate(root, metadata.endpoints);
   return metadata;

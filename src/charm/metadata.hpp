@@ -5,9 +5,25 @@
 #include <vector>
 
 #include "charm/config.hpp"
+#include "wire/constraints.hpp"
 #include "wire/entities.hpp"
 
 namespace drover::charm {
+
+struct Action {
+  std::string description;
+  JsonObject schema;  ///< A JSON Schema for its parameters, as one object.
+};
+DROVER_FIELDS(Action, description, schema)
+
+/// One entry of `storage`.
+struct Store {
+  std::string location;
+  std::int64_t size_mb = 0;
+  int least = 1;
+  int most = 1;
+};
+DROVER_FIELDS(Store, location, size_mb, least, most)
 
 /// What the model needs to know of a charm. It is stored, so fields are only ever added.
 struct Metadata {
@@ -19,7 +35,17 @@ struct Metadata {
   std::vector<wire::Endpoint> endpoints;
   std::vector<std::string> extra_bindings;
   Options options;
+  std::map<std::string, Action> actions;
+  std::map<std::string, Store> stores;
+  std::map<std::string, std::string> resources;  ///< The name of each one's file.
 };
-DROVER_FIELDS(Metadata, name, revision, subordinate, endpoints, extra_bindings, options)
+DROVER_FIELDS(Metadata, name, revision, subordinate, endpoints, extra_bindings, options, actions,
+              stores, resources)
+
+// These throw `invalid`, with the nearest name, for what the charm lacks or does not allow.
+
+const Store& declared_store(const Metadata& charm, const std::string& name);
+void check_storage_requests(const Metadata& charm, const wire::StorageRequests& requests);
+void check_resource_name(const Metadata& charm, const std::string& name);
 
 }  // namespace drover::charm

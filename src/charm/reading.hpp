@@ -17,6 +17,15 @@ Metadata read_metadata(const Contents& contents, const fs::path& origin);
 /// Takes the whole of config.yaml.
 Options read_options(const yaml::Node& config);
 
+/// Takes the whole of actions.yaml.
+std::map<std::string, Action> read_actions(const yaml::Node& actions);
+
+/// Reads `storage` and `resources`, from the whole of metadata.yaml.
+void read_attachments(const yaml::Node& root, Metadata& metadata);
+
+/// A name that becomes part of a path, such as that of a hook. `what` is "endpoint" or the like.
+std::string read_plain_name(const yaml::Node& key, const std::string& what);
+
 /// `checked_value` for a value in a file. A string option takes any scalar, as it was written.
 Json read_value(const Options& options, const yaml::Node& name, const yaml::Node& value);
 

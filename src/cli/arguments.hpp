@@ -9,6 +9,9 @@
 
 namespace drover::cli {
 
+/// Among the flags when drover was started under the name `juju`.
+constexpr const char* juju_name_key = "as juju";
+
 /// A parsed command line. Flags go by their first long name, without the dashes.
 struct Arguments {
   std::vector<std::string> operands;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "async/loop.hpp"
+#include "base/text.hpp"
 #include "cli/catalogue.hpp"
 #include "cli/input/parser.hpp"
 #include "cli/output/help.hpp"
@@ -36,11 +37,18 @@ int execute(const CommandSpec& command, Arguments arguments, Console& console) {
   async::SystemClock clock;
   async::Worker tasks;
   const controller::Home home = home_for(command, arguments);
+  std::string typed = "drover " + command.name;
+  for (const std::string& operand : arguments.operands) {
+    const std::size_t equals = operand.find('=');
+    typed += " " + (equals == std::string::npos ? operand : operand.substr(0, equals) + "=...");
+  }
+  if (arguments.has("rollback")) typed += " --rollback";
   Invocation call{.arguments = std::move(arguments),
                   .home = home,
                   .console = console,
                   .clock = clock,
-                  .tasks = tasks};
+                  .tasks = tasks,
+                  .typed = valid_utf8(typed)};
   try {
     loop.run(tasks.run(command.run(call)));
   } catch (const std::exception&) {
@@ -65,6 +73,7 @@ int run(std::vector<std::string> words, StandardFiles files, const std::string& 
     words.erase(words.begin());
     Arguments arguments = stands_for_ansible(command) ? parse_like_argparse(command, words)
                                                       : parse_arguments(command, words);
+    if (program == "juju") arguments.flags[juju_name_key] = {program};
     if (is_ansible) arguments.flags[ansible_name_key] = {program};
     if (stands_for_ansible(command) && arguments.has("version")) {
       // Tools that start Ansible read its release from the first line.

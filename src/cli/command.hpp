@@ -22,6 +22,7 @@ struct Invocation {
   Console& console;
   async::Clock& clock;
   async::Worker& tasks;  ///< Its children end when the command does.
+  std::string typed;     ///< The command and its operands, without the values of KEY=VALUE.
 
   /// If the command throws while this is still 0, it exits with `exit_failed`.
   int exit_status = 0;
@@ -56,6 +57,7 @@ struct Operands {
   std::string usage;  ///< "CHARM [APPLICATION]"
   std::size_t least = 0;
   std::size_t most = 0;
+  bool ends_flags = false;  ///< All words after the first operand are operands too.
 };
 
 struct CommandSpec {

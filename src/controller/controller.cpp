@@ -21,6 +21,8 @@ class Controller {
     add_machiner_facade(facades_);
     add_deployer_facade(facades_);
     add_uniter_facade(facades_);
+    add_charm_services(facades_);
+    add_client_secrets(facades_);
   }
 
   Task<void> run(std::function<void()> on_ready) {

@@ -65,6 +65,7 @@ Task<bool> serve_home(const Home& home, const provider::Site& site, api::Listene
       .address = access.address,
       .ca_certificate = access.ca_certificate,
       .user_secret = access.secret,
+      .secrets_key = home.secrets_key(),
       .log_folder = home.model_logs_folder(),
       .pid = getpid()};
 

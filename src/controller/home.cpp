@@ -14,6 +14,7 @@
 #include <set>
 
 #include "base/codec.hpp"
+#include "base/digest.hpp"
 #include "base/random.hpp"
 
 namespace drover::controller {
@@ -207,6 +208,12 @@ fs::path Home::model_logs_folder() const {
 
 fs::path Home::machines_folder() const {
   return root_ / "machines";
+}
+
+std::string Home::secrets_key() const {
+  const fs::path file = state_folder_in(root_) / "secrets.key";
+  if (!fs::exists(file)) replace_file(file, to_hex(SecureRandom().bytes(32)));
+  return read_file(file);
 }
 
 api::Identity Home::authority() const {

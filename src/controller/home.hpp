@@ -61,6 +61,9 @@ class Home {
   fs::path machines_folder() const;
   api::Identity authority() const;
 
+  /// It is made when it is first asked for.
+  std::string secrets_key() const;
+
   /// Keeps the address, so that agents find every later controller there too.
   void record_listening(const std::string& address) const;
 

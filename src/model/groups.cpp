@@ -44,9 +44,56 @@ std::string settings_of(int relation) {
   return fmt::format("settings-of {}", relation);
 }
 
+std::string releases_of(const std::string& application) {
+  return "releases-of " + application;
+}
+
+std::string resources_of(const std::string& application) {
+  return "resources-of " + application;
+}
+
+std::string bags_read_by(const std::string& application) {
+  return "bags-read-by " + application;
+}
+
+std::string storage_of(const std::string& unit) {
+  return "storage-of " + unit;
+}
+
+std::string storage_on(const std::string& machine) {
+  return "storage-on " + machine;
+}
+
+std::string labelled(const std::string& label) {
+  return "labelled " + label;
+}
+
+std::string secrets_for(const std::string& application) {
+  return "secrets-for " + application;
+}
+
+std::string revisions_of(const std::string& secret) {
+  return "revisions-of " + secret;
+}
+
+std::string readers_of(const std::string& secret) {
+  return "readers-of " + secret;
+}
+
+std::string readings_by(const std::string& unit) {
+  return "readings-by " + unit;
+}
+
+std::string readings_from(const std::string& application) {
+  return "readings-from " + application;
+}
+
 Names containing(const Machine& machine) {
   Names names{all<Machine>()};
   if (machine.failures > 0) names.emplace_back(failed_machines);
+  if (machine.fate != Fate::running) names.emplace_back(ended_machines);
+  if (!machine.label.empty() && machine.life == Life::alive)
+    names.push_back(labelled(machine.label));
   return names;
 }
 
@@ -83,6 +130,51 @@ Names containing(const Charm& /*charm*/) {
 
 Names containing(const Cleanup& /*cleanup*/) {
   return {all<Cleanup>()};
+}
+
+Names containing(const Storage& storage) {
+  Names names{all<Storage>(), storage_on(storage.machine)};
+  if (!storage.unit.empty()) names.push_back(storage_of(storage.unit));
+  return names;
+}
+
+Names containing(const Release& release) {
+  return {releases_of(release.application), users_of(release.charm)};
+}
+
+Names containing(const Rollout& /*rollout*/) {
+  return {all<Rollout>()};
+}
+
+Names containing(const Leadership& leadership) {
+  Names names{all<Leadership>()};
+  if (leadership.is_vacant) names.emplace_back(vacant_leaderships);
+  return names;
+}
+
+Names containing(const ApplicationBag& bag) {
+  return {bags_read_by(bag.reader)};
+}
+
+Names containing(const Resource& resource) {
+  return {all<Resource>(), resources_of(resource.application)};
+}
+
+Names containing(const Secret& secret) {
+  std::set<std::string> names{all<Secret>(), secrets_for(wire::application_of(secret.info.owner))};
+  for (const wire::Grant& grant : secret.info.grants) {
+    names.insert(secrets_for(wire::application_of(grant.reader)));
+  }
+  return {names.begin(), names.end()};
+}
+
+Names containing(const SecretRevision& revision) {
+  return {revisions_of(revision.secret)};
+}
+
+Names containing(const SecretReader& reader) {
+  return {readers_of(reader.secret), readings_by(reader.unit),
+          readings_from(wire::application_of(reader.owner))};
 }
 
 }  // namespace drover::model::group

@@ -5,7 +5,7 @@
 //   models/NAME                  the model's UUID
 //   model/UUID/head              rewritten by every transaction of the model's owner
 //   model/UUID/TABLE/KEY         a record
-//   model/UUID/blob/BLOB/INDEX   a chunk of a charm's archive
+//   model/UUID/blob/BLOB/INDEX   a chunk of a charm's archive, or of a resource
 
 #include "model/state.hpp"
 #include "store/store.hpp"

@@ -132,7 +132,7 @@ Task<void> Model::change(Rule rule) {
 
 Task<std::string> Model::read_chunk(std::string blob, int index) {
   std::optional<store::Entry> entry = co_await store_.get(prefix_ + chunk_path(blob, index));
-  if (!entry) throw Error(ErrorKind::not_found, "the charm has no chunk {}", index);
+  if (!entry) throw Error(ErrorKind::not_found, "the file has no chunk {}", index);
   co_return std::move(entry->value);
 }
 
@@ -186,6 +186,7 @@ Task<void> Model::write_batch(const Observer& observer) {
 Task<void> Model::discard_unfinished_uploads() {
   std::set<std::string> in_use;
   for (const Ref<Charm>& charm : state_.records<Charm>()) in_use.insert(charm->blob);
+  for (const Ref<Resource>& resource : state_.records<Resource>()) in_use.insert(resource->blob);
 
   const std::string blobs = prefix_ + blob_prefix;
   const store::Listing chunks = co_await store_.list(blobs, store::Detail::keys_only);

@@ -1,4 +1,5 @@
 #include "model/model_config.hpp"
+#include "wire/ssh_keys.hpp"
 
 namespace drover::model {
 namespace {
@@ -6,13 +7,15 @@ namespace {
 constexpr const char* retry_key = "automatically-retry-hooks";
 constexpr const char* workers_key = "num-provision-workers";
 constexpr const char* sweep_key = "instance-sweep-interval";
+constexpr const char* status_key = "update-status-hook-interval";
 
 void check_range(const std::string& key, const Json& value) {
   constexpr int most_workers = 100;
+  if (key == wire::ssh_keys_setting) wire::parse_ssh_keys(value.as_string());
   if (key == workers_key && (value.as_int64() < 1 || value.as_int64() > most_workers)) {
     throw Error(ErrorKind::invalid, "{} must be from 1 to {}", key, most_workers);
   }
-  if (key == sweep_key && parse_duration(value.as_string()) < 1s) {
+  if ((key == sweep_key || key == status_key) && parse_duration(value.as_string()) < 1s) {
     throw Error(ErrorKind::invalid, "{} must be at least 1s", key);
   }
 }
@@ -34,6 +37,9 @@ const charm::Options& model_options() {
       {retry_key, {"boolean", true, "Whether a failed hook is run again without being asked."}},
       {workers_key, {"int", 16, "How many machines are started at a time."}},
       {sweep_key, {"string", "1m", "How often to look for instances that the model has lost."}},
+      {status_key, {"string", "5m", "How often each unit runs its update-status hook."}},
+      {wire::ssh_keys_setting,
+       {"string", "", "The SSH keys that may log in as root, a line each."}},
       {"juju-http-proxy", {"string", "", "Given to hooks as JUJU_CHARM_HTTP_PROXY."}},
       {"juju-https-proxy", {"string", "", "Given to hooks as JUJU_CHARM_HTTPS_PROXY."}},
       {"juju-ftp-proxy", {"string", "", "Given to hooks as JUJU_CHARM_FTP_PROXY."}},

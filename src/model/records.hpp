@@ -10,6 +10,7 @@
 
 #include "charm/metadata.hpp"
 #include "wire/agent_facades.hpp"
+#include "wire/constraints.hpp"
 
 namespace drover::model {
 
@@ -32,8 +33,11 @@ struct Info {
   std::string provider;
   Life life = Life::alive;
   Rewind rewind = Rewind::none;
+  wire::Constraints constraints;
+  bool is_paused = false;
+  bool healing_is_halted = false;  ///< Too many machines ended at once.
 };
-DROVER_FIELDS(Info, name, uuid, provider, life, rewind)
+DROVER_FIELDS(Info, name, uuid, provider, life, rewind, constraints, is_paused, healing_is_halted)
 
 struct ModelConfig {
   static constexpr const char* table = "model-config";
@@ -56,6 +60,14 @@ struct Sequence {
 };
 DROVER_FIELDS(Sequence, name, next)
 
+/// What the provider has confirmed of a machine's instance.
+enum class Fate {
+  running,
+  ended,
+  given_up,  ///< It has ended, and healing has done what it may.
+};
+BOOST_DESCRIBE_ENUM(Fate, running, ended, given_up)
+
 struct Machine {
   static constexpr const char* table = "machine";
   std::string key() const { return id; }
@@ -73,9 +85,13 @@ struct Machine {
   std::string error;  ///< Why the provider could not start or stop it.
   int failures = 0;
   std::int64_t last_serial = 0;
+  std::string label;  ///< Its id in the bundle that made it.
+  Fate fate = Fate::running;
+  std::string successor;  ///< The machine for its units' replacements.
+  wire::Constraints constraints;
 };
 DROVER_FIELDS(Machine, id, nonce, life, since, instance, addresses, secret_hash, started, hostname,
-              error, failures, last_serial)
+              error, failures, last_serial, label, fate, successor, constraints)
 
 /// The archive itself is in the store as chunks, which are never held in memory.
 struct Charm {
@@ -102,8 +118,18 @@ struct Application {
   bool exposed = false;
   int min_units = 0;
   bool is_protected = false;
+  bool is_paused = false;
+  bool is_trusted = false;
+  wire::Constraints constraints;
+  wire::StorageRequests storage;
+
+  int batch = 0;
+  int release = 0;             ///< The newest, which `charm` and the `Config` describe.
+  int floor = 0;               ///< The release that every unit has reached.
+  std::optional<int> earlier;  ///< Where a rollback leads.
 };
-DROVER_FIELDS(Application, name, life, charm, subordinate, exposed, min_units, is_protected)
+DROVER_FIELDS(Application, name, life, charm, subordinate, exposed, min_units, is_protected,
+              is_paused, is_trusted, constraints, storage, batch, release, floor, earlier)
 
 /// The options that were set on an application.
 struct Config {
@@ -129,8 +155,11 @@ struct Unit {
   std::string principal;
   wire::uniter::Openings openings;
   wire::Resolution resolution = wire::Resolution::none;
+  int release = 0;  ///< The last that a rollout gave it. Its application's floor may be higher.
+  bool is_paused = false;
 };
-DROVER_FIELDS(Unit, name, application, life, machine, serial, principal, openings, resolution)
+DROVER_FIELDS(Unit, name, application, life, machine, serial, principal, openings, resolution,
+              release, is_paused)
 
 /// What a unit says of itself. It stands apart so that saying it wakes none of the unit's watchers.
 struct Report {
@@ -145,6 +174,32 @@ struct Report {
   std::string last_commit;
 };
 DROVER_FIELDS(Report, unit, workload, failure, failed_since, last_commit)
+
+/// What a charm keeps with `state-set`.
+struct UnitState {
+  static constexpr const char* table = "unit-state";
+  std::string key() const { return unit; }
+  bool operator==(const UnitState&) const = default;
+
+  std::string unit;
+  wire::Bag values;
+};
+DROVER_FIELDS(UnitState, unit, values)
+
+/// A folder on a machine. While it is alive, it keeps that machine.
+struct Storage {
+  static constexpr const char* table = "storage";
+  std::string key() const { return id; }
+  bool operator==(const Storage&) const = default;
+
+  std::string id;           ///< "data/0"
+  Life life = Life::alive;  ///< Dying, it is destroyed once no unit holds it.
+  std::string machine;
+  std::string unit;
+  bool is_detaching = false;
+  std::int64_t size_mb = 0;
+};
+DROVER_FIELDS(Storage, id, life, machine, unit, is_detaching, size_mb)
 
 struct Relation {
   static constexpr const char* table = "relation";
@@ -192,10 +247,13 @@ enum class CleanupKind {
   subordinates,  ///< A subordinate application's units that no relation holds any more.
   members,       ///< The settings left by a removed relation.
   charm,         ///< A charm that no application may use any more.
-  blob,          ///< A removed charm's chunks.
+  blob,          ///< A removed charm's or resource's chunks.
+  replacement,  ///< The units of a machine that has ended; with force, of one that a user replaces.
+  belongings,   ///< The secrets and resources of a removed unit or application.
+  secret,       ///< A removed secret's revisions and readers.
 };
 BOOST_DESCRIBE_ENUM(CleanupKind, everything, application, unit, machine, relation, subordinates,
-                    members, charm, blob)
+                    members, charm, blob, replacement, belongings, secret)
 
 /// Work too large for one transaction, which the cleaner does in steps.
 struct Cleanup {
@@ -209,7 +267,8 @@ struct Cleanup {
   std::map<std::string, std::string> cursors;  ///< The last key dealt with, in each group walked.
   int chunks = 0;                              ///< Still to delete, of a blob.
   int steps = 0;  ///< Taken so far. Counting them changes the record, which wakes the cleaner.
+  bool destroys_storage = false;
 };
-DROVER_FIELDS(Cleanup, kind, target, force, cursors, chunks, steps)
+DROVER_FIELDS(Cleanup, kind, target, force, cursors, chunks, steps, destroys_storage)
 
 }  // namespace drover::model

@@ -1,6 +1,7 @@
 #include "model/state.hpp"
 
 #include <algorithm>
+#include "wire/names.hpp"
 
 namespace drover::model {
 
@@ -22,6 +23,23 @@ Change inverse(const Change& change) {
 
 const charm::Metadata& State::charm_of(const std::string& application) const {
   return get<Charm>(get<Application>(application).charm).metadata;
+}
+
+const Release& State::release_of(const Unit& unit) const {
+  const int number = std::max(unit.release, get<Application>(unit.application).floor);
+  return get<Release>(Release::key_of(unit.application, number));
+}
+
+const charm::Metadata& State::charm_of(const Unit& unit) const {
+  return get<Charm>(release_of(unit).charm).metadata;
+}
+
+bool State::is_paused(const Unit& unit) const {
+  return unit.is_paused || get<Application>(unit.application).is_paused || info().is_paused;
+}
+
+bool State::is_leader(const std::string& unit) const {
+  return get<Leadership>(wire::application_of(unit)).unit == unit;
 }
 
 int State::next_in(const std::string& sequence) const {

@@ -25,8 +25,10 @@ struct Delta {
   const Record& latest() const { return after ? *after : *before; }
 };
 
-using Tables = std::tuple<Info, ModelConfig, Sequence, Machine, Charm, Application, Config, Unit,
-                          Report, Relation, Member, Cleanup>;
+using Tables =
+    std::tuple<Info, ModelConfig, Sequence, Machine, Charm, Application, Config, Unit, Report,
+               Relation, Member, Cleanup, UnitState, Storage, Release, Rollout, Leadership,
+               ApplicationReport, ApplicationBag, Resource, Secret, SecretRevision, SecretReader>;
 using Change = boost::mp11::mp_rename<boost::mp11::mp_transform<Delta, Tables>, std::variant>;
 
 using Keys = std::set<std::string, NaturalOrder>;
@@ -60,6 +62,14 @@ class State {
 
   const Info& info() const { return get<Info>(only); }
   const charm::Metadata& charm_of(const std::string& application) const;
+
+  /// What the unit is to run, which during a rollout may be older than its application's.
+  const Release& release_of(const Unit& unit) const;
+  const charm::Metadata& charm_of(const Unit& unit) const;
+
+  /// By its own flag, its application's or the model's.
+  bool is_paused(const Unit& unit) const;
+  bool is_leader(const std::string& unit) const;
 
   /// The number that a sequence will give next.
   int next_in(const std::string& sequence) const;

@@ -6,6 +6,7 @@
 
 #include "remote/communicator.hpp"
 #include "wire/agent_config.hpp"
+#include "wire/constraints.hpp"
 #include "wire/entities.hpp"
 #include "wire/ports.hpp"
 
@@ -35,6 +36,12 @@ class Provider {
 
   /// What its user should know of it, for status. Empty if nothing.
   virtual std::string caveat() const = 0;
+
+  /// Throws `refused`, saying why, if it has no machines that meet these.
+  virtual void check_constraints(const wire::Constraints& constraints) const = 0;
+
+  /// True only if it is sure that nothing runs there. In doubt it says no, or throws.
+  virtual Task<bool> has_ended(std::string instance) = 0;
 
   /// Brings back an instance, with its files and its agent, if it should run and does not: after
   /// a reboot of the host, say. One that runs is left alone.

@@ -38,8 +38,9 @@ Opened open_relations_of(Hub& hub, const Request& request, const std::string& pa
   return lifecycle<model::Relation>(hub, model::group::relations_of(request.subject), party);
 }
 
-Opened open_config(Hub& hub, const Request& request, const std::string& party) {
-  return config(hub, request.subject, party);
+template <auto Open>
+Opened open_for_subject(Hub& hub, const Request& request, const std::string& party) {
+  return Open(hub, request.subject, party);
 }
 
 const std::map<std::string, Opener>& openers() {
@@ -55,7 +56,9 @@ const std::map<std::string, Opener>& openers() {
       {"application-units", open_units<model::group::units_of>},
       {"machine-units", open_units<model::group::units_on>},
       {"subordinates", open_units<model::group::subordinates_of>},
-      {"config", open_config},
+      {"config", open_for_subject<config>},
+      {"unit-surroundings", open_for_subject<unit_surroundings>},
+      {"machine-storage", open_for_subject<machine_storage>},
       {"relation-settings", open_in_relation<relation_settings>},
       {"relation-scope", open_in_relation<relation_scope>},
       {"relation-units", open_in_relation<relation_units>},

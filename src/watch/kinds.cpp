@@ -2,6 +2,7 @@
 
 #include "model/model_config.hpp"
 #include "model/rules/relations.hpp"
+#include "wire/names.hpp"
 
 namespace drover::watch {
 namespace {
@@ -199,6 +200,26 @@ Watch<NotifyMerge> cleanups(Hub& hub, const std::string& party) {
   return watch_topic(hub, group::all<model::Cleanup>(), party, [](const model::Change& change) {
     return std::get<Delta<model::Cleanup>>(change).after != nullptr;
   });
+}
+
+Watch<NotifyMerge> unit_surroundings(Hub& hub, const std::string& unit, const std::string& party) {
+  const std::string application = wire::application_of(unit);
+  // A change that falls under two of these is observed twice, which is harmless here.
+  const std::vector<std::string> topics{model::path_of<model::Info>(model::only),
+                                        model::path_of<Application>(application),
+                                        model::path_of<model::Leadership>(application),
+                                        group::bags_read_by(application),
+                                        group::storage_of(unit),
+                                        group::secrets_for(application),
+                                        group::readings_by(unit),
+                                        group::readings_from(application)};
+  return std::make_unique<Watcher<NotifyMerge>>(
+      hub, topics, party, NotifyMerge(),
+      [](NotifyMerge& merge, const model::Change& /*change*/) { merge.observe(); });
+}
+
+Watch<NotifyMerge> machine_storage(Hub& hub, const std::string& machine, const std::string& party) {
+  return entity(hub, group::storage_on(machine), party);
 }
 
 }  // namespace drover::watch

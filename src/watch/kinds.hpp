@@ -43,4 +43,10 @@ Watch<IdsMerge> ports(Hub& hub, const std::string& party);
 
 Watch<NotifyMerge> cleanups(Hub& hub, const std::string& party);
 
+/// That what a unit is shown of its application, its storage or its secrets may have changed.
+Watch<NotifyMerge> unit_surroundings(Hub& hub, const std::string& unit, const std::string& party);
+
+/// That storage on a machine has changed.
+Watch<NotifyMerge> machine_storage(Hub& hub, const std::string& machine, const std::string& party);
+
 }  // namespace drover::watch

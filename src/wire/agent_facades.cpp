@@ -13,14 +13,21 @@ std::string last_lines(const std::string& output, std::size_t most_bytes) {
 
 void uniter::check_size(const Commit& writes) {
   constexpr std::size_t most_kilobytes = 1024;
-  constexpr std::size_t most_relations = 100;
-  if (writes.bags.size() > most_relations) {
-    throw Error(ErrorKind::limit, "one hook may write to at most {} relations", most_relations);
-  }
-  if (encode(writes.bags).size() + encode(writes.openings).size() > most_kilobytes * 1024) {
+  constexpr std::size_t most_records = 100;
+  std::size_t records = writes.bags.size() + writes.application_bags.size();
+  for (const auto& [id, change] : writes.secrets) records += 3 + change.removed_revisions.size();
+  for (const auto& [name, count] : writes.new_storage) records += 1 + count;
+  if (records > most_records) {
     throw Error(ErrorKind::limit,
-                "the relation settings and ports that one hook writes may be at most {} KB",
-                most_kilobytes)
+                "one hook may write to at most {} relations, or a third as many secrets",
+                most_records);
+  }
+  // A secret grows by a third when it is sealed.
+  if (encode(writes).size() + (encode(writes.secrets).size() / 3) > most_kilobytes * 1024) {
+    throw Error(
+        ErrorKind::limit,
+        "the relation settings, state and secrets that one hook writes may be at most {} KB",
+        most_kilobytes)
         .with_hint("publish where the data can be fetched, not the data");
   }
 }

@@ -35,8 +35,9 @@ DROVER_FIELDS(AddModel, name, config)
 struct DestroyModel {
   std::string name;
   bool force = false;
+  bool destroys_storage = false;
 };
-DROVER_FIELDS(DestroyModel, name, force)
+DROVER_FIELDS(DestroyModel, name, force, destroys_storage)
 
 inline constexpr Method<Nothing, Overview> describe{"Controller", "Describe"};
 inline constexpr Method<AddModel, ModelSummary> add_model{"Controller", "AddModel"};

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include <vector>
 #include "base/codec.hpp"
 #include "base/time.hpp"
 
@@ -47,6 +48,14 @@ DROVER_FIELDS(Side, application, endpoint)
 /// A unit's settings in a relation.
 using Bag = std::map<std::string, std::string>;
 
+/// An empty value deletes its key.
+inline void merge_into(Bag& bag, const Bag& changes) {
+  for (const auto& [key, value] : changes) {
+    bag[key] = value;
+    if (value.empty()) bag.erase(key);
+  }
+}
+
 struct Status {
   std::string current = "unknown";
   std::string message;
@@ -65,13 +74,14 @@ struct Addresses {
 DROVER_FIELDS(Addresses, private_address, public_address)
 
 struct HookFailure {
-  std::string hook;    ///< The full name: "db-relation-changed".
-  int attempts = 0;    ///< Failures in a row.
-  std::string output;  ///< The end of what it last printed.
+  std::string hook;           ///< The full name: "db-relation-changed".
+  int attempts = 0;           ///< Failures in a row.
+  std::string output;         ///< The end of what it last printed.
+  bool is_cancelled = false;  ///< By a user, so it runs again only when resolved.
 
   bool operator==(const HookFailure&) const = default;
 };
-DROVER_FIELDS(HookFailure, hook, attempts, output)
+DROVER_FIELDS(HookFailure, hook, attempts, output, is_cancelled)
 
 /// What `drover resolved` asked for.
 enum class Resolution { none, retry, skip };
@@ -89,7 +99,44 @@ struct LogRecord {
 };
 DROVER_FIELDS(LogRecord, time, entity, level, source, message)
 
-/// What `drover exec` gives back.
+enum class CommandKind {
+  shell,
+  action,         ///< `command` is its name.
+  cancel,         ///< `command` is the unit whose hook is to be ended.
+  open_session,   ///< Starts a shell command. The result's id names the session.
+  write_session,  ///< `command` is that id. No input ends the input.
+  read_session,   ///< Likewise. It waits for output or the end, at most `session_patience`.
+};
+BOOST_DESCRIBE_ENUM(CommandKind, shell, action, cancel, open_session, write_session, read_session)
+
+/// A session that nobody has read for three times this long is ended.
+constexpr Duration session_patience = 10s;
+
+/// What a user has an agent do. It is handed over once, and is not stored.
+struct ExecCommand {
+  std::string id;  ///< The controller gives it.
+  std::string command;
+  std::int64_t timeout_ms = 0;  ///< 0 for none.
+  CommandKind kind = CommandKind::shell;
+  JsonObject parameters;
+  std::string input;  ///< In base64.
+};
+DROVER_FIELDS(ExecCommand, id, command, timeout_ms, kind, parameters, input)
+
+/// One run of a hook, for `drover history`.
+struct HookRun {
+  std::string unit;
+  std::string hook;
+  std::string remote;  ///< The unit or application that it was about, if any.
+  Timestamp started = 0;
+  std::int64_t duration_ms = 0;
+  int code = 0;
+  std::string output;               ///< Its end.
+  std::vector<std::string> causes;  ///< The nearest first.
+};
+DROVER_FIELDS(HookRun, unit, hook, remote, started, duration_ms, code, output, causes)
+
+/// What a command gives back.
 struct ExecResult {
   std::string id;
   int code = 0;
@@ -97,8 +144,15 @@ struct ExecResult {
   std::string error;   ///< Likewise.
   bool timed_out = false;
   bool truncated = false;  ///< An output passed `most_exec_output`.
+  // An action's.
+  JsonObject results;
+  std::optional<std::string> failure;  ///< The message of `action-fail`.
+  std::vector<std::string> log;
+
+  bool is_running = false;  ///< A session's command has more to say.
 };
-DROVER_FIELDS(ExecResult, id, code, output, error, timed_out, truncated)
+DROVER_FIELDS(ExecResult, id, code, output, error, timed_out, truncated, results, failure, log,
+              is_running)
 
 constexpr std::size_t most_exec_output = 4 * 1024 * 1024;
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "wire/constraints.hpp"
 #include "wire/entities.hpp"
 #include "wire/ports.hpp"
 
@@ -14,12 +15,13 @@ struct MachineStatus {
   std::string id;
   Life life = Life::alive;
   Status agent;     ///< pending, started, down or stopped.
-  Status instance;  ///< pending, running or "provisioning error".
+  Status instance;  ///< pending, running, ended or "provisioning error".
   std::string instance_id;
   std::string hostname;
   Addresses addresses;
+  std::string label;  ///< Its id in the bundle that made it.
 };
-DROVER_FIELDS(MachineStatus, id, life, agent, instance, instance_id, hostname, addresses)
+DROVER_FIELDS(MachineStatus, id, life, agent, instance, instance_id, hostname, addresses, label)
 
 struct UnitStatus {
   std::string name;
@@ -27,11 +29,15 @@ struct UnitStatus {
   std::string machine;    ///< A subordinate has its principal's.
   std::string principal;  ///< Empty unless it is a subordinate.
   Status workload;
-  Status agent;  ///< allocating, executing, idle or lost.
+  Status agent;  ///< allocating, executing, paused, idle or lost.
   Ports ports;
   Addresses addresses;
+  bool is_leader = false;
+  bool is_paused = false;  ///< Itself, as opposed to its application or the model.
+  bool is_behind = false;  ///< A rollout has yet to reach it.
 };
-DROVER_FIELDS(UnitStatus, name, life, machine, principal, workload, agent, ports, addresses)
+DROVER_FIELDS(UnitStatus, name, life, machine, principal, workload, agent, ports, addresses,
+              is_leader, is_paused, is_behind)
 
 struct ApplicationStatus {
   std::string name;
@@ -46,9 +52,18 @@ struct ApplicationStatus {
   JsonObject config;  ///< Only the values that were set.
   Status status;
   std::vector<UnitStatus> units;
+  std::string version;  ///< Of its workload.
+  int batch = 0;
+  bool is_paused = false;
+  bool is_trusted = false;
+  Constraints constraints;
+  StorageRequests storage;
+  std::map<std::string, std::string>
+      resources;  ///< The digest of each, or nothing while it has no file.
 };
 DROVER_FIELDS(ApplicationStatus, name, life, charm_id, charm_name, charm_revision, subordinate,
-              exposed, min_units, is_protected, config, status, units)
+              exposed, min_units, is_protected, config, status, units, version, batch, is_paused,
+              is_trusted, constraints, storage, resources)
 
 struct RelationStatus {
   int id = 0;
@@ -57,6 +72,15 @@ struct RelationStatus {
   std::vector<Side> sides;  ///< The provider and the requirer, or one peer.
 };
 DROVER_FIELDS(RelationStatus, id, life, scope, sides)
+
+struct StorageStatus {
+  std::string id;
+  Life life = Life::alive;
+  std::string machine;
+  std::string unit;  ///< Empty while it is detached.
+  bool is_detaching = false;
+};
+DROVER_FIELDS(StorageStatus, id, life, machine, unit, is_detaching)
 
 struct ModelStatus {
   std::string name;
@@ -67,7 +91,11 @@ struct ModelStatus {
   std::vector<MachineStatus> machines;
   std::vector<ApplicationStatus> applications;
   std::vector<RelationStatus> relations;
+  std::vector<StorageStatus> storage;
+  Constraints constraints;
+  bool is_paused = false;
 };
-DROVER_FIELDS(ModelStatus, name, uuid, life, provider, notes, machines, applications, relations)
+DROVER_FIELDS(ModelStatus, name, uuid, life, provider, notes, machines, applications, relations,
+              storage, constraints, is_paused)
 
 }  // namespace drover::wire

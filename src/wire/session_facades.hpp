@@ -14,8 +14,9 @@ struct Login {
   std::string model;
   std::string machine;  ///< An agent's. Empty for the user.
   std::string secret;
+  std::string command;  ///< What the user typed, without values, for `drover history`.
 };
-DROVER_FIELDS(Login, model, machine, secret)
+DROVER_FIELDS(Login, model, machine, secret, command)
 
 struct Welcome {
   std::string model_name;

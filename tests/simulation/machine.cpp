@@ -1,6 +1,7 @@
 #include "simulation/machine.hpp"
 
 #include <gtest/gtest.h>
+#include "wire/names.hpp"
 
 namespace drover::simulation {
 namespace {
@@ -17,6 +18,15 @@ Task<void> publish_word(agent::Launch& launch, std::string relation, std::string
       {.tool = "relation-set", .flags = {{"relation", relation}}, .operands = {"word=" + word}});
 }
 
+/// The lead may have moved since the hook asked for it.
+Task<void> publish_as_leader(agent::Launch& launch, std::string relation, std::string word) {
+  auto outcome =
+      co_await async::attempt(launch.tools({.tool = "relation-set",
+                                            .flags = {{"relation", relation}, {"app", "true"}},
+                                            .operands = {"word=" + word}}));
+  if (!outcome.failed_with(ErrorKind::denied)) outcome.value();
+}
+
 }  // namespace
 
 Task<int> Machine::run(agent::Launch launch) {
@@ -25,9 +35,12 @@ Task<int> Machine::run(agent::Launch launch) {
       fmt::format("{} {} {} {}", launch.unit, hook.kind, hook.relation, hook.remote_unit);
   stage_.tell(what);
   EXPECT_FALSE(std::exchange(is_in_hook_, true)) << "two hooks at once: " << what;
-  const std::shared_ptr<void> leaving(nullptr, [this](void*) { is_in_hook_ = false; });
-
   Charm& charm = stage_.charms[launch.unit];
+  const std::shared_ptr<void> leaving(nullptr, [this, &charm](void*) {
+    is_in_hook_ = false;
+    charm.is_sure_to_lead = false;
+  });
+
   EXPECT_TRUE(charm.unfinished.value_or(hook) == hook) << "a hook was passed over for " << what;
   charm.unfinished = hook;
   co_await stage_.clock.sleep(stage_.random.up_to(100ms));
@@ -48,21 +61,35 @@ Task<int> Machine::run(agent::Launch launch) {
   co_return 0;
 }
 
+Task<bool> Machine::leads(agent::Launch& launch, Charm& charm) {
+  if (co_await launch.tools({.tool = "is-leader"}) == false) co_return false;
+  for (const auto& [unit, other] : stage_.charms) {
+    const bool is_rival = wire::application_of(unit) == wire::application_of(launch.unit);
+    EXPECT_FALSE(is_rival && other.is_sure_to_lead) << unit << " leads beside " << launch.unit;
+  }
+  charm.is_sure_to_lead = true;
+  co_return true;
+}
+
 Task<void> Machine::act(agent::Launch& launch, test::SeenHook hook, Charm& charm) {
-  if (hook.kind == "config-changed" || hook.kind == "created") {
+  const bool is_leader = co_await leads(launch, charm);
+  if (hook.kind == "config-changed" || hook.kind == "created" || hook.kind == "leader-elected") {
     charm.word =
         from_json<std::string>(co_await launch.tools({.tool = "config-get", .operands = {"word"}}));
     for (const std::string endpoint : {"db", "peers", "logs"}) {
       const Json ids = co_await launch.tools({.tool = "relation-ids", .operands = {endpoint}});
       for (const auto& id : from_json<std::vector<std::string>>(ids)) {
         co_await publish_word(launch, id, charm.word);
+        if (is_leader) co_await publish_as_leader(launch, id, charm.word);
       }
     }
   } else if (hook.kind == "start") {
     co_await launch.tools({.tool = "open-port", .operands = {"80"}});
     co_await launch.tools({.tool = "status-set", .operands = {"active"}});
   } else if (hook.kind == "changed") {
-    const Json word = co_await launch.tools({.tool = "relation-get", .operands = {"word"}});
+    agent::ToolCall get{.tool = "relation-get", .operands = {"word"}};
+    if (hook.remote_unit.empty()) get.flags["app"] = "true";
+    const Json word = co_await launch.tools(get);
     EXPECT_FALSE(word == "from a failed hook") << launch.unit;
     charm.heard[{hook.relation, hook.remote_unit}] =
         from_json<std::optional<std::string>>(word).value_or("");

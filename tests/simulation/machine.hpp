@@ -13,9 +13,11 @@ struct Charm {
   std::optional<test::SeenHook> unfinished;  ///< It failed or was cut short, so it must come next.
   test::SeenHook last;
   int agent_of_last = 0;
+  bool is_sure_to_lead = false;  ///< It is in a hook, which was told so.
 
   std::string word;  ///< Its config's, which it publishes in every relation.
-  std::map<std::pair<std::string, std::string>, std::string> heard;  ///< By relation and unit.
+  std::map<std::pair<std::string, std::string>, std::string> heard;  ///< By relation and unit;
+  ///< with no unit, from the application.
 };
 
 /// What all machines share with the test.
@@ -23,6 +25,7 @@ struct Stage {
   async::Clock& clock;
   test::SeededRandom& random;
   bool has_faults = false;
+  bool has_skipped_hooks = false;       ///< Something was removed by force, or has ended.
   std::map<std::string, Charm> charms;  ///< By unit.
   std::vector<std::string> story;       ///< Every hook and fault, for a failure's report.
 
@@ -44,6 +47,7 @@ class Machine final : public test::MemoryDisk {
 
  private:
   Task<void> act(agent::Launch& launch, test::SeenHook hook, Charm& charm);
+  Task<bool> leads(agent::Launch& launch, Charm& charm);
 
   Stage& stage_;
   int agent_ = 0;

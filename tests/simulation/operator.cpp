@@ -43,7 +43,8 @@ Operator::Operator(World& world)
 Task<void> Operator::run(Task<void> script) {
   agent::Link lobby(world_.stage().clock, world_.network().dialer(), {.secret = user_secret});
   const auto add_model = [&]() -> Task<void> {
-    co_await lobby.call(wire::controller::add_model, {.name = "default"});
+    co_await lobby.call(wire::controller::add_model,
+                        {.name = "default", .config = {{"update-status-hook-interval", "1000h"}}});
   };
   co_await async::race(lobby.run(), add_model());
   co_await async::race(link_.run(), std::move(script));
@@ -51,7 +52,7 @@ Task<void> Operator::run(Task<void> script) {
 
 Task<void> Operator::deploy(std::string application) {
   const charm::Archive& archive = archives().at(application);
-  co_await link_.call(client::upload_charm, {to_base64(archive.bytes), true});
+  co_await link_.call(client::upload, {.data = to_base64(archive.bytes), .last = true});
   co_await link_.call(
       client::deploy,
       {.application = application, .charm_id = archive.id, .units = application == "logs" ? 0 : 2});
@@ -66,7 +67,7 @@ Task<void> Operator::deploy_all() {
 
 bool Operator::forces() {
   const bool force = random_.one_in(8);
-  has_forced_ = has_forced_ || force;
+  if (force) world_.stage().has_skipped_hooks = true;
   return force;
 }
 
@@ -102,7 +103,10 @@ Task<void> Operator::make_request() {
     return link_.call(client::update, std::move(request));
   };
   const std::size_t choice = random_.below(20);
-  if (choice < 4) {
+  if (choice < 1) {
+    co_await update(
+        {.charm_id = archives().at(application).id, .batch = static_cast<int>(random_.below(3))});
+  } else if (choice < 4) {
     co_await update({.config = {{"word", random_.token().substr(0, 4)}}});
   } else if (choice < 6) {
     co_await update({.exposed = random_.one_in(2)});
@@ -135,6 +139,19 @@ Task<void> Operator::meddle() {
   EXPECT_TRUE(outcome.ok()) << outcome.error().message();
 }
 
+Task<void> Operator::mend() {
+  co_await link_.call(client::resolve, {});
+  const wire::ModelStatus model = co_await status();
+  // What these name may have gone meanwhile.
+  for (const wire::ApplicationStatus& application : model.applications) {
+    co_await async::attempt(link_.call(client::pause, {application.name, false}));
+  }
+  for (const wire::MachineStatus& machine : model.machines) {
+    if (machine.instance.current != "ended") continue;
+    co_await async::attempt(link_.call(client::replace_machine, {.name = machine.id}));
+  }
+}
+
 Task<void> Operator::settle() {
   constexpr Duration patience = 10min;
   client::WaitResult result;
@@ -142,7 +159,7 @@ Task<void> Operator::settle() {
   for (int round = 0; round < 20; ++round) {
     result = co_await link_.call(client::wait, patience.count());
     if (result.verdict != client::Verdict::failed) break;
-    co_await link_.call(client::resolve, {});
+    co_await mend();
     co_await world_.stage().clock.sleep(5s);
   }
   if (result.verdict == client::Verdict::settled) co_return;

@@ -21,26 +21,23 @@ class Operator {
   /// Makes one request at random. The model may well refuse it.
   Task<void> meddle();
 
-  /// Waits as `drover wait` does, and resolves the hooks that it gives up on.
+  /// Waits as `drover wait` does, and does what it advises when it gives up.
   Task<void> settle();
 
   Task<wire::ModelStatus> status() { return link_.call(wire::client::status, {}); }
-  Task<void> remove_all() { co_await link_.call(wire::client::remove_all, false); }
-
-  /// Whether anything was removed without its hooks.
-  bool has_forced() const { return has_forced_; }
+  Task<void> remove_all() { co_await link_.call(wire::client::remove_all, {}); }
 
  private:
   Task<void> deploy(std::string application);
   Task<void> relate_at_random(bool remove);
   Task<void> remove_a_unit_or_machine();
   Task<void> make_request();
+  Task<void> mend();
   bool forces();
 
   World& world_;
   test::SeededRandom& random_;
   agent::Link link_;
-  bool has_forced_ = false;
 };
 
 }  // namespace drover::simulation

@@ -49,6 +49,7 @@ void expect_unit_converged(World& world, const wire::ModelStatus& model,
   for (const auto& [relation, others] : charm.order.members()) {
     for (const std::string& other : others) {
       EXPECT_EQ((charm.heard[{relation, other}]), world.stage().charms[other].word) << other;
+      EXPECT_EQ((charm.heard[{relation, ""}]), world.stage().charms[other].word) << other;
     }
   }
 }
@@ -81,6 +82,8 @@ Task<void> expect_converged(World& world, Operator& user) {
   for (const auto& [id, instance] : world.instances()) expect_machine_converged(instance, model);
   for (const wire::ApplicationStatus& application : model.applications) {
     EXPECT_GE(application.units.size(), application.min_units) << application.name;
+    EXPECT_EQ(std::ranges::count(application.units, true, &wire::UnitStatus::is_leader),
+              application.units.empty() ? 0 : 1);
     for (const wire::UnitStatus& unit : application.units)
       expect_unit_converged(world, model, unit);
   }
@@ -92,7 +95,9 @@ Task<void> make_trouble(World& world, const bool& is_over) {
   test::SeededRandom& random = world.stage().random;
   while (!is_over) {
     co_await world.stage().clock.sleep(random.up_to(1500ms));
-    if (random.one_in(8)) {
+    if (random.one_in(20)) {
+      co_await world.end_an_instance();
+    } else if (random.one_in(8)) {
       co_await world.crash_controller();
     } else if (random.one_in(3)) {
       world.network().cut_one();
@@ -129,7 +134,7 @@ Task<void> life_of_a_model(World& world, Operator& user) {
   co_await expect_converged(world, user);
   EXPECT_TRUE(world.instances().empty());
   EXPECT_TRUE((co_await user.status()).applications.empty());
-  if (user.has_forced()) co_return;
+  if (world.stage().has_skipped_hooks) co_return;
   for (const auto& [unit, charm] : world.stage().charms) {
     EXPECT_TRUE(charm.order.is_removed()) << unit;
   }

@@ -17,7 +17,14 @@ class World::Cloud final : public provider::Provider {
 
   Task<void> revive(std::string id) override {
     co_await travel();
-    find(id);
+    if (find(id).has_ended) throw Error(ErrorKind::not_found, "instance {} has ended", id);
+  }
+
+  void check_constraints(const wire::Constraints& /*constraints*/) const override {}
+
+  Task<bool> has_ended(std::string id) override {
+    co_await travel();
+    co_return !world_.instances_.contains(id) || find(id).has_ended;
   }
 
   Task<provider::Instance> start_instance(provider::Tag tag) override {
@@ -130,6 +137,7 @@ Task<void> World::be_controller() {
 
 void World::start_agent(const std::string& instance) {
   if (!instances_.contains(instance) || !instances_.at(instance).agent) return;
+  if (instances_.at(instance).has_ended) return;
   instances_.at(instance).machine->note_crash();
   processes_.start(instance, [this, copy = instances_.at(instance)] { return be_agent(copy); });
 }
@@ -154,6 +162,15 @@ Task<void> World::crash_an_agent() {
   co_await processes_.stop(instance);
   co_await clock_.sleep(random_.up_to(1s));
   start_agent(instance);
+}
+
+Task<void> World::end_an_instance() {
+  if (instances_.empty()) co_return;
+  const std::string instance = random_.pick(keys_of(instances_));
+  stage_.tell(instance + " ends");
+  stage_.has_skipped_hooks = true;
+  co_await processes_.stop(instance);
+  if (instances_.contains(instance)) instances_.at(instance).has_ended = true;
 }
 
 }  // namespace drover::simulation

@@ -20,6 +20,7 @@ class World {
     wire::Ports ports;
     std::shared_ptr<Machine> machine;
     std::optional<wire::AgentConfig> agent;
+    bool has_ended = false;
   };
 
   explicit World(std::uint64_t seed);
@@ -34,6 +35,8 @@ class World {
   /// Each stops the process wherever it is, and starts it again a moment later.
   Task<void> crash_controller();
   Task<void> crash_an_agent();
+  /// For good.
+  Task<void> end_an_instance();
 
  private:
   class Cloud;

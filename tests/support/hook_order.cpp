@@ -7,6 +7,9 @@ namespace drover::test {
 
 std::string HookOrder::take(const SeenHook& hook) {
   if (owes_changed() && std::exchange(owed_, {}) != hook) return "changed follows joined at once";
+  if (hook.kind.ends_with("-storage-attached") || hook.kind.ends_with("-storage-detaching")) {
+    return stage_ == Stage::removed ? "remove is last" : "";
+  }
   if ((stage_ == Stage::fresh) != (hook.kind == "install")) return "install is first, and once";
   if (stage_ == Stage::removed) return "remove is last";
   if (stage_ == Stage::stopped && hook.kind != "remove") return "only remove follows stop";
@@ -18,6 +21,10 @@ std::string HookOrder::take_own(const std::string& kind) {
     stage_ = Stage::installed;
   } else if (kind == "config-changed") {
     stage_ = std::max(stage_, Stage::configured);
+  } else if (kind == "update-status" || kind.starts_with("secret-")) {
+    if (!is_started()) return kind + " comes after start";
+  } else if (kind == "upgrade-charm" || kind.starts_with("leader-")) {
+    return "";
   } else if (kind == "start") {
     if (std::exchange(stage_, Stage::started) != Stage::configured) {
       return "start comes once, after config-changed";
@@ -44,6 +51,9 @@ std::string HookOrder::take_in_relation(const SeenHook& hook) {
     if (!is_started()) return "joined comes after start";
     owed_ = {"changed", hook.relation, hook.remote_unit};
     return units.insert(hook.remote_unit).second ? "" : "joined comes once for a unit";
+  }
+  if (hook.kind == "changed" && hook.remote_unit.empty()) {
+    return is_started() ? "" : "an application's changed comes after start";
   }
   if (hook.kind == "changed") return units.contains(hook.remote_unit) ? "" : "changed needs joined";
   if (hook.kind == "departed")

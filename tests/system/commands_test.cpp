@@ -62,8 +62,8 @@ TEST_F(Commands, ConfigChangesAllOrNothing) {
 
   change("config web --reset port");
   EXPECT_EQ(exec("web/0", "echo $(config-get port) $(config-get debug)"), "80 True");
-  EXPECT_THAT(journal("web/0"), ElementsAre("install", "config-changed", "start", "config-changed",
-                                            "config-changed"));
+  EXPECT_THAT(journal("web/0"), ElementsAre("install", "leader-elected", "config-changed", "start",
+                                            "config-changed", "config-changed"));
 }
 
 TEST_F(Commands, IntegrateListsTheCandidatesOfAnAmbiguousPair) {
@@ -76,6 +76,40 @@ TEST_F(Commands, IntegrateListsTheCandidatesOfAnAmbiguousPair) {
   drover("integrate db twice:spare");
   EXPECT_EQ(status().at("/applications/twice/relations/spare/0/related-application"), "db");
   EXPECT_THAT(refusal("integrate twice:spare db"), HasSubstr("already"));
+}
+
+TEST_F(Commands, AnswerToTheNameJuju) {
+  bootstrap();
+  fs::create_symlink(program, folder / "juju");
+  program = folder / "juju";
+  EXPECT_THAT(text_at(parse_json(drover("version --format json --all")), "/version"),
+              testing::MatchesRegex("3\\.6\\.[0-9]+-[a-z]+-[a-z0-9]+"));
+
+  drover("add-model --no-switch trial");
+  drover("deploy --model drover:admin/trial ./db --num-units 2");
+  drover("wait --model trial");
+  EXPECT_THAT(status("--model admin/trial").units(), ElementsAre("db/0", "db/1"));
+  EXPECT_EQ(text_at(parse_json(drover("show-model trial --format json")), "/trial/short-name"),
+            "trial");
+  drover("destroy-model trial --no-prompt --destroy-storage --force");
+  EXPECT_THAT(instances(), IsEmpty());
+}
+
+TEST_F(Commands, SayWhatToDoInPlaceOfWhatIsOutOfScope) {
+  write_charm("pod", "containers: {main: {resource: image}}");
+  bootstrap();
+  EXPECT_THAT(refusal("deploy postgresql"), AllOf(HasSubstr("Charmhub"), HasSubstr(".charm")));
+  EXPECT_THAT(refusal("deploy ./pod"), AllOf(HasSubstr("Kubernetes"), HasSubstr("machine")));
+  EXPECT_THAT(attempt("offer db:db").error, HasSubstr("in one model"));
+}
+
+TEST_F(Commands, HoldMachinesToTheirConstraints) {
+  bootstrap();
+  EXPECT_THAT(refusal("deploy ./db --constraints cores=99999"), HasSubstr("no machine meets"));
+  EXPECT_THAT(attempt("set-model-constraints cores=99999").error, HasSubstr("will fail to start"));
+  change("deploy ./db --constraints cores=1");
+  drover("add-machine");
+  EXPECT_THAT(refusal("wait"), AllOf(HasSubstr("machine 1"), HasSubstr("cores=99999")));
 }
 
 TEST_F(Commands, ExecPassesOnOutputAndStatus) {

@@ -115,7 +115,7 @@ TEST_F(Crash, OrSilenceOfAnAgentIsNamedAndDestroysNothing) {
   kill(agent, SIGCONT);
   drover("wait");
   EXPECT_EQ(agent_of("0"), agent);
-  EXPECT_THAT(journal("db/0"), ElementsAre("install", "config-changed", "start"));
+  EXPECT_THAT(journal("db/0"), ElementsAre("install", "leader-elected", "config-changed", "start"));
 }
 
 }  // namespace

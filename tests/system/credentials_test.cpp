@@ -28,7 +28,12 @@ std::vector<wire::Request> reads_of(const std::string& machine, const std::strin
   return {request(wire::machiner::life, machine),
           request(wire::deployer::units, machine),
           request(wire::uniter::view, unit),
-          request(wire::uniter::read_charm, {.unit = unit}),
+          request(wire::uniter::read_state, unit),
+          request(wire::uniter::goal_state, unit),
+          request(wire::uniter::leader_settings, unit),
+          request(wire::uniter::leading_term, unit),
+          request(wire::uniter::owned_secrets, unit),
+          request(wire::deployer::doomed_storage, machine),
           request(wire::uniter::read_bag, {unit, relation, unit}),
           request(wire::machiner::watch, {"machine", machine, 0, machine}),
           request(wire::deployer::watch, {"machine-units", machine, 0, machine}),
@@ -49,7 +54,7 @@ class Credentials : public System {
     change("integrate web db");
     agent = decode<wire::AgentConfig>(
         read_file(provider::plain_agent_folder(instance_of("0")) / wire::agent_config_file));
-    login = {agent.model_uuid, agent.machine, agent.secret};
+    login = {.model = agent.model_uuid, .machine = agent.machine, .secret = agent.secret};
     // A machine has one connection, so its own agent must not take this one's place.
     kill(agent_of("0"), SIGSTOP);
   }
@@ -88,11 +93,14 @@ TEST_F(Credentials, OfAnAgentReadItsOwnEntitiesAndNoOthers) {
 
   std::vector<wire::Request> in_its_own_name{
       request(wire::uniter::read_bag, {"ring/0", 1, "db/0"}),
+      request(wire::uniter::read_bag, {"ring/0", 1, "db"}),
       request(wire::uniter::read_bag, {"ring/0", 0, "db/0"})};
   const std::vector<std::pair<std::string, Words>> kinds_by_subject{
-      {"1", {"machine", "machine-units"}},
+      {"1", {"machine", "machine-units", "machine-storage"}},
       {"db", {"application", "application-relations", "application-units", "config"}},
-      {"db/0", {"unit", "subordinates", "relation-settings", "relation-scope", "relation-units"}},
+      {"db/0",
+       {"unit", "unit-surroundings", "subordinates", "relation-settings", "relation-scope",
+        "relation-units"}},
       {"ring/0", {"relation-settings", "relation-scope", "relation-units"}},
       {"", {"machines", "applications", "units", "relations", "min-units", "ports", "cleanups"}}};
   for (const auto& [subject, kinds] : kinds_by_subject) {
@@ -107,21 +115,26 @@ TEST_F(Credentials, OfAnAgentReadItsOwnEntitiesAndNoOthers) {
 
 TEST_F(Credentials, OfAnAgentChangeNothingOfOthersAndAreNoUsers) {
   EXPECT_THAT(
-      answers_to({request(wire::uniter::set_status, {"db/0", "blocked", "forged"}),
-                  request(wire::uniter::commit, {"db/0", "id", {{1, {{"a", "b"}}}}, {}}),
-                  request(wire::uniter::leave_scope, {"db/0", 1}),
-                  request(wire::uniter::ensure_dead, "db/0"),
-                  request(wire::deployer::remove, "db/0"),
-                  request(wire::machiner::ensure_dead, "1"), request(wire::client::status, {}),
-                  request(wire::client::watch, {.kind = "unit", .subject = "db/0"}),
-                  request(wire::client::exec, {.target = "db/0", .command = "true"}),
-                  request(wire::controller::describe, {})}),
+      answers_to(
+          {request(wire::uniter::set_status, {"db/0", "blocked", "forged"}),
+           request(wire::uniter::commit, {.unit = "db/0", .id = "id", .bags = {{1, {{"a", "b"}}}}}),
+           request(wire::uniter::leave_scope, {"db/0", 1}),
+           request(wire::uniter::ensure_dead, "db/0"), request(wire::uniter::resign, "db/0"),
+           request(wire::uniter::exec, {"db/0", "true"}),
+           request(wire::uniter::read_charm, {.unit = "db/0"}),
+           request(wire::uniter::read_resource, {.unit = "db/0"}),
+           request(wire::uniter::read_secret, {.unit = "db/0"}), request(wire::client::secrets, {}),
+           request(wire::deployer::remove, "db/0"), request(wire::machiner::ensure_dead, "1"),
+           request(wire::client::status, {}),
+           request(wire::client::watch, {.kind = "unit", .subject = "db/0"}),
+           request(wire::client::exec, {.target = "db/0", .command = {.command = "true"}}),
+           request(wire::controller::describe, {})}),
       all_denied);
   EXPECT_EQ(status().workload("db/0"), "active: started");
 
   // This is no error, as a hook's relation may be gone by its end; but it must write nothing.
-  answers_to(
-      {request(wire::uniter::commit, {"ring/0", "id", {{1, {{"greeting", "forged"}}}}, {}})});
+  answers_to({request(wire::uniter::commit,
+                      {.unit = "ring/0", .id = "id", .bags = {{1, {{"greeting", "forged"}}}}})});
   EXPECT_EQ(exec("web/0", "relation-list -r 1; relation-get -r 1 greeting db/0"),
             "db/0\nhello from db/0");
 

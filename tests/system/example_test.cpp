@@ -2,6 +2,8 @@
 
 #include <csignal>
 
+#include <atomic>
+#include <future>
 #include "base/text.hpp"
 #include "system/support/fixture.hpp"
 #include "system/support/footprint.hpp"
@@ -66,6 +68,45 @@ class Shop : public System {
     EXPECT_THAT(machines_with_instances(), Not(Contains(machine)));
   }
 
+  /// Gives a copy of the web charm, with one line of its program changed.
+  std::string web_charm_with(const std::string& line, const std::string& replacement) const {
+    remove_tree(folder / "edited");
+    fs::copy(DROVER_SOURCE_DIR "/examples/shop/charms/web", folder / "edited",
+             fs::copy_options::recursive);
+    std::string text = read_file(folder / "edited/src/app.py");
+    write_file(folder / "edited/src/app.py",
+               text.replace(text.find(line), line.size(), replacement));
+    return "./edited";
+  }
+
+  void expect_no_visit_lost_in_rolling_refreshes() {
+    std::atomic<bool> is_over = false;
+    auto visiting = std::async(std::launch::async, [&] {
+      while (!is_over) visit();
+    });
+    const std::shared_ptr<void> stop_visiting(nullptr, [&](void*) { is_over = true; });
+
+    change("refresh web --path " + web_charm_with(R"("well")", R"("better")"));
+    EXPECT_EQ(curl(url + "health").said(), "better\n");
+
+    drover("refresh web --path " + web_charm_with("import redis", "import missing"));
+    EXPECT_THAT(refusal("wait"),
+                AllOf(HasSubstr("halted, since web/0"), HasSubstr("No module named 'missing'")));
+    EXPECT_EQ(status().of_unit("web/1", "workload-status/current"), "active");
+    change("refresh web --rollback");
+    EXPECT_EQ(status().of_unit("web/0", "workload-status/current"), "active");
+
+    is_over = true;
+    visiting.get();
+  }
+
+  void expect_it_to_heal() {
+    kill_machine(status().of_unit("web/0", "machine"));
+    visit();
+    drover("wait");
+    EXPECT_THAT(units_that_serve(), ElementsAre("web/1", "web/3"));
+  }
+
   void expect_it_to_serve_without_a_controller_and_after_a_reboot() {
     end_process(controller_pid(), SIGKILL);
     EXPECT_THAT(units_that_serve(), ElementsAre("web/0", "web/1"));
@@ -121,7 +162,9 @@ TEST_F(ExampleOnLocal, ServesAndFollowsEveryChange) {
   ASSERT_NO_FATAL_FAILURE(bring_up());
   expect_it_to_grow_and_shrink();
   expect_only_what_is_exposed_to_answer();
+  expect_no_visit_lost_in_rolling_refreshes();
   expect_it_to_serve_without_a_controller_and_after_a_reboot();
+  expect_it_to_heal();
   expect_nothing_left_after_kill();
   EXPECT_TRUE(read_file("/var/lib/dpkg/status") == hosts_packages);
 }

@@ -20,7 +20,7 @@ class FailedHook : public System {
 TEST_F(FailedHook, IsRetriedUntilItSucceeds) {
   cue("db", "install", "echo try >>tries; [ $(wc -l <tries) = 3 ] || exit 1");
   drover(up("applications: {db: {charm: ./db, num_units: 1}}"));
-  EXPECT_THAT(journal("db/0"), ElementsAre("install", "config-changed", "start"));
+  EXPECT_THAT(journal("db/0"), ElementsAre("install", "leader-elected", "config-changed", "start"));
   EXPECT_EQ(exec("db/0", "wc -l <tries"), "3");
 }
 
@@ -54,8 +54,8 @@ TEST_F(FailedHook, HoldsUpRemovalButNotExecUntilItIsSkipped) {
   EXPECT_THAT(refusal("wait"), HasSubstr("config-changed"));
 
   change("resolved --all --no-retry");
-  EXPECT_THAT(journal("web/0"),
-              ElementsAre("install", "config-changed", "start", "stop", "remove"));
+  EXPECT_THAT(journal("web/0"), ElementsAre("install", "leader-elected", "config-changed", "start",
+                                            "stop", "remove"));
 }
 
 TEST_F(FailedHook, WritesNothing) {

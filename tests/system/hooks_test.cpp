@@ -60,7 +60,8 @@ TEST_F(Hooks, RunOneAtATimeOnAMachine) {
   bootstrap();
   drover("add-machine");
   change("deploy ./db -n 4 --to 0,0,0,0");
-  EXPECT_THAT(journal("db/3"), ElementsAre("install", "config-changed", "start"));
+  EXPECT_THAT(journal("db/3"),
+              ElementsAre("install", "leader-settings-changed", "config-changed", "start"));
   EXPECT_FALSE(fs::exists(folder / "clash"));
 }
 
@@ -129,12 +130,41 @@ TEST_F(Hooks, UseTheToolsForConfigStatusPortsAndAddresses) {
   EXPECT_EQ(exec("web/0", "network-get db --ingress-address"), address);
 }
 
+TEST_F(Hooks, IncludeUpdateStatusAtTheModelsInterval) {
+  bootstrap();
+  change("deploy ./db");
+  const Gate gate = hold("db/0", "update-status");
+  drover("model-config update-status-hook-interval=1s");
+  gate.await_arrival();
+  EXPECT_EQ(status().of_unit("db/0", "juju-status/message"), "running update-status hook");
+  gate.open();
+}
+
+TEST_F(Hooks, ThatFloodOrLeaveADaemonOnTheirOutputHangNothing) {
+  cue("db", "install", "seq 300000; head -c 3000000 /dev/zero | tr '\\0' x; echo; echo the end");
+  cue("db", "start", "sleep 1000 &");
+  bootstrap();
+  change("deploy ./db");
+  const std::string output = text_at(parse_json(drover("history --format json")), "/0/output");
+  EXPECT_THAT(output, AllOf(testing::EndsWith("the end\n"), testing::SizeIs(testing::Le(2048))));
+  EXPECT_THAT(drover("debug-log --limit 20"), HasSubstr("bytes are left out"));
+}
+
+TEST_F(Hooks, AreRefusedRelationDataPastItsLimit) {
+  relate_web_and_db();
+  const std::string write =
+      "exec --unit db/0 -- 'printf \"big: %0{}d\" 1 | relation-set -r 0 --file -'";
+  EXPECT_THAT(refusal(fmt::format(fmt::runtime(write), 1'100'000)), HasSubstr("at most 1024 KB"));
+  change(fmt::format(fmt::runtime(write), 1'000'000));
+  EXPECT_EQ(exec("web/0", "relation-get -r 0 big db/0 | wc -c"), "1000001");
+}
+
 TEST_F(Hooks, AreToldWhatIsWrongWithACall) {
   relate_web_and_db();
   const std::vector<std::pair<std::string, std::string>> calls{
       {"status-set actve", "active"},    {"open-port 70000", "70000"},
       {"relation-list -r 7", "7"},       {"relation-set -r 0 novalue", "novalue"},
-      {"config-get --colour", "colour"}, {"is-leader", "is-leader"}};
+      {"config-get --colour", "colour"}, {"action-get", "only in an action"}};
   for (const auto& [call, words] : calls) {
     const Ended ended = attempt("exec --unit web/0 -- " + shell_quote(call));
     EXPECT_NE(ended.status, 0) << call;

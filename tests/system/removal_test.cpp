@@ -1,16 +1,15 @@
 #include <csignal>
 
+#include "async/loop.hpp"
+#include "base/text.hpp"
+#include "model/layout.hpp"
+#include "store/sqlite_store.hpp"
 #include "system/support/fixture.hpp"
 
 namespace drover::system {
 namespace {
 
 using Removal = System;
-
-Words last(std::size_t count, Words hooks) {
-  if (hooks.size() > count) hooks.erase(hooks.begin(), hooks.end() - static_cast<int>(count));
-  return hooks;
-}
 
 TEST_F(Removal, OfAUnitWindsItDownAndTakesItsSubordinateAndMachine) {
   drover(up(three_tiers));
@@ -21,10 +20,10 @@ TEST_F(Removal, OfAUnitWindsItDownAndTakesItsSubordinateAndMachine) {
 
   EXPECT_THAT(refusal("remove-unit web/1"), HasSubstr("its subordinate " + subordinate));
   change("remove-unit web/1 --no-prompt");
-  EXPECT_THAT(last(4, journal("web/1")),
+  EXPECT_THAT(last_hooks("web/1", 4),
               ElementsAre("db-relation-departed db/0", "db-relation-broken", "stop", "remove"));
-  EXPECT_THAT(last(2, journal(subordinate)), ElementsAre("stop", "remove"));
-  EXPECT_THAT(last(1, journal("db/0")), ElementsAre("db-relation-departed web/1"));
+  EXPECT_THAT(last_hooks(subordinate, 2), ElementsAre("stop", "remove"));
+  EXPECT_THAT(last_hooks("db/0", 1), ElementsAre("db-relation-departed web/1"));
   EXPECT_THAT(status().units(), ElementsAre("db/0", testing::Ne(subordinate), "web/0"));
   EXPECT_THAT(status().machines(), Not(Contains(machine)));
   EXPECT_THAT(machines_with_instances(), Not(Contains(machine)));
@@ -89,6 +88,34 @@ TEST_F(Removal, ByForceWaitsForNoHook) {
   EXPECT_THAT(instances(), IsEmpty());
 }
 
+TEST_F(Removal, ByForceEndsWhateverFailsOrIsGoneAndLeavesNoRecord) {
+  write_charm("vault",
+              "peers: {ring: ring}\nprovides: {db: sql}\nstorage: {data: {type: filesystem}}");
+  cue("vault", "start", "state-set a=b; secret-add --owner unit key=value");
+  cue("vault", "db-relation-departed", "exit 1");
+  drover(
+      up("applications: {vault: {charm: ./vault, num_units: 2}, web: {charm: ./web, num_units: 1}, "
+         "logs: {charm: ./logs}}\n"
+         "relations: [[web, vault], [logs, web]]"));
+  kill(agent_of(status().of_unit("web/0", "machine")), SIGSTOP);
+  drover("remove-application vault web --no-prompt");
+  drover("pause");
+
+  drover("down --force --destroy-storage --no-prompt");
+  EXPECT_THAT(instances(), IsEmpty());
+
+  const std::string prefix = model::prefix_of(model_uuid());
+  end_process(controller_pid(), SIGTERM);
+  async::Loop loop;
+  const auto store = store::open_sqlite(home.store_file());
+  std::set<std::string> tables;
+  for (const store::Entry& entry :
+       loop.run(store->list(prefix, store::Detail::keys_only)).entries) {
+    tables.insert(split(entry.key.substr(prefix.size()), '/').front());
+  }
+  EXPECT_THAT(tables, ElementsAre("head", "info", "model-config", "sequence"));
+}
+
 TEST_F(Removal, OfWhatIsProtectedIsRefusedByEveryCommand) {
   drover(up("applications: {db: {charm: ./db, num_units: 1, protected: true}}"));
   for (const std::string& arguments :
@@ -119,7 +146,7 @@ TEST_F(Removal, OfEverythingAsksFirstAndReturnsWhenAllIsGone) {
   EXPECT_EQ(status().at("/applications"), "{}");
   EXPECT_EQ(status().at("/machines"), "{}");
   for (const std::string& unit : units) {
-    EXPECT_THAT(last(2, journal(unit)), ElementsAre("stop", "remove")) << unit;
+    EXPECT_THAT(last_hooks(unit, 2), ElementsAre("stop", "remove")) << unit;
     EXPECT_THAT(faults_in_order(unit), IsEmpty()) << unit;
   }
 }

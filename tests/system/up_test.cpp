@@ -99,6 +99,25 @@ TEST_F(Up, UsesTheModelThatTheBundleNames) {
   EXPECT_THAT(status("-m default").units(), IsEmpty());
 }
 
+TEST_F(Up, PlacesUnitsAndMergesOverlays) {
+  write_file(folder / "overlay.yaml", "applications:\n  logs:\n  web: {options: {title: Staging}}");
+  const std::string arguments = up("machines: {'7': {constraints: cores=1}}\n"
+                                   "applications:\n"
+                                   "  db: {charm: ./db, num_units: 1, to: ['7']}\n"
+                                   "  web: {charm: ./web, num_units: 2, to: [db/0, new]}\n"
+                                   "  logs: {charm: ./logs}\n"
+                                   "relations: [[web, db], [logs, web]]") +
+                                " --overlay overlay.yaml";
+  drover(arguments);
+
+  const Status model = status();
+  EXPECT_THAT(model.units(), ElementsAre("db/0", "web/0", "web/1"));
+  EXPECT_EQ(model.of_unit("web/0", "machine"), model.of_unit("db/0", "machine"));
+  EXPECT_THAT(model.machines(), ElementsAre("0", "1"));
+  EXPECT_EQ(exec("web/1", "config-get title"), "Staging");
+  EXPECT_THAT(drover(arguments), HasSubstr("No changes"));
+}
+
 TEST_F(Up, MayRunTwiceAtOnce) {
   const std::string arguments = up(three_tiers);
   Program other = begin(arguments);

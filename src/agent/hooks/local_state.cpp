@@ -11,6 +11,31 @@ void note_hook_done(LocalState& state, const Hook& hook) {
     case HookKind::install:
     case HookKind::remove:
       state.installed = hook.kind == HookKind::install;
+      state.charm_version = hook.charm_version;
+      break;
+    case HookKind::upgrade_charm:
+      state.charm_version = hook.charm_version;
+      state.config_hash.clear();
+      break;
+    case HookKind::update_status:
+      break;
+    case HookKind::leader_elected:
+      state.leader_term = hook.version;
+      break;
+    case HookKind::leader_settings_changed:
+      state.leader_version = hook.version;
+      break;
+    case HookKind::storage_attached:
+      state.storage.insert(hook.storage);
+      break;
+    case HookKind::storage_detaching:
+      state.storage.erase(hook.storage);
+      break;
+    case HookKind::secret_changed:
+    case HookKind::secret_rotate:
+    case HookKind::secret_expired:
+    case HookKind::secret_remove:
+      state.secret_events.insert(hook.secret.value().key());
       break;
     case HookKind::start:
     case HookKind::stop:
@@ -27,7 +52,8 @@ void note_hook_done(LocalState& state, const Hook& hook) {
       relation().changed_owed = hook.remote_unit;
       break;
     case HookKind::relation_changed:
-      relation().members[hook.remote_unit] = hook.version;
+      (hook.remote_unit.empty() ? relation().application_version
+                                : relation().members[hook.remote_unit]) = hook.version;
       relation().changed_owed.clear();
       break;
     case HookKind::relation_departed:
@@ -43,7 +69,8 @@ void note_hook_done(LocalState& state, const Hook& hook) {
 
 std::optional<wire::HookFailure> LocalState::failure() const {
   if (!pending || pending->failures == 0) return std::nullopt;
-  return wire::HookFailure{pending->hook.name(), pending->failures, pending->output};
+  return wire::HookFailure{pending->hook.name(), pending->failures, pending->output,
+                           pending->is_cancelled};
 }
 
 void apply_step(LocalState& state, const Step& step) {
@@ -53,7 +80,15 @@ void apply_step(LocalState& state, const Step& step) {
       state.pending->hook = step.hook.value();
       state.pending->running = true;
       break;
+    case StepKind::requeue:
+      state.pending.value() = {.hook = state.pending.value().hook};
+      break;
+    case StepKind::forget:
+      state.secret_events.erase(step.output);
+      break;
     case StepKind::fail:
+    case StepKind::cancel:
+      state.pending.value().is_cancelled = step.kind == StepKind::cancel;
       state.pending.value().running = false;
       state.pending.value().output = step.output;
       ++state.pending.value().failures;

@@ -17,8 +17,9 @@ struct LocalRelation {
   Versions members;          ///< Those that have joined, as their last `changed` saw them.
   std::string changed_owed;  ///< The unit that has just joined.
   bool operator==(const LocalRelation&) const = default;
+  std::int64_t application_version = 0;
 };
-DROVER_FIELDS(LocalRelation, name, members, changed_owed)
+DROVER_FIELDS(LocalRelation, name, members, changed_owed, application_version)
 
 /// A hook that has begun and not yet succeeded.
 struct PendingHook {
@@ -27,8 +28,9 @@ struct PendingHook {
   int failures = 0;  ///< In a row, since the user last resolved it.
   std::string output;
   bool operator==(const PendingHook&) const = default;
+  bool is_cancelled = false;
 };
-DROVER_FIELDS(PendingHook, hook, running, failures, output)
+DROVER_FIELDS(PendingHook, hook, running, failures, output, is_cancelled)
 
 struct LocalState {
   bool installed = false;
@@ -37,12 +39,18 @@ struct LocalState {
   std::map<int, LocalRelation> relations;
   std::optional<PendingHook> pending;
   std::optional<wire::uniter::Commit> unsent;  ///< A finished hook's writes.
+  std::string charm_version;        ///< The one that `install` or `upgrade-charm` last ran with.
+  std::int64_t leader_term = 0;     ///< The last in which it was elected.
+  std::int64_t leader_version = 0;  ///< Of the leader's settings.
+  std::set<std::string> storage;
+  std::set<std::string> secret_events;  ///< The keys of those that it has been told.
 
   /// What the model should show.
   std::optional<wire::HookFailure> failure() const;
   bool operator==(const LocalState&) const = default;
 };
-DROVER_FIELDS(LocalState, installed, started, config_hash, relations, pending, unsent)
+DROVER_FIELDS(LocalState, installed, started, config_hash, relations, pending, unsent,
+              charm_version, leader_term, leader_version, storage, secret_events)
 
 enum class StepKind {
   begin,    ///< `hook` is about to run.
@@ -50,8 +58,11 @@ enum class StepKind {
   forgive,  ///< The user asked for the pending hook to run again.
   finish,   ///< `hook` counts as done, and wrote `commit`.
   send,     ///< The controller has the unsent commit.
+  cancel,   ///< As `fail`, but a user ended it.
+  requeue,  ///< The pending hook asked for a reboot, and runs again after it.
+  forget,   ///< The secret's event whose key is `output` is over.
 };
-BOOST_DESCRIBE_ENUM(StepKind, begin, fail, forgive, finish, send)
+BOOST_DESCRIBE_ENUM(StepKind, begin, fail, forgive, finish, send, cancel, requeue, forget)
 
 /// The only way that a local state changes.
 struct Step {

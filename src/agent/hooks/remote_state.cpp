@@ -9,25 +9,31 @@ bool RemoteState::retries_hooks() const {
   return setting == nullptr || *setting != false;
 }
 
+Duration RemoteState::status_interval() const {
+  const Json* setting = model_config.if_contains("update-status-hook-interval");
+  return setting == nullptr ? 5min : parse_duration(setting->as_string());
+}
+
 bool RemoteState::is_live(const wire::uniter::RelationView& relation) const {
   return view.life == wire::Life::alive && relation.life == wire::Life::alive &&
          relation.in_scope && !relation.endpoint.implicit;
 }
 
 void RemoteState::hash_config() {
-  const auto sorted = from_json<std::map<std::string, Json>>(config);
-  config_hash = sha256(dump_json(JsonArray{to_json(sorted), Json(view.addresses.private_address),
-                                           Json(view.addresses.public_address)}));
+  const auto sorted = from_json<std::map<std::string, Json>>(view.config);
+  config_hash =
+      sha256(dump_json(JsonArray{to_json(sorted), Json(view.addresses.private_address),
+                                 Json(view.addresses.public_address), Json(view.is_trusted)}));
 }
 
 void RemoteState::take_members(int relation, const wire::RelationUnitsChange& change,
                                bool is_first) {
   const auto [entry, is_new] = members.try_emplace(relation);
-  Versions& now = entry->second.now;
-  if (is_first) now.clear();
-  for (const std::string& unit : change.departed) now.erase(unit);
-  for (const auto& [unit, version] : change.changed) now[unit] = version;
-  if (is_new) entry->second.at_start = now;
+  Versions& present = entry->second.now;
+  if (is_first) present.clear();
+  for (const std::string& unit : change.departed) present.erase(unit);
+  for (const auto& [unit, version] : change.changed) present[unit] = version;
+  if (is_new) entry->second.at_start = present;
 }
 
 }  // namespace drover::agent

@@ -1,4 +1,5 @@
 #include "agent/hooks/resolver.hpp"
+#include <array>
 
 namespace drover::agent {
 namespace {
@@ -18,17 +19,26 @@ class Resolver {
 
   /// The order of the lines is the priority of the work.
   Choice next() const {
+    if (remote_.view.leadership.must_resign) return Resign{};
     if (local_.pending) return after_failure(*local_.pending);
     if (Choice owed = in_any_relation(&Resolver::owed_changed)) return owed;
     if (remote_.view.life != Life::alive) return teardown();
-    if (!local_.installed) return Hook{.kind = HookKind::install};
+    if (!local_.installed) return attaching().value_or(Hook{.kind = HookKind::install});
+    if (local_.charm_version != remote_.charm_version())
+      return Hook{.kind = HookKind::upgrade_charm};
     if (Choice entry = entering()) return entry;
+    if (Choice lead = leadership()) return lead;
+    if (Choice secret = secrets()) return secret;
+    if (Choice storage = attaching()) return storage;
+    if (Choice storage = detaching()) return storage;
     if (local_.config_hash != remote_.config_hash) return Hook{.kind = HookKind::config_changed};
     if (!local_.started) return Hook{.kind = HookKind::start};
     if (Choice end = leaving()) return end;
     if (Choice missed = in_any_relation(&Resolver::missed_change)) return missed;
+    if (Choice changed = in_any_relation(&Resolver::application_change)) return changed;
     if (Choice joined = in_any_relation(&Resolver::joining)) return joined;
-    return in_any_relation(&Resolver::change);
+    if (Choice changed = in_any_relation(&Resolver::change)) return changed;
+    return remote_.status_is_due ? Choice(Hook{.kind = HookKind::update_status}) : std::nullopt;
   }
 
  private:
@@ -38,7 +48,9 @@ class Resolver {
     if (remote_.view.resolution == wire::Resolution::skip) {
       return Step{.kind = StepKind::finish, .hook = pending.hook};
     }
-    // A new config may be just what the hook lacked.
+    // A new charm or config may be just what the hook lacked.
+    if (pending.hook.charm_version != remote_.charm_version()) return pending.hook;
+    if (pending.is_cancelled) return std::nullopt;
     const bool is_due = remote_.retry_is_due || pending.hook.config_hash != remote_.config_hash;
     return remote_.retries_hooks() && is_due ? Choice(pending.hook) : std::nullopt;
   }
@@ -46,10 +58,50 @@ class Resolver {
   Choice teardown() const {
     if (Choice end = leaving()) return end;
     if (local_.started) return Hook{.kind = HookKind::stop};
+    if (Choice storage = detaching()) return storage;
     if (local_.installed) return Hook{.kind = HookKind::remove};
     if (remote_.view.workload.current != "terminated") return ReportTerminated{};
     if (remote_.view.has_subordinates) return std::nullopt;
     return Die{};
+  }
+
+  Choice leadership() const {
+    const wire::uniter::LeadershipView& lead = remote_.view.leadership;
+    if (lead.is_leader && lead.term != local_.leader_term) {
+      return Hook{.kind = HookKind::leader_elected, .version = lead.term};
+    }
+    if (lead.is_leader || lead.version == local_.leader_version) return std::nullopt;
+    return Hook{.kind = HookKind::leader_settings_changed, .version = lead.version};
+  }
+
+  Choice secrets() const {
+    constexpr std::array kinds{HookKind::secret_changed, HookKind::secret_rotate,
+                               HookKind::secret_expired, HookKind::secret_remove};
+    if (!local_.started) return std::nullopt;
+    std::set<std::string> over = local_.secret_events;
+    for (const wire::uniter::SecretEvent& event : remote_.view.secret_events) {
+      if (over.erase(event.key()) > 0 || event.due > remote_.now) continue;
+      return Hook{.kind = kinds.at(static_cast<std::size_t>(event.kind)), .secret = event};
+    }
+    if (over.empty()) return std::nullopt;
+    return Step{.kind = StepKind::forget, .output = *over.begin()};
+  }
+
+  Choice attaching() const {
+    for (const auto& [id, storage] : remote_.view.storage) {
+      if (storage.is_detaching || local_.storage.contains(id)) continue;
+      return Hook{.kind = HookKind::storage_attached, .storage = id};
+    }
+    return std::nullopt;
+  }
+
+  Choice detaching() const {
+    for (const auto& [id, storage] : remote_.view.storage) {
+      if (!storage.is_detaching && remote_.view.life == Life::alive) continue;
+      if (!local_.storage.contains(id)) return ReleaseStorage{id};
+      return Hook{.kind = HookKind::storage_detaching, .storage = id};
+    }
+    return std::nullopt;
   }
 
   Choice entering() const {
@@ -113,6 +165,14 @@ class Resolver {
     return std::nullopt;
   }
 
+  Choice application_change(const LocalRelation& relation) const {
+    const auto view = remote_.view.relations.find(relation.name.id);
+    if (view == remote_.view.relations.end()) return std::nullopt;
+    const std::int64_t version = view->second.application_version;
+    if (version == relation.application_version) return std::nullopt;
+    return Hook{.kind = HookKind::relation_changed, .relation = relation.name, .version = version};
+  }
+
   Choice joining(const LocalRelation& relation) const {
     const RemoteMembers* members = members_of(relation);
     if (members == nullptr) return std::nullopt;
@@ -167,6 +227,7 @@ std::optional<Operation> next_operation(const LocalState& local, const RemoteSta
   Choice choice = Resolver(local, remote).next();
   if (Hook* hook = choice ? std::get_if<Hook>(&*choice) : nullptr) {
     hook->config_hash = remote.config_hash;
+    hook->charm_version = remote.charm_version();
   }
   return choice;
 }

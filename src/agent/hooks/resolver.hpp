@@ -12,11 +12,16 @@ struct EnterScope {
 struct LeaveScope {
   int relation = 0;
 };
+struct ReleaseStorage {
+  std::string id;
+};
+struct Resign {};
 struct ReportTerminated {};
 struct Die {};
 
 /// A hook is run; a step is only written down.
-using Operation = std::variant<Hook, Step, EnterScope, LeaveScope, ReportTerminated, Die>;
+using Operation =
+    std::variant<Hook, Step, EnterScope, LeaveScope, ReleaseStorage, Resign, ReportTerminated, Die>;
 
 /// What a unit does next, or nothing if it can only wait. No hook may be running.
 std::optional<Operation> next_operation(const LocalState& local, const RemoteState& remote);

@@ -32,6 +32,9 @@ class Watches {
   /// Says that all work on the events so far is committed, and waits for more.
   Task<Events> wait(std::optional<Duration> limit = std::nullopt);
 
+  /// Waits for more, and says nothing of the work.
+  Task<Events> wait_unfinished() { return pull({.acknowledge = false}); }
+
  private:
   Task<Events> pull(wire::Next how);
   Task<Events> pull_once(wire::Next how);

@@ -4,6 +4,22 @@
 
 namespace drover::agent {
 
+Task<int> run_in_turn(Station& station, Launch launch) {
+  Running& running = station.running;
+  running.unit = launch.unit;
+  running.is_stopped = false;
+  const std::shared_ptr<void> leaving(nullptr, [&running](void*) { running.unit.clear(); });
+
+  std::optional<int> status;
+  const auto run = [&]() -> Task<void> { status = co_await station.host.run(std::move(launch)); };
+  const auto until_stopped = [&]() -> Task<void> {
+    while (!running.is_stopped) co_await running.stopped.wait();
+  };
+  co_await async::race(run(), until_stopped());
+  if (!status) throw Error(ErrorKind::interrupted, "it was cancelled");
+  co_return *status;
+}
+
 Task<wire::ExecResult> run_command(Station& station, wire::ExecCommand command, Launch launch) {
   wire::ExecResult result{.id = command.id, .code = 1};
   std::string output;
@@ -20,12 +36,14 @@ Task<wire::ExecResult> run_command(Station& station, wire::ExecCommand command, 
 
   const auto run = [&]() -> Task<void> {
     async::Semaphore::Permit turn;
-    if (!launch.unit.empty()) turn = co_await station.hook_lock.acquire();
-    auto status = co_await async::attempt(station.host.run(std::move(launch)));
+    const bool takes_turn = !launch.unit.empty();
+    if (takes_turn) turn = co_await station.hook_lock.acquire();
+    auto status = co_await async::attempt(takes_turn ? run_in_turn(station, launch)
+                                                     : station.host.run(launch));
     if (status.ok()) {
       result.code = status.value();
     } else {
-      error = status.error().message() + "\n";
+      error += status.error().message() + "\n";
     }
   };
   if (command.timeout_ms > 0) {

@@ -4,6 +4,9 @@
 
 namespace drover::agent {
 
+/// For a caller that holds the hook lock. Throws `interrupted` if `Running::stop` ends it.
+Task<int> run_in_turn(Station& station, Launch launch);
+
 /// Runs a user's command, keeping its output and its time limit. On a unit, it waits for its turn
 /// among the hooks.
 Task<wire::ExecResult> run_command(Station& station, wire::ExecCommand command, Launch launch);

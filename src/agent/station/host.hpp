@@ -4,7 +4,8 @@
 #include <map>
 
 #include "async/child_process.hpp"
-#include "wire/entities.hpp"
+#include "wire/agent_facades.hpp"
+#include "wire/ssh_keys.hpp"
 
 namespace drover::agent {
 
@@ -13,7 +14,7 @@ struct ToolCall {
   std::string tool;
   std::map<std::string, std::string> flags;  ///< By long name. A switch is "true" or absent.
   std::vector<std::string> operands;
-  wire::Bag settings;  ///< What `--file` held.
+  wire::Bag settings;  ///< What `--file` held, or a secret's content.
 };
 DROVER_FIELDS(ToolCall, tool, flags, operands, settings)
 
@@ -22,8 +23,9 @@ using ToolHandler = std::function<Task<Json>(ToolCall)>;
 
 /// A hook, or a user's command.
 struct Launch {
-  std::string unit;     ///< Empty for a command on the machine itself, which gets no tools.
-  std::string hook;     ///< Empty for a command.
+  std::string unit;  ///< Empty for a command on the machine itself, which gets no tools.
+  std::string hook;  ///< Empty for a command. For an action, its name.
+  bool is_action = false;
   std::string command;  ///< Shell text.
   Environment environment;
   async::Streams streams;
@@ -59,9 +61,23 @@ class Host {
   /// Removes all of a unit's files.
   virtual Task<void> recall(std::string unit) = 0;
 
-  virtual bool has_charm(const std::string& unit) const = 0;
-  virtual Task<void> install_charm(std::string unit, std::string archive) = 0;
+  /// Empty if it has none.
+  virtual std::string charm_id(const std::string& unit) const = 0;
+
+  /// Over an earlier charm, it leaves the files that hooks made.
+  virtual Task<void> install_charm(std::string unit, std::string id, std::string archive) = 0;
   virtual bool has_hook(const std::string& unit, const std::string& hook) const = 0;
+
+  /// The path of a resource's file. Without `bytes`, none unless it is there already.
+  virtual Task<std::optional<std::string>> keep_resource(std::string unit, std::string name,
+                                                         wire::uniter::Piece first,
+                                                         std::optional<std::string> bytes) = 0;
+
+  /// Where hooks find the storage. `location` is where the charm wants it, if anywhere.
+  virtual std::string storage_path(const std::string& id, const std::string& location) const = 0;
+  virtual void attach_storage(const std::string& id, const wire::uniter::StorageView& storage) = 0;
+  virtual void detach_storage(const std::string& id, const std::string& location) = 0;
+  virtual Task<void> destroy_storage(std::string id) = 0;
 
   /// Empty if there is none yet.
   virtual std::string read_journal(const std::string& unit) const = 0;
@@ -70,6 +86,21 @@ class Host {
 
   /// Gives the exit status, or throws why it could not start. Cancelling kills it.
   virtual Task<int> run(Launch launch) = 0;
+
+  /// Makes these the keys of drover's that may log in as root, and leaves any others.
+  virtual void authorize(const std::vector<wire::SshKey>& keys) = 0;
+
+  /// Returns once the machine is going down.
+  virtual Task<void> reboot() = 0;
+
+  /// Opens, writes to or reads from a session.
+  virtual Task<wire::ExecResult> converse(wire::ExecCommand command) = 0;
+
+  /// Returns when the session is over, and ends one that its user has left.
+  virtual Task<void> oversee_session(std::string id) = 0;
+
+  /// Answers `juju-exec` until it is cancelled.
+  virtual Task<void> serve_juju_exec(ToolHandler handler) = 0;
 };
 
 }  // namespace drover::agent

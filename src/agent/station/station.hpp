@@ -8,6 +8,18 @@
 
 namespace drover::agent {
 
+/// The hook, action or command that has the machine's turn.
+struct Running {
+  std::string unit;  ///< Empty for none.
+  bool is_stopped = false;
+  async::Signal stopped;
+
+  void stop() {
+    is_stopped = true;
+    stopped.notify();
+  }
+};
+
 /// What an agent's workers share.
 struct Station {
   const wire::AgentConfig& config;
@@ -17,6 +29,7 @@ struct Station {
   Link& link;
   LogSender& log;
   async::Semaphore hook_lock{1};  ///< One hook at a time on a machine.
+  Running running{};
 };
 
 }  // namespace drover::agent

@@ -10,7 +10,6 @@
 #include "agent/tools/toolbox.hpp"
 #include "async/descriptors.hpp"
 #include "async/worker.hpp"
-#include "charm/archive.hpp"
 #include "wire/names.hpp"
 
 namespace drover::agent {
@@ -47,17 +46,10 @@ void check_can_run(const fs::path& program, const std::string& name) {
   }
 }
 
-void sync_tree(const fs::path& folder) {
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (!entry.is_symlink()) sync_path(entry.path());
-  }
-  sync_path(folder);
-}
-
 }  // namespace
 
-SystemHost::SystemHost(const fs::path& folder, Random& random)
-    : folder_(fs::absolute(folder)), random_(random) {
+SystemHost::SystemHost(const fs::path& folder, Random& random, bool owns_system)
+    : folder_(fs::absolute(folder)), random_(random), owns_system_(owns_system) {
   if (fs::create_directory(folder_ / "units")) sync_path(folder_);
   link_tools();
   kill_leftovers(folder_ / "running");
@@ -115,24 +107,20 @@ Task<void> SystemHost::recall(std::string unit) {
   });
 }
 
-bool SystemHost::has_charm(const std::string& unit) const {
-  return fs::exists(charm_of(unit));
+std::string SystemHost::charm_id(const std::string& unit) const {
+  return CharmFolder(folder_of(unit)).id();
 }
 
-Task<void> SystemHost::install_charm(std::string unit, std::string archive) {
-  co_await async::off_loop([&] {
-    const fs::path staged = folder_of(unit) / "charm.new";
-    remove_tree(staged);
-    charm::unpack(archive, staged);
-    sync_tree(staged);
-    fs::rename(staged, charm_of(unit));
-    sync_path(folder_of(unit));
-  });
+Task<void> SystemHost::install_charm(std::string unit, std::string id, std::string archive) {
+  co_await async::off_loop([&] { CharmFolder(folder_of(unit)).install(id, archive); });
 }
 
-fs::path SystemHost::program_for(const std::string& unit, const std::string& hook) const {
+fs::path SystemHost::program_for(const std::string& unit, const std::string& hook,
+                                 bool is_action) const {
   const fs::path dispatch = charm_of(unit) / "dispatch";
-  return fs::exists(fs::symlink_status(dispatch)) ? dispatch : charm_of(unit) / "hooks" / hook;
+  return fs::exists(fs::symlink_status(dispatch))
+             ? dispatch
+             : charm_of(unit) / (is_action ? "actions" : "hooks") / hook;
 }
 
 bool SystemHost::has_hook(const std::string& unit, const std::string& hook) const {
@@ -164,7 +152,7 @@ Command SystemHost::command_for(const Launch& launch) const {
     }
   }
   if (!launch.hook.empty()) {
-    const fs::path program = program_for(launch.unit, launch.hook);
+    const fs::path program = program_for(launch.unit, launch.hook, launch.is_action);
     check_can_run(program, program.lexically_relative(command.directory));
     command.argv = {program};
   }
@@ -188,6 +176,48 @@ Task<int> SystemHost::run(Launch launch) {
   };
   co_await async::race(socket.serve(launch.tools), run_to_end());
   co_return status;
+}
+
+void SystemHost::authorize(const std::vector<wire::SshKey>& keys) {
+  if (!owns_system_) return;
+  const fs::path file = "/root/.ssh/authorized_keys";
+  const std::string mark = " (from drover)";
+  const std::string before = fs::exists(file) ? read_file(file) : "";
+
+  std::vector<std::string> lines = split(before, '\n');
+  const bool had_own =
+      std::erase_if(lines, [&](const std::string& line) { return line.ends_with(mark); }) > 0;
+  if (!had_own && keys.empty()) return;
+  if (!lines.empty() && lines.back().empty()) lines.pop_back();
+  for (const wire::SshKey& key : keys) lines.push_back(key.line() + mark);
+  lines.emplace_back();
+
+  const std::string after = join(lines, "\n");
+  if (after == before) return;
+  make_private_folder(file.parent_path());
+  replace_file(file, after);
+}
+
+Task<void> SystemHost::reboot() {
+  co_await async::run_checked({.argv = {"systemctl", "reboot"}});
+}
+
+Task<void> SystemHost::serve_juju_exec(ToolHandler handler) {
+  if (!owns_system_) co_return;
+  ToolSocket socket(random_);
+  std::string script =
+      "#!/bin/sh\n"
+      "if [ -n \"${JUJU_CONTEXT_ID-}\" ]; then echo 'ERROR juju-exec cannot run inside a hook' "
+      ">&2; exit 1; fi\n";
+  for (const auto& [name, value] : socket.variables())
+    script += fmt::format("export {}={}\n", name, shell_quote(value));
+  const fs::path program = folder_ / "juju-exec";
+  fs::remove(program);
+  fs::create_symlink(own_program(), program);
+  // Only root may read it, since it holds the socket's secret.
+  replace_file("/usr/bin/juju-exec",
+               script + fmt::format("exec {} \"$@\"\n", shell_quote(program.string())), 0700);
+  co_await socket.serve(std::move(handler));
 }
 
 }  // namespace drover::agent

@@ -88,6 +88,14 @@ ToolCall parse_tool_arguments(const Tool& tool, const std::vector<std::string>& 
       take_flag(tool, call, argument, arguments.end());
     }
   }
+  if (tool.takes_secret) {
+    std::erase_if(call.operands, [&](const std::string& operand) {
+      const bool is_value = operand.find('=') != std::string::npos;
+      if (is_value) wire::add_secret_value(call.settings, operand);
+      return is_value;
+    });
+  }
+
   const std::size_t count = call.operands.size();
   if (!call.flags.contains("help") &&
       (count < tool.fewest_operands || count > tool.most_operands)) {

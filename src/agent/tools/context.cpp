@@ -1,4 +1,5 @@
 #include "agent/tools/context.hpp"
+#include "wire/names.hpp"
 
 namespace drover::agent {
 
@@ -9,7 +10,21 @@ HookContext::HookContext(Station& station, std::string unit, const LocalState& l
       local_(local),
       remote_(remote),
       hook_(std::move(hook)),
-      commit_{.unit = unit_, .id = station.random.token()} {}
+      commit_{.unit = unit_, .id = station.random.token()} {
+  if (hook_ && hook_->kind == HookKind::secret_rotate) commit_.rotated_secret = hook_->subject();
+}
+
+Task<bool> HookContext::is_leader() {
+  const std::int64_t term = co_await ask(wire::uniter::leading_term);
+  // Writes are held to the first term that the hook saw.
+  if (commit_.term == 0) commit_.term = term;
+  co_return term != 0;
+}
+
+Task<void> HookContext::require_lead(std::string deed) {
+  if (co_await is_leader()) co_return;
+  throw Error(ErrorKind::denied, "cannot {}: {} is not the leader", deed, unit_);
+}
 
 std::vector<RelationName> HookContext::relations() const {
   std::vector<RelationName> names;
@@ -29,8 +44,17 @@ std::vector<std::string> HookContext::members_of(int relation) const {
   return keys_of(members);
 }
 
+std::set<std::string, NaturalOrder> HookContext::storage() const {
+  std::set<std::string, NaturalOrder> ids(local_.storage.begin(), local_.storage.end());
+  if (hook_ && hook_->kind == HookKind::storage_attached) ids.insert(hook_->storage);
+  return ids;
+}
+
 bool HookContext::knows(int relation, const std::string& member) const {
   if (member == unit_) return true;
+  for (const RelationName& name : relations()) {
+    if (name.id == relation && name.remote_application == member) return true;
+  }
   if (hook_ && hook_->relation && hook_->relation->id == relation && hook_->remote_unit == member) {
     return true;
   }
@@ -39,14 +63,18 @@ bool HookContext::knows(int relation, const std::string& member) const {
 }
 
 Task<wire::Bag> HookContext::settings_of(int relation, std::string member) {
-  if (member == unit_ && commit_.bags.contains(relation)) co_return commit_.bags.at(relation);
+  const bool is_own_application = member == wire::application_of(unit_);
+  const std::map<int, wire::Bag>& written =
+      member == unit_ ? commit_.bags : commit_.application_bags;
+  if ((member == unit_ || is_own_application) && written.contains(relation))
+    co_return written.at(relation);
   if (const auto cached = read_.find({relation, member}); cached != read_.end()) {
     co_return cached->second;
   }
   auto bag = co_await async::attempt(
       station_.link.call(wire::uniter::read_bag, {unit_, relation, member}));
   if (bag.failed_with(ErrorKind::denied)) {
-    if (!knows(relation, member)) {
+    if (!knows(relation, member) && !(is_own_application && co_await is_leader())) {
       throw Error(ErrorKind::denied,
                   "cannot read the settings of '{}' in relation {}: permission denied", member,
                   relation);
@@ -56,22 +84,31 @@ Task<wire::Bag> HookContext::settings_of(int relation, std::string member) {
   co_return read_[{relation, member}] = bag.value();
 }
 
-Task<void> HookContext::change_settings(int relation, wire::Bag changes) {
-  wire::Bag bag = co_await settings_of(relation, unit_);
-  for (auto& [key, value] : changes) {
-    if (value.empty()) {
-      bag.erase(key);
-    } else {
-      bag[key] = std::move(value);
-    }
-  }
-  wire::uniter::Commit larger = commit_;
-  if (bag == read_.at({relation, unit_})) {
-    larger.bags.erase(relation);
-  } else {
-    larger.bags[relation] = std::move(bag);
-  }
-  accept(std::move(larger));
+Task<void> HookContext::change_settings(int relation, std::string member, wire::Bag changes) {
+  if (member != unit_) co_await require_lead("write the application's settings");
+  wire::Bag bag = co_await settings_of(relation, member);
+  wire::merge_into(bag, changes);
+  write([&](wire::uniter::Commit& commit) {
+    std::map<int, wire::Bag>& bags = member == unit_ ? commit.bags : commit.application_bags;
+    bags[relation] = bag;
+    if (bag == read_.at({relation, member})) bags.erase(relation);
+  });
+}
+
+Task<wire::Bag> HookContext::state() {
+  if (commit_.state) co_return *commit_.state;
+  if (!state_) state_ = co_await ask(wire::uniter::read_state);
+  co_return state_.value();
+}
+
+Task<wire::Bag> HookContext::leader_settings() {
+  if (!leader_settings_) leader_settings_ = co_await ask(wire::uniter::leader_settings);
+  co_return leader_settings_.value();
+}
+
+Task<void> HookContext::change_leader_settings(wire::Bag changes) {
+  co_await station_.link.call(wire::uniter::set_leader_settings, {unit_, changes});
+  if (leader_settings_) wire::merge_into(*leader_settings_, changes);
 }
 
 const wire::uniter::Openings& HookContext::openings() const {
@@ -79,13 +116,15 @@ const wire::uniter::Openings& HookContext::openings() const {
 }
 
 void HookContext::set_openings(wire::uniter::Openings openings) {
-  wire::uniter::Commit larger = commit_;
-  larger.openings.reset();
-  if (openings != remote_.view.openings) larger.openings = std::move(openings);
-  accept(std::move(larger));
+  write([&](wire::uniter::Commit& commit) {
+    commit.openings.reset();
+    if (openings != remote_.view.openings) commit.openings = openings;
+  });
 }
 
-void HookContext::accept(wire::uniter::Commit larger) {
+void HookContext::write(const std::function<void(wire::uniter::Commit&)>& change) {
+  wire::uniter::Commit larger = commit_;
+  change(larger);
   wire::uniter::check_size(larger);
   commit_ = std::move(larger);
 }

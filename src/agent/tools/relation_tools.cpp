@@ -1,4 +1,5 @@
 #include "agent/tools/tool.hpp"
+#include "wire/names.hpp"
 
 namespace drover::agent {
 namespace {
@@ -25,31 +26,24 @@ Task<Json> relation_list(HookContext& context, const ToolCall& call) {
 
 Task<Json> relation_get(HookContext& context, const ToolCall& call) {
   const RelationName relation = chosen_relation(context, call);
-  refuse_application_flag(call, "app");
+  const bool of_application = call.flags.contains("app");
   std::string member = context.hook() ? context.hook()->remote_unit : "";
+  if (of_application) member = relation.remote_application;
   if (call.operands.size() > 1) member = call.operands[1];
+  if (of_application) member = wire::application_of(member);
   if (member.empty()) {
     throw Error(ErrorKind::invalid, "name a unit, since this hook has no remote one")
         .with_hint("relation-get -r {} KEY UNIT", relation.label());
   }
-  const wire::Bag bag = co_await context.settings_of(relation.id, member);
-  if (call.operands.empty() || call.operands[0] == "-") co_return to_json(bag);
-  const auto found = bag.find(call.operands[0]);
-  co_return found == bag.end() ? Json() : Json(found->second);
+  co_return chosen_setting(co_await context.settings_of(relation.id, member), call);
 }
 
 Task<Json> relation_set(HookContext& context, const ToolCall& call) {
   const RelationName relation = chosen_relation(context, call);
-  refuse_application_flag(call, "app");
-  wire::Bag changes = call.settings;
-  for (const std::string& pair : call.operands) {
-    const std::size_t equals = pair.find('=');
-    if (equals == 0 || equals == std::string::npos) {
-      throw Error(ErrorKind::invalid, "expected KEY=VALUE, but found '{}'", pair);
-    }
-    changes[pair.substr(0, equals)] = pair.substr(equals + 1);
-  }
-  co_await context.change_settings(relation.id, std::move(changes));
+  const std::string& unit = context.unit();
+  co_await context.change_settings(relation.id,
+                                   call.flags.contains("app") ? wire::application_of(unit) : unit,
+                                   given_settings(call));
   co_return Json();
 }
 
@@ -76,15 +70,27 @@ RelationName chosen_relation(const HookContext& context, const ToolCall& call) {
   throw Error(ErrorKind::not_found, "-r {}: relation not found", given->second);
 }
 
-void refuse_application_flag(const ToolCall& call, const std::string& flag) {
-  if (!call.flags.contains(flag)) return;
-  throw Error(ErrorKind::not_supported, "--{} is not supported, since applications have no leader",
-              flag);
+wire::Bag given_settings(const ToolCall& call) {
+  wire::Bag settings = call.settings;
+  for (const std::string& pair : call.operands) {
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw Error(ErrorKind::invalid, "expected KEY=VALUE, but found '{}'", pair);
+    }
+    settings[pair.substr(0, equals)] = pair.substr(equals + 1);
+  }
+  return settings;
+}
+
+Json chosen_setting(const wire::Bag& bag, const ToolCall& call) {
+  if (call.operands.empty() || call.operands[0] == "-") return to_json(bag);
+  const auto found = bag.find(call.operands[0]);
+  return found == bag.end() ? Json() : Json(found->second);
 }
 
 std::vector<Tool> relation_tools() {
   const ToolFlag relation{"relation", "r", "ID", "the relation, if not the hook's own"};
-  const ToolFlag application_data{"app", "", "", "not supported"};
+  const ToolFlag application_data{"app", "", "", "the application's settings, not the unit's"};
   return {
       {.name = "relation-ids",
        .operands = "[ENDPOINT]",

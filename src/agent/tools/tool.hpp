@@ -19,7 +19,8 @@ struct Tool {
   std::size_t fewest_operands = 0;
   std::size_t most_operands = 0;
   std::vector<ToolFlag> flags;
-  bool prints = false;  ///< It then also takes `--format` and `-o`.
+  bool prints = false;        ///< It then also takes `--format` and `-o`.
+  bool takes_secret = false;  ///< Its KEY=VALUE operands come as `settings`, in base64.
   Task<Json> (*run)(HookContext&, const ToolCall&) = nullptr;
 };
 
@@ -28,6 +29,10 @@ constexpr std::size_t any_number_of_operands = std::numeric_limits<std::size_t>:
 std::vector<Tool> relation_tools();
 std::vector<Tool> network_tools();
 std::vector<Tool> unit_tools();
+std::vector<Tool> state_tools();
+std::vector<Tool> action_tools();
+std::vector<Tool> secret_tools();
+std::vector<Tool> machine_tools();
 
 /// The relation that `--relation` names, or else the hook's own.
 RelationName chosen_relation(const HookContext& context, const ToolCall& call);
@@ -35,7 +40,10 @@ RelationName chosen_relation(const HookContext& context, const ToolCall& call);
 /// Throws `invalid`, with the nearest name, unless the charm has this endpoint.
 void check_endpoint(const HookContext& context, const std::string& endpoint);
 
-/// Refuses a flag that needs a leader.
-void refuse_application_flag(const ToolCall& call, const std::string& flag);
+/// What `--file` held, with the KEY=VALUE operands over it.
+wire::Bag given_settings(const ToolCall& call);
+
+/// The value that the first operand names, or null; with none, or "-", all of them.
+Json chosen_setting(const wire::Bag& bag, const ToolCall& call);
 
 }  // namespace drover::agent

@@ -4,11 +4,9 @@
 
 namespace drover::agent {
 
-/// Every name that a hook finds on its PATH. That includes Juju's tools that drover lacks, so
-/// that they can say so.
+/// Every name that a hook finds on its PATH.
 std::vector<std::string> tool_names();
 
-/// Throws `not_supported` for one that drover lacks.
 const Tool& tool_named(const std::string& name);
 
 /// Answers a hook's calls. The context must outlive them.

@@ -6,7 +6,7 @@ namespace drover::agent {
 namespace {
 
 Task<Json> config_get(HookContext& context, const ToolCall& call) {
-  const JsonObject& config = context.remote().config;
+  const JsonObject& config = context.remote().view.config;
   const auto value_of = [&](const std::string& key) {
     return config.contains(key) ? config.at(key) : Json();
   };
@@ -23,28 +23,62 @@ Task<Json> config_get(HookContext& context, const ToolCall& call) {
 }
 
 Task<Json> status_set(HookContext& context, const ToolCall& call) {
-  refuse_application_flag(call, "application");
   const std::vector<std::string> states{"active", "blocked", "maintenance", "waiting"};
   const std::string& state = call.operands.at(0);
   if (std::ranges::find(states, state) == states.end()) {
     throw Error(ErrorKind::invalid, "a charm cannot set the status '{}'", state)
         .with_nearest(state, states);
   }
-  co_await context.set_status(state, call.operands.size() > 1 ? call.operands[1] : "");
+  const std::string message = call.operands.size() > 1 ? call.operands[1] : "";
+  if (call.flags.contains("application")) {
+    co_await context.station().link.call(wire::uniter::set_status,
+                                         {context.unit(), state, message, true});
+  } else {
+    co_await context.set_status(state, message);
+  }
   co_return Json();
 }
 
 Task<Json> status_get(HookContext& context, const ToolCall& call) {
-  refuse_application_flag(call, "application");
-  const wire::Status& status = context.remote().view.workload;
-  JsonObject details{{"status", status.current}};
-  if (call.flags.contains("include-data")) {
-    details["message"] = status.message;
-    details["status-data"] = JsonObject{};
-  } else if (!call.flags.contains("format") || call.flags.at("format") == "smart") {
-    co_return Json(status.current);
+  const bool with_data = call.flags.contains("include-data");
+  const bool is_brief =
+      !with_data && (!call.flags.contains("format") || call.flags.at("format") == "smart");
+  const auto shown = [&](const wire::Status& status) -> Json {
+    if (is_brief) return Json(status.current);
+    if (!with_data) return JsonObject{{"status", status.current}};
+    return JsonObject{
+        {"status", status.current}, {"message", status.message}, {"status-data", JsonObject{}}};
+  };
+  if (!call.flags.contains("application")) co_return shown(context.remote().view.workload);
+
+  const wire::uniter::ApplicationStatuses statuses = co_await context.ask(wire::uniter::statuses);
+  if (is_brief) co_return shown(statuses.application);
+  JsonObject units;
+  for (const auto& [unit, status] : statuses.units) units[unit] = shown(status);
+  co_return JsonObject{{"application-status", shown(statuses.application)}, {"units", units}};
+}
+
+Task<Json> version_set(HookContext& context, const ToolCall& call) {
+  co_await context.station().link.call(wire::uniter::set_version,
+                                       {context.unit(), call.operands.at(0)});
+  co_return Json();
+}
+
+JsonObject goals_document(const std::map<std::string, wire::Status>& goals) {
+  JsonObject document;
+  for (const auto& [name, goal] : goals) {
+    std::string since = format_timestamp(goal.since);
+    std::ranges::replace(since, 'T', ' ');
+    document[name] = JsonObject{{"status", goal.current}, {"since", since}};
   }
-  co_return details;
+  return document;
+}
+
+Task<Json> goal_state(HookContext& context, const ToolCall& /*call*/) {
+  const wire::uniter::GoalState goal = co_await context.ask(wire::uniter::goal_state);
+  JsonObject relations;
+  for (const auto& [endpoint, goals] : goal.relations) relations[endpoint] = goals_document(goals);
+  co_return JsonObject{{"units", goals_document(goal.units)}, {"relations", relations}};
 }
 
 wire::LogLevel chosen_level(const ToolCall& call) {
@@ -65,7 +99,7 @@ Task<Json> juju_log(HookContext& context, const ToolCall& call) {
 }  // namespace
 
 std::vector<Tool> unit_tools() {
-  const ToolFlag application{"application", "", "", "not supported"};
+  const ToolFlag application{"application", "", "", "the application's, which is for its leader"};
   return {
       {.name = "config-get",
        .operands = "[KEY]",
@@ -86,6 +120,16 @@ std::vector<Tool> unit_tools() {
        .flags = {{"include-data", "", "", "with its message"}, application},
        .prints = true,
        .run = status_get},
+      {.name = "application-version-set",
+       .operands = "VERSION",
+       .summary = "Say which version of its software the application runs",
+       .fewest_operands = 1,
+       .most_operands = 1,
+       .run = version_set},
+      {.name = "goal-state",
+       .summary = "Print the units that the application and those related to it are meant to have",
+       .prints = true,
+       .run = goal_state},
       {.name = "juju-log",
        .operands = "MESSAGE...",
        .summary = "Write to the model's log",

@@ -1,13 +1,38 @@
 #include "agent/uniter/hook_run.hpp"
 
+#include "agent/station/commands.hpp"
 #include "agent/tools/toolbox.hpp"
+#include "agent/uniter/line_logger.hpp"
 
 namespace drover::agent {
 namespace {
 
-void add_hook_variables(Environment& environment, const Hook& hook, const std::string& unit) {
+void add_action_variables(Environment& environment, const wire::ExecCommand& action) {
+  environment["JUJU_DISPATCH_PATH"] = "actions/" + action.command;
+  environment["JUJU_ACTION_NAME"] = action.command;
+  environment["JUJU_ACTION_UUID"] = action.id;
+  environment["JUJU_ACTION_TAG"] = "action-" + action.id;
+}
+
+void add_hook_variables(Environment& environment, const Hook& hook, const HookContext& context) {
+  const std::string& unit = context.unit();
   environment["JUJU_HOOK_NAME"] = hook.name();
   environment["JUJU_DISPATCH_PATH"] = "hooks/" + hook.name();
+  if (!hook.storage.empty()) {
+    const auto storage = context.remote().view.storage.find(hook.storage);
+    const bool is_known = storage != context.remote().view.storage.end();
+    environment["JUJU_STORAGE_ID"] = hook.storage;
+    environment["JUJU_STORAGE_KIND"] = "filesystem";
+    environment["JUJU_STORAGE_LOCATION"] =
+        context.station().host.storage_path(hook.storage, is_known ? storage->second.location : "");
+  }
+  if (hook.secret) {
+    environment["JUJU_SECRET_ID"] = "secret:" + hook.secret->id;
+    environment["JUJU_SECRET_LABEL"] = hook.secret->label;
+    if (hook.kind == HookKind::secret_remove || hook.kind == HookKind::secret_expired) {
+      environment["JUJU_SECRET_REVISION"] = std::to_string(hook.secret->revision);
+    }
+  }
   if (!hook.relation) return;
   environment["JUJU_RELATION"] = hook.relation->endpoint;
   environment["JUJU_RELATION_ID"] = hook.relation->label();
@@ -37,45 +62,33 @@ Environment environment_of(const HookContext& context) {
         proxy == nullptr ? "" : from_json<std::string>(*proxy);
   }
   if (!agent.owns_system) environment["DROVER_SHARED_HOST"] = "1";
-  if (context.hook()) add_hook_variables(environment, *context.hook(), context.unit());
+  if (context.hook()) add_hook_variables(environment, *context.hook(), context);
+  if (context.action) add_action_variables(environment, context.action->command);
   return environment;
 }
 
-/// Turns one of a hook's outputs into log records, a line each.
-class LineLogger {
- public:
-  LineLogger(HookContext& context, wire::LogLevel level) : context_(context), level_(level) {}
-
-  void take(std::string_view bytes) {
-    constexpr std::size_t longest_line = std::size_t{16} * 1024;
-    for (const char byte : bytes) {
-      if (byte != '\n') line_ += byte;
-      if (byte == '\n' || line_.size() >= longest_line) end_line();
-    }
+Task<int> attach_and_run(Station& station, const HookContext& context, Launch launch) {
+  const Hook& hook = context.hook().value();
+  const auto storage = context.remote().view.storage.find(hook.storage);
+  if (hook.kind == HookKind::storage_attached && storage != context.remote().view.storage.end()) {
+    station.host.attach_storage(storage->first, storage->second);
   }
-
-  void end_line() {
-    if (line_.ends_with('\r')) line_.pop_back();
-    if (!line_.empty()) context_.log(level_, context_.hook().value().name(), line_);
-    line_.clear();
-  }
-
- private:
-  HookContext& context_;
-  wire::LogLevel level_;
-  std::string line_;
-};
+  if (!station.host.has_hook(launch.unit, launch.hook)) co_return 0;
+  co_return co_await run_in_turn(station, std::move(launch));
+}
 
 }  // namespace
 
 Launch launch_in(HookContext& context) {
+  const std::string hook = context.hook() ? context.hook()->name() : "";
   return {.unit = context.unit(),
-          .hook = context.hook() ? context.hook()->name() : "",
+          .hook = context.action ? context.action->command.command : hook,
+          .is_action = context.action.has_value(),
           .environment = environment_of(context),
           .tools = tools_for(context)};
 }
 
-Task<bool> run_hook_process(Station& station, HookContext& context) {
+Task<std::optional<int>> run_hook_process(Station& station, HookContext& context) {
   LineLogger output(context, wire::LogLevel::debug);
   LineLogger error(context, wire::LogLevel::warning);
   Launch launch = launch_in(context);
@@ -83,16 +96,19 @@ Task<bool> run_hook_process(Station& station, HookContext& context) {
   launch.streams = {.output = [&](std::string_view bytes) { output.take(bytes); },
                     .error = [&](std::string_view bytes) { error.take(bytes); }};
 
-  auto status = co_await async::attempt(station.host.run(std::move(launch)));
-  output.end_line();
-  error.end_line();
+  auto status = co_await async::attempt(attach_and_run(station, context, std::move(launch)));
+  output.finish();
+  error.finish();
+  if (context.reboot == Reboot::now) co_return std::nullopt;
   if (!status.ok()) {
     context.log(wire::LogLevel::error, name, status.error().message());
   } else if (status.value() != 0) {
     context.log(wire::LogLevel::error, name,
                 fmt::format("the hook ended with status {}", status.value()));
   }
-  co_return status.ok() && status.value() == 0;
+  if (status.failed_with(ErrorKind::interrupted)) co_return std::nullopt;
+  constexpr int cannot_run = 126;
+  co_return status.ok() ? status.value() : cannot_run;
 }
 
 }  // namespace drover::agent

@@ -44,8 +44,10 @@ void Journal::replay(const std::string& text) {
 
 void Journal::record(const Step& step) {
   constexpr std::size_t slack = std::size_t{64} * 1024;
+  const bool held_secrets = state_.unsent && !state_.unsent->secrets.empty();
   apply_step(state_, step);
-  if (snapshot_bytes_ == 0 || step_bytes_ > snapshot_bytes_ + slack) return compact();
+  if (snapshot_bytes_ == 0 || held_secrets || step_bytes_ > snapshot_bytes_ + slack)
+    return compact();
   const std::string line = encode(step) + '\n';
   host_.append_to_journal(unit_, line);
   step_bytes_ += line.size();

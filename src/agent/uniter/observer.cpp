@@ -16,7 +16,7 @@ Observer::Observer(Link& link, const std::string& machine, std::string unit)
   watches_.add("subordinates", unit_);
   watches_.add("machine", machine);
   watches_.add("application-relations", wire::application_of(unit_));
-  watches_.add("config", wire::application_of(unit_));
+  watches_.add("unit-surroundings", unit_);
   watches_.add("model-config", "");
   watches_.add(wire::commands_kind, unit_);
 }
@@ -36,6 +36,10 @@ Task<void> Observer::rest(std::optional<Duration> limit) {
   absorb(co_await watches_.wait(limit));
 }
 
+Task<void> Observer::stall() {
+  absorb(co_await watches_.wait_unfinished());
+}
+
 bool Observer::absorb(const Watches::Events& events) {
   for (const Watches::Event& event : events) {
     const std::string& kind = event.watch.kind;
@@ -44,8 +48,6 @@ bool Observer::absorb(const Watches::Events& events) {
                            event.is_first);
     } else if (kind == wire::commands_kind) {
       std::ranges::move(commands_in(event.value), std::back_inserter(commands_));
-    } else if (kind == "config") {
-      remote_.config = from_json<JsonObject>(event.value);
     } else if (kind == "model-config") {
       // There is no event while the store has no valid config.
       if (event.value.is_object()) remote_.model_config = event.value.get_object();

@@ -19,6 +19,9 @@ class Observer {
   /// Says that the unit has nothing left to do, and waits for news.
   Task<void> rest(std::optional<Duration> limit);
 
+  /// Waits for news with work left undone.
+  Task<void> stall();
+
   /// The unit itself has changed what its view shows.
   void doubt_view() { view_is_stale_ = true; }
 

@@ -2,11 +2,11 @@
 
 #include "agent/hooks/resolver.hpp"
 #include "agent/station/commands.hpp"
+#include "agent/tools/download.hpp"
 #include "agent/uniter/hook_run.hpp"
 #include "agent/uniter/journal.hpp"
 #include "agent/uniter/observer.hpp"
 #include "async/retry.hpp"
-#include "base/digest.hpp"
 
 namespace drover::agent {
 namespace {
@@ -20,7 +20,8 @@ class Uniter {
         unit_(std::move(unit)),
         journal_(station.host, unit_),
         observer_(station.link, station.config.machine, unit_),
-        last_attempt_(station.clock.elapsed()) {}
+        last_attempt_(station.clock.elapsed()),
+        last_status_(last_attempt_) {}
 
   Task<void> run() {
     for (;;) {
@@ -30,14 +31,17 @@ class Uniter {
       if (co_await report_failure()) continue;
       if (co_await run_commands()) continue;
 
-      const std::optional<Duration> until_retry = time_until_retry();
-      remote().retry_is_due = until_retry == 0ms;
-      if (const std::optional<Operation> operation = next_operation(local(), remote())) {
+      remote().retry_is_due = time_until_retry() == 0ms;
+      remote().status_is_due = time_until_status() == 0ms;
+      remote().now = station_.clock.now();
+      const std::optional<Operation> operation = next_operation(local(), remote());
+      if (operation && !remote().view.is_paused) {
         co_await std::visit([this](auto chosen) { return perform(std::move(chosen)); }, *operation);
-      } else {
-        co_await station_.log.flush();
-        co_await observer_.rest(until_retry);
+        continue;
       }
+      co_await station_.log.flush();
+      if (operation) announce(wire::uniter::held_activity);
+      co_await (operation ? observer_.stall() : observer_.rest(time_until_work()));
     }
   }
 
@@ -68,67 +72,135 @@ class Uniter {
 
   std::optional<Duration> time_until_retry() {
     const std::optional<wire::HookFailure> failure = local().failure();
-    if (!failure || !remote().retries_hooks()) return std::nullopt;
+    if (!failure || failure->is_cancelled || !remote().retries_hooks()) return std::nullopt;
     const Duration due = last_attempt_ + hook_retries.after(failure->attempts);
     return std::max(due - station_.clock.elapsed(), 0ms);
+  }
+
+  std::optional<Duration> time_until_status() {
+    if (remote().view.is_paused) return std::nullopt;
+    return std::max(last_status_ + remote().status_interval() - station_.clock.elapsed(), 0ms);
+  }
+
+  /// None if only news can bring work.
+  std::optional<Duration> time_until_work() {
+    if (local().pending) return time_until_retry();
+    if (!local().started || remote().view.life != wire::Life::alive) return std::nullopt;
+    std::optional<Duration> soonest = time_until_status();
+    for (const wire::uniter::SecretEvent& event : remote().view.secret_events) {
+      const Duration wait(event.due - remote().now);
+      if (wait > 0ms) soonest = std::min(wait, soonest.value_or(wait));
+    }
+    return soonest;
   }
 
   /// Returns whether there were any.
   Task<bool> run_commands() {
     const std::vector<wire::ExecCommand> commands = observer_.take_commands();
-    for (const wire::ExecCommand& command : commands) {
-      announce("running a command");
-      co_await fetch_charm();
-      HookContext context(station_, unit_, local(), remote(), std::nullopt);
-      const wire::ExecResult result = co_await run_command(station_, command, launch_in(context));
-      if (const auto commit = context.commit(); commit && result.code == 0) {
-        co_await station_.link.call(wire::uniter::commit, *commit);
-        if (commit->openings) remote().view.openings = *commit->openings;
-      }
-      co_await station_.log.flush();
-      co_await station_.link.call(wire::uniter::finish_command, {unit_, result});
-    }
+    for (const wire::ExecCommand& command : commands) co_await run_for_user(command);
     co_return !commands.empty();
   }
 
+  Task<void> run_for_user(wire::ExecCommand command) {
+    const bool is_action = command.kind == wire::CommandKind::action;
+    announce(is_action ? fmt::format("running {} action", command.command) : "running a command");
+    // An action was checked against the unit's present charm. A command must not disturb a pause.
+    if (is_action || station_.host.charm_id(unit_).empty()) co_await fetch_charm();
+    HookContext context(station_, unit_, local(), remote(), std::nullopt);
+    if (is_action) context.action = {.command = command};
+    wire::ExecResult result = co_await run_command(station_, command, launch_in(context));
+    if (context.action) {
+      result.results = std::move(context.action->result.results);
+      result.failure = std::move(context.action->result.failure);
+      result.log = std::move(context.action->result.log);
+    }
+    if (const auto commit = context.commit(); commit && result.code == 0) {
+      co_await station_.link.call(wire::uniter::commit, *commit);
+      if (commit->openings) remote().view.openings = *commit->openings;
+    }
+    co_await station_.log.flush();
+    co_await station_.link.call(wire::uniter::finish_command, {unit_, result});
+    if (context.reboot == Reboot::no || result.code != 0) co_return;
+    const async::Semaphore::Permit turn = co_await station_.hook_lock.acquire();
+    co_await reboot();
+  }
+
   Task<void> fetch_charm() {
-    if (station_.host.has_charm(unit_)) co_return;
-    std::string archive;
-    wire::uniter::CharmPiece piece;
-    for (int chunk = 0; !piece.last; ++chunk) {
-      piece = co_await station_.link.call(wire::uniter::read_charm, {unit_, chunk});
-      archive += from_base64(piece.data);
-    }
-    if (sha256(archive) != piece.charm_id) {
-      throw Error(ErrorKind::failed, "the charm's archive does not match its checksum");
-    }
-    co_await station_.host.install_charm(unit_, std::move(archive));
+    const std::string id = remote().view.charm_id;
+    if (station_.host.charm_id(unit_) == id) co_return;
+    co_await station_.host.install_charm(
+        unit_, id, co_await download(station_.link, wire::uniter::read_charm, unit_, id));
+  }
+
+  /// The caller holds the hook lock, so that no other hook is cut short.
+  Task<void> reboot() {
+    co_await send_commit();
+    announce("rebooting its machine");
+    station_.log.say(unit_, wire::LogLevel::info, "rebooting the machine");
+    co_await station_.log.flush();
+    co_await station_.host.reboot();
+    co_await async::forever();
   }
 
   void announce(const std::string& activity) {
-    station_.link.tell(wire::uniter::set_activity, {unit_, activity});
+    station_.link.tell(wire::uniter::set_activity, {.unit = unit_, .activity = activity});
+  }
+
+  void announce(const Hook& hook) {
+    const std::string subject = hook.subject();
+    const std::string activity =
+        fmt::format("running {} hook{}{}", hook.name(), subject.empty() ? "" : " for ", subject);
+    station_.link.tell(
+        wire::uniter::set_activity,
+        {unit_, activity, name_of(hook.kind), hook.relation ? hook.relation->id : 0, subject});
+    station_.log.say(
+        unit_, hook.kind == HookKind::update_status ? wire::LogLevel::debug : wire::LogLevel::info,
+        activity);
   }
 
   Task<void> perform(Hook hook) {
     co_await fetch_charm();
-    if (!hook.reaches_charm() || !station_.host.has_hook(unit_, hook.name())) {
+    if (hook.kind == HookKind::update_status) last_status_ = station_.clock.elapsed();
+    const bool has_work =
+        station_.host.has_hook(unit_, hook.name()) || hook.kind == HookKind::storage_attached;
+    if (!hook.reaches_charm() || !has_work) {
       co_return journal_.record({.kind = StepKind::finish, .hook = hook});
     }
-    const async::Semaphore::Permit turn = co_await station_.hook_lock.acquire();
-    const std::string activity =
-        fmt::format("running {} hook{}{}", hook.name(), hook.remote_unit.empty() ? "" : " for ",
-                    hook.remote_unit);
-    announce(activity);
-    station_.log.say(unit_, wire::LogLevel::info, activity);
 
+    const async::Semaphore::Permit turn = co_await station_.hook_lock.acquire();
+    announce(hook);
     journal_.record({.kind = StepKind::begin, .hook = hook});
     HookContext context(station_, unit_, local(), remote(), hook);
-    if (co_await run_hook_process(station_, context)) {
-      journal_.record({.kind = StepKind::finish, .hook = hook, .commit = context.commit()});
-    } else {
-      journal_.record({.kind = StepKind::fail, .output = context.last_output()});
-    }
+    const Timestamp started = station_.clock.now();
+    const Duration start = station_.clock.elapsed();
+    const std::optional<int> status = co_await run_hook_process(station_, context);
     last_attempt_ = station_.clock.elapsed();
+    journal_.record(ending_of(context, status));
+
+    constexpr int killed = 137;
+    station_.link.tell(wire::uniter::finish_hook, {.unit = unit_,
+                                                   .hook = hook.name(),
+                                                   .remote = hook.subject(),
+                                                   .started = started,
+                                                   .duration_ms = (last_attempt_ - start).count(),
+                                                   .code = status.value_or(killed),
+                                                   .output = context.last_output()});
+    if (context.reboot == Reboot::now || (context.reboot == Reboot::afterwards && status == 0))
+      co_await reboot();
+  }
+
+  static Step ending_of(const HookContext& context, std::optional<int> status) {
+    if (context.reboot == Reboot::now) return {.kind = StepKind::requeue};
+    if (status == 0)
+      return {.kind = StepKind::finish, .hook = context.hook(), .commit = context.commit()};
+    return {.kind = status ? StepKind::fail : StepKind::cancel, .output = context.last_output()};
+  }
+
+  Task<void> perform(Resign /*operation*/) { return change(wire::uniter::resign, unit_); }
+
+  Task<void> perform(ReleaseStorage storage) {
+    station_.host.detach_storage(storage.id, remote().view.storage.at(storage.id).location);
+    return change(wire::uniter::release_storage, {unit_, storage.id});
   }
 
   Task<void> perform(Step step) { co_return journal_.record(step); }
@@ -155,6 +227,7 @@ class Uniter {
   Journal journal_;
   Observer observer_;
   Duration last_attempt_;
+  Duration last_status_;
 };
 
 }  // namespace

@@ -25,28 +25,43 @@ class Deployer {
     const std::string& machine = station_.config.machine;
     Watches watches(station_.link, wire::deployer::watch, machine);
     watches.add("machine-units", machine);
+    watches.add("machine-storage", machine);
     for (;;) {
       for (const Watches::Event& event : co_await watches.wait()) {
+        if (event.watch.kind == "machine-storage") {
+          co_await keep_trying("destroy storage", [this] { return destroy_doomed_storage(); });
+          continue;
+        }
         // Only units that an event has named are taken on: of others, no end may be reported.
         auto units = from_json<std::set<std::string>>(event.value);
         if (event.is_first) {
           for (const auto& [unit, deployment] : deployed_) units.insert(unit);
         }
         const auto assigned = co_await station_.link.call(wire::deployer::units, machine);
-        for (const std::string& unit : units) co_await keep_trying(unit, assigned);
+        for (const std::string& unit : units) {
+          co_await keep_trying("deploy or recall " + unit,
+                               [&] { return reconcile(unit, assigned); });
+        }
       }
     }
   }
 
   /// Failing instead would end every uniter, and cut their hooks short.
-  Task<void> keep_trying(const std::string& unit, const wire::deployer::Assignments& assigned) {
+  Task<void> keep_trying(std::string job, std::function<Task<void>()> work) {
     for (int failures = 1;; ++failures) {
-      const auto outcome = co_await async::attempt(reconcile(unit, assigned));
+      const auto outcome = co_await async::attempt(work());
       if (outcome.ok()) co_return;
-      station_.log.say(
-          station_.config.machine, wire::LogLevel::error,
-          fmt::format("cannot deploy or recall {}: {}", unit, outcome.error().message()));
+      station_.log.say(station_.config.machine, wire::LogLevel::error,
+                       fmt::format("cannot {}: {}", job, outcome.error().message()));
       co_await station_.clock.sleep(async::Backoff{}.after(failures));
+    }
+  }
+
+  Task<void> destroy_doomed_storage() {
+    for (const std::string& id :
+         co_await station_.link.call(wire::deployer::doomed_storage, station_.config.machine)) {
+      co_await station_.host.destroy_storage(id);
+      co_await station_.link.call(wire::deployer::remove_storage, id);
     }
   }
 

@@ -22,7 +22,8 @@ Task<Connection> log_in(Invocation& call, std::string model) {
   const controller::Access access = running_controller(call.home);
   const api::Dialer dial = api::websocket_dialer(access.address, access.ca_certificate);
   Connection connection(call.tasks, co_await dial());
-  co_await connection.call(wire::login, {.model = std::move(model), .secret = access.secret});
+  co_await connection.call(
+      wire::login, {.model = std::move(model), .secret = access.secret, .command = call.typed});
   co_return connection;
 }
 

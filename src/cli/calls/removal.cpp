@@ -2,15 +2,15 @@
 
 #include "cli/input/consent.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/status/lookup.hpp"
 
 namespace drover::cli {
 
 std::vector<Flag> removal_flags(const std::vector<Flag>& more) {
-  std::vector<Flag> flags{model_flag(),
-                          no_prompt_flag(),
-                          force_flag(),
-                          no_wait_flag(),
-                          {.names = "--dry-run", .help = "only show what would go"}};
+  std::vector<Flag> flags{
+      model_flag(),           no_prompt_flag(),
+      force_flag(),           no_wait_flag(),
+      destroy_storage_flag(), {.names = "--dry-run", .help = "only show what would go"}};
   flags.insert(flags.end(), more.begin(), more.end());
   return flags;
 }
@@ -24,8 +24,10 @@ Task<void> remove_operands(Invocation& call, RemovalKind kind) {
   std::vector<std::string> losses;
   std::vector<wire::client::Remove> requests;
   for (const std::string& name : names) {
-    losses.push_back(kind.describe(status, name, call.arguments));
-    requests.push_back({.name = name, .force = force});
+    losses.push_back(kind.describe(status, name, call.arguments) +
+                     storage_loss(status, name, call.arguments.has("destroy-storage")));
+    requests.push_back(
+        {.name = name, .force = force, .destroys_storage = call.arguments.has("destroy-storage")});
   }
   if (call.arguments.has("dry-run")) {
     for (const std::string& loss : losses) call.console.say("Would remove {}.", loss);

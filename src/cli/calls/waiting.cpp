@@ -11,13 +11,6 @@ std::optional<std::int64_t> in_milliseconds(std::optional<Duration> duration) {
   return duration ? std::optional(duration->count()) : std::nullopt;
 }
 
-std::string obstacle_text(const wire::client::Obstacle& obstacle) {
-  std::string text = fmt::format("  {} {}\n", obstacle.entity, obstacle.reason);
-  if (!trim(obstacle.output).empty()) text += indented(obstacle.output, "    | ");
-  if (!obstacle.hint.empty()) text += fmt::format("    hint: {}\n", obstacle.hint);
-  return text;
-}
-
 }  // namespace
 
 Flag timeout_flag() {
@@ -71,12 +64,20 @@ Task<wire::client::WaitResult> await_verdict(Connection& model, Deadline deadlin
   return model.call(wire::client::wait, in_milliseconds(deadline.left()));
 }
 
+std::string obstacle_text(const wire::client::Obstacle& obstacle) {
+  std::string text = fmt::format("{} {}\n", obstacle.entity, obstacle.reason);
+  if (!trim(obstacle.output).empty()) text += indented(obstacle.output, "  | ");
+  if (!obstacle.hint.empty()) text += fmt::format("  hint: {}\n", obstacle.hint);
+  return indented(text, std::string(2 * static_cast<std::size_t>(obstacle.depth), ' '));
+}
+
 void check_settled(const wire::client::WaitResult& result, const std::string& hint) {
   if (result.verdict == wire::client::Verdict::settled) return;
   const bool timed_out = result.verdict == wire::client::Verdict::timed_out;
   std::string text =
       timed_out ? "timed out before the model settled\n" : "the model cannot settle\n";
-  for (const wire::client::Obstacle& obstacle : result.obstacles) text += obstacle_text(obstacle);
+  for (const wire::client::Obstacle& obstacle : result.obstacles)
+    text += indented(obstacle_text(obstacle), "  ");
   throw Error(timed_out ? ErrorKind::timed_out : ErrorKind::failed, "{}", trim(text))
       .with_hint("{}", hint);
 }

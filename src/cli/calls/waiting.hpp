@@ -42,4 +42,7 @@ Task<wire::client::WaitResult> await_verdict(Connection& model, Deadline deadlin
 /// Unless the model is settled, throws an error that tells of each obstacle.
 void check_settled(const wire::client::WaitResult& result, const std::string& hint);
 
+/// Its lines, indented by its depth.
+std::string obstacle_text(const wire::client::Obstacle& obstacle);
+
 }  // namespace drover::cli

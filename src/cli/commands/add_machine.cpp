@@ -1,6 +1,7 @@
 #include "cli/calls/connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/input/placement.hpp"
 
 namespace drover::cli {
 namespace {
@@ -11,9 +12,10 @@ Task<void> run_add_machine(Invocation& call) {
                 call.arguments.operands[0])
         .with_hint("the provider makes every machine; for several, give -n");
   }
-  const int count = call.arguments.count("num-machines", 1).value_or(1);
+  const wire::client::AddMachines request{call.arguments.count("num-machines", 1).value_or(1),
+                                          constraints_of(call.arguments)};
   Connection model = co_await connect_to_model(call);
-  for (const std::string& id : co_await model.call(wire::client::add_machines, count)) {
+  for (const std::string& id : co_await model.call(wire::client::add_machines, request)) {
     call.console.say("Added machine {}.", id);
   }
 }
@@ -29,7 +31,8 @@ CommandSpec add_machine_command() {
           .flags = {model_flag(),
                     {.names = "-n,--num-machines", .value = "N", .help = "how many (1)"},
                     unsupported("--base,--series", "machines run the system that the provider has"),
-                    unsupported("--constraints,--disks", "machines are as the provider makes them"),
+                    constraints_flag(),
+                    unsupported("--disks", "storage is a folder on the machine's own disk"),
                     unsupported("--private-key,--public-key", "the provider makes every machine")},
           .run = run_add_machine};
 }

@@ -10,7 +10,8 @@ Task<void> run_add_unit(Invocation& call) {
   const int count = call.arguments.count("num-units", 1).value_or(1);
   const wire::client::AddUnits request{.application = call.arguments.operands[0],
                                        .count = count,
-                                       .machines = placement_of(call.arguments, count)};
+                                       .machines = placement_of(call.arguments, count),
+                                       .storage = call.arguments.list("attach-storage")};
   Connection model = co_await connect_to_model(call);
   call.console.say("Added {}.", join(co_await model.call(wire::client::add_units, request), ", "));
 }
@@ -22,8 +23,7 @@ CommandSpec add_unit_command() {
           .operands = {"APPLICATION", 1, 1},
           .summary = "Add units to an application",
           .examples = {"drover add-unit web -n 2", "drover add-unit web --to 3"},
-          .flags = {model_flag(), num_units_flag(), to_flag(),
-                    unsupported("--attach-storage", "units have no storage")},
+          .flags = {model_flag(), num_units_flag(), to_flag(), attach_storage_flag()},
           .run = run_add_unit};
 }
 

@@ -1,42 +1,77 @@
 #pragma once
 
-// Each command is in the file of its name in this folder, and has its place in catalogue.cpp.
+// Each command is in this folder, in the file of its name or its family, and has its place in
+// catalogue.cpp.
 
 #include "cli/command.hpp"
 
 namespace drover::cli {
 
 CommandSpec accept_rewind_command();
+CommandSpec actions_command();
 CommandSpec add_machine_command();
 CommandSpec add_model_command();
+CommandSpec add_secret_command();
+CommandSpec add_ssh_key_command();
+CommandSpec add_storage_command();
 CommandSpec add_unit_command();
 CommandSpec as_root_command();
+CommandSpec attach_resource_command();
+CommandSpec attach_storage_command();
 CommandSpec bootstrap_command();
+CommandSpec cancel_command();
 CommandSpec config_command();
+CommandSpec constraints_command();
 CommandSpec controller_command();
 CommandSpec debug_log_command();
 CommandSpec deploy_command();
 CommandSpec destroy_model_command();
+CommandSpec detach_storage_command();
 CommandSpec down_command();
 CommandSpec exec_command();
 CommandSpec expose_command();
+CommandSpec grant_secret_command();
+CommandSpec history_command();
 CommandSpec integrate_command();
 CommandSpec kill_controller_command();
 CommandSpec model_config_command();
+CommandSpec model_constraints_command();
 CommandSpec models_command();
+CommandSpec pause_command();
 CommandSpec protect_command();
+CommandSpec refresh_command();
 CommandSpec remove_application_command();
 CommandSpec remove_machine_command();
 CommandSpec remove_relation_command();
+CommandSpec remove_secret_command();
+CommandSpec remove_ssh_key_command();
+CommandSpec remove_storage_command();
 CommandSpec remove_unit_command();
+CommandSpec replace_command();
 CommandSpec resolved_command();
+CommandSpec resume_command();
+CommandSpec revoke_secret_command();
+CommandSpec run_command();
+CommandSpec scp_command();
+CommandSpec secrets_command();
+CommandSpec set_constraints_command();
+CommandSpec set_model_constraints_command();
 CommandSpec show_controller_command();
+CommandSpec show_model_command();
+CommandSpec show_secret_command();
+CommandSpec show_unit_command();
+CommandSpec ssh_command();
+CommandSpec ssh_keys_command();
 CommandSpec status_command();
+CommandSpec storage_command();
 CommandSpec switch_command();
+CommandSpec trust_command();
 CommandSpec unexpose_command();
 CommandSpec unprotect_command();
 CommandSpec up_command();
+CommandSpec update_secret_command();
 CommandSpec version_command();
 CommandSpec wait_command();
+CommandSpec why_command();
 
 }  // namespace drover::cli

@@ -1,9 +1,11 @@
 #include "cli/calls/connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/input/placement.hpp"
 #include "cli/input/settings.hpp"
 #include "cli/output/format.hpp"
 #include "cli/output/table.hpp"
+#include "cli/status/lookup.hpp"
 
 namespace drover::cli {
 namespace {
@@ -13,7 +15,8 @@ const char* option_source(const wire::client::Setting& setting) {
   return setting.value.is_null() ? "unset" : "default";
 }
 
-Json config_document(const std::string& application, const wire::client::Settings& settings) {
+Json config_document(const wire::ApplicationStatus& application,
+                     const wire::client::Settings& settings) {
   JsonObject options;
   for (const auto& [key, setting] : settings) {
     JsonObject& option = options[key].emplace_object();
@@ -23,8 +26,9 @@ Json config_document(const std::string& application, const wire::client::Setting
     if (!setting.default_value.is_null()) option["default"] = setting.default_value;
     option["description"] = setting.description;
   }
-  return JsonObject{{"application", application},
-                    {"application-config", JsonObject{}},
+  const JsonObject trust{{"type", "bool"}, {"value", application.is_trusted}, {"default", false}};
+  return JsonObject{{"application", application.name},
+                    {"application-config", JsonObject{{"trust", trust}}},
                     {"settings", std::move(options)}};
 }
 
@@ -50,15 +54,29 @@ Task<void> run_config(Invocation& call) {
   const SettingsRequest request =
       settings_request(call.arguments, {operands.begin() + 1, operands.end()}, application);
 
+  const std::optional<int> batch = call.arguments.count("batch", 0);
+  const bool rolls_back = call.arguments.has("rollback");
+  if (rolls_back && (request.changes || request.key))
+    throw Error(ErrorKind::invalid, "--rollback takes no keys or values");
+  if (batch && !rolls_back && !request.changes)
+    throw Error(ErrorKind::invalid, "--batch needs a change to roll out");
+
   Connection model = co_await connect_to_model(call);
+  if (rolls_back) {
+    co_await model.call(wire::client::rollback, {.application = application, .batch_once = batch});
+    co_return call.console.say("Returning {} to its earlier config.", application);
+  }
   const wire::client::Settings settings = co_await model.call(wire::client::config, application);
   if (request.changes) {
     co_await model.update({.application = application,
-                           .config = checked_values(*request.changes, options_in(settings))});
+                           .config = checked_values(*request.changes, options_in(settings)),
+                           .batch_once = batch});
   } else if (request.key) {
     print_setting(call, settings, *request.key);
   } else if (format != Format::text) {
-    call.console.print(render_document(config_document(application, settings), format));
+    const wire::ModelStatus status = co_await model.status();
+    call.console.print(
+        render_document(config_document(find_application(status, application), settings), format));
   } else {
     call.console.print(render_table(config_rows(settings), call.console.output_has_colour()));
   }
@@ -75,7 +93,8 @@ CommandSpec config_command() {
               "from a file.",
           .examples = {"drover config web", "drover config web port",
                        "drover config web port=8080 --reset title"},
-          .flags = {model_flag(), format_flag(), reset_flag(), file_flag()},
+          .flags = {model_flag(), format_flag(), reset_flag(), file_flag(), batch_flag(),
+                    rollback_flag()},
           .run = run_config};
 }
 

@@ -1,27 +1,36 @@
+#include "cli/calls/upload.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/input/bundle_choice.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/placement.hpp"
 #include "cli/input/settings.hpp"
 #include "cli/plan/apply.hpp"
+#include "cli/plan/text.hpp"
 #include "wire/names.hpp"
 
 namespace drover::cli {
 namespace {
 
-charm::Archive load_charm_to_deploy(const std::string& given) {
-  const fs::path path = given;
-  const bool is_bundle_folder =
-      fs::exists(path / "bundle.yaml") && !fs::exists(path / "metadata.yaml");
-  if (is_bundle_folder || path.extension() == ".yaml" || path.extension() == ".yml") {
-    throw Error(ErrorKind::invalid, "{} is not a charm", given)
-        .with_hint("for a bundle, run `drover up {}`", given);
+bool names_a_bundle(const fs::path& path) {
+  return path.extension() == ".yaml" || path.extension() == ".yml" ||
+         (fs::exists(path / "bundle.yaml") && !fs::exists(path / "metadata.yaml"));
+}
+
+Task<void> deploy_bundle(Invocation& call) {
+  for (const char* flag :
+       {"num-units", "to", "config", "constraints", "storage", "attach-storage", "resource"}) {
+    if (!call.arguments.has(flag)) continue;
+    throw Error(ErrorKind::invalid, "--{} is for a charm, not a bundle", flag)
+        .with_hint("write it in the bundle, or in an --overlay");
   }
-  const bool looks_like_path = given.find_first_of("./") != std::string::npos;
-  if (given.starts_with("ch:") || (!looks_like_path && !fs::exists(path))) {
-    throw Error(ErrorKind::not_supported, "drover cannot fetch '{}' from Charmhub", given)
-        .with_hint("download the charm, and give the path of its .charm file or its folder");
-  }
-  return charm::load_archive(path);
+  if (call.arguments.operands.size() > 1)
+    throw Error(ErrorKind::invalid, "a bundle names its own applications");
+  const charm::Bundle bundle = bundle_given_to(call);
+  Connection model = co_await connect_to_model(call);
+  const wire::ModelStatus status = co_await model.status();
+  const Plan plan = make_plan(bundle, status, false);
+  call.console.print(plan_text(plan, status, call.console.output_has_colour()));
+  co_await apply_plan(model, bundle, plan);
 }
 
 int initial_units(const Arguments& arguments, const charm::Metadata& metadata) {
@@ -35,21 +44,40 @@ int initial_units(const Arguments& arguments, const charm::Metadata& metadata) {
 }
 
 Task<void> run_deploy(Invocation& call) {
-  const std::vector<std::string>& operands = call.arguments.operands;
-  const charm::Archive charm = load_charm_to_deploy(operands[0]);
+  const Arguments& arguments = call.arguments;
+  const std::vector<std::string>& operands = arguments.operands;
+  if (names_a_bundle(operands[0])) co_return co_await deploy_bundle(call);
+  if (arguments.has("overlay"))
+    throw Error(ErrorKind::invalid, "--overlay is for a bundle, not a charm");
+
+  const charm::Archive charm = load_local_charm(operands[0]);
   const std::string name = operands.size() > 1 ? operands[1] : charm.metadata.name;
   wire::check_application_name(name);
-  const int count = initial_units(call.arguments, charm.metadata);
-  const wire::client::Deploy request{
+  const ResourceFiles resources = resource_files(arguments.values("resource"), &charm.metadata);
+  const int count = initial_units(arguments, charm.metadata);
+  const wire::client::AddUnits growth{.application = name,
+                                      .count = count,
+                                      .machines = placement_of(arguments, count),
+                                      .storage = arguments.list("attach-storage")};
+  wire::client::Deploy request{
       .application = name,
       .charm_id = charm.id,
-      .config = checked_values(initial_settings(call.arguments, name), charm.metadata.options),
-      .units = count,
-      .machines = placement_of(call.arguments, count)};
+      .config = checked_values(initial_settings(arguments, name), charm.metadata.options),
+      .constraints = constraints_of(arguments),
+      .storage = storage_requests(arguments.values("storage")),
+      .is_trusted = arguments.has("trust")};
+  // Units come last if they need what only an existing application can be given.
+  const bool is_one_step = resources.empty() && growth.storage.empty();
+  if (is_one_step) {
+    request.units = growth.count;
+    request.machines = growth.machines;
+  }
 
   Connection model = co_await connect_to_model(call);
   co_await upload_charm(model, charm);
-  const wire::client::Names units = co_await model.call(wire::client::deploy, request);
+  wire::client::Names units = co_await model.call(wire::client::deploy, request);
+  co_await upload_resources(model, name, resources);
+  if (!is_one_step) units = co_await model.call(wire::client::add_units, growth);
   call.console.say("Deployed {}, with {}.", name, counted(units.size(), "unit"));
   if (charm.metadata.subordinate) {
     call.console.say("It is a subordinate: `drover integrate {} APPLICATION` gives it units.",
@@ -60,28 +88,32 @@ Task<void> run_deploy(Invocation& call) {
 }  // namespace
 
 CommandSpec deploy_command() {
-  return {
-      .name = "deploy",
-      .operands = {"CHARM [APPLICATION]", 1, 2},
-      .summary = "Add an application from a charm's folder or .charm file",
-      .details = "It returns at once. `drover wait` returns when the units are up.",
-      .examples = {"drover deploy ./charms/web -n 2 --config port=8080",
-                   "drover deploy ./redis.charm cache --to 0"},
-      .flags =
-          {model_flag(),
-           num_units_flag(),
-           to_flag(),
-           config_flag(),
-           {.names = "--force", .help = "changes nothing, since a charm's bases are not checked"},
-           unsupported("--channel,--revision", "give the path of the charm that you want"),
-           unsupported("--base,--series", "machines run the system that the provider has"),
-           unsupported("--constraints", "machines are as the provider makes them"),
-           unsupported("--storage,--attach-storage,--device", "units have no storage or devices"),
-           unsupported("--resource", "put the file in the charm"),
-           unsupported("--bind", "a model has one network, which every endpoint uses"),
-           unsupported("--trust", "drover gives charms no cloud credentials"),
-           unsupported("--overlay,--map-machines,--dry-run", "for bundles, see `drover help up`")},
-      .run = run_deploy};
+  return {.name = "deploy",
+          .operands = {"CHARM [APPLICATION]", 1, 2},
+          .summary = "Add an application from a charm's folder or .charm file",
+          .details =
+              "It returns at once. `drover wait` returns when the units are up. It also takes a "
+              "bundle, which it applies as `drover up` does.",
+          .examples = {"drover deploy ./charms/web -n 2 --config port=8080",
+                       "drover deploy ./redis.charm cache --to 0"},
+          .flags = {model_flag(),
+                    num_units_flag(),
+                    to_flag(),
+                    config_flag(),
+                    {.names = "--force",
+                     .help = "changes nothing, since a charm's bases are not checked"},
+                    unsupported("--channel,--revision", "give the path of the charm that you want"),
+                    unsupported("--base,--series", "machines run the system that the provider has"),
+                    constraints_flag(),
+                    storage_flag(),
+                    attach_storage_flag(),
+                    resource_flag(),
+                    trust_flag(),
+                    overlay_flag(),
+                    unsupported("--device", "machines get no devices"),
+                    unsupported("--bind", "a model has one network, which every endpoint uses"),
+                    unsupported("--map-machines,--dry-run", "for bundles, see `drover help up`")},
+          .run = run_deploy};
 }
 
 }  // namespace drover::cli

@@ -41,7 +41,9 @@ Task<void> destroy_and_wait(Destruction& destruction) {
   const Feed progress = co_await watch_progress(model);
   destruction.has_begun = true;
   co_await controller.call(wire::controller::destroy_model,
-                           {.name = destruction.model, .force = destruction.force});
+                           {.name = destruction.model,
+                            .force = destruction.force,
+                            .destroys_storage = destruction.call.arguments.has("destroy-storage")});
   co_await async::race(await_destruction(controller, destruction.model),
                        oversee_destruction(destruction, progress));
 }
@@ -54,7 +56,6 @@ Task<void> ask_to_destroy(Invocation& call, std::string name) {
 }
 
 Task<void> run_destroy_model(Invocation& call) {
-  call.arguments.allow_one_of({"destroy-storage", "release-storage"});
   const std::string name = model_name_in(call.arguments.operands[0]);
   const bool force = is_forced(call.arguments);
   call.arguments.duration("timeout");  // Checked before the question, and counted from its answer.
@@ -80,7 +81,10 @@ CommandSpec destroy_model_command() {
               "application refuses it.",
           .examples = {"drover destroy-model staging", "drover destroy-model staging --force -y"},
           .flags = {no_prompt_flag(), force_flag(), no_wait_flag(), timeout_flag(),
-                    storage_flag("--destroy-storage"), storage_flag("--release-storage")},
+                    destroy_storage_flag(),
+                    unsupported("--release-storage",
+                                "storage is a folder on a machine, and cannot outlive its model: "
+                                "copy it off first")},
           .run = run_destroy_model};
 }
 

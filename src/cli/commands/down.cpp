@@ -17,7 +17,8 @@ Task<void> empty_model(Invocation& call, std::string name, Deadline deadline) {
   const bool force = call.arguments.has("force");
   Connection model = co_await connect_to_model(call, name);
   const Feed progress = co_await watch_progress(model);
-  co_await model.call(wire::client::remove_all, force);
+  co_await model.call(wire::client::remove_all,
+                      {.force = force, .destroys_storage = call.arguments.has("destroy-storage")});
   check_settled(co_await await_verdict(call, progress, deadline),
                 force ? "the removal goes on"
                       : "the removal goes on; `drover down --force` waits for no hook");
@@ -45,7 +46,8 @@ CommandSpec down_command() {
               "It returns when they are gone. The model and the controller stay. A protected "
               "application refuses it.",
           .examples = {"drover down", "drover down --no-prompt -m shop"},
-          .flags = {model_flag(), no_prompt_flag(), force_flag(), timeout_flag()},
+          .flags = {model_flag(), no_prompt_flag(), force_flag(), destroy_storage_flag(),
+                    timeout_flag()},
           .run = run_down};
 }
 

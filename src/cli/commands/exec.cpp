@@ -1,5 +1,6 @@
 #include "base/digest.hpp"
 #include "cli/calls/connection.hpp"
+#include "cli/calls/execution.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/output/format.hpp"
@@ -12,9 +13,6 @@ namespace {
 
 constexpr Duration usual_exec_limit = 5min;
 
-using ExecTargets = std::set<std::string, NaturalOrder>;
-using ExecOutcomes = std::map<std::string, Outcome<wire::ExecResult>, NaturalOrder>;
-
 void check_exec_targets(const Arguments& arguments) {
   if (!arguments.has("unit") && !arguments.has("application") && !arguments.has("machine") &&
       !arguments.has("all")) {
@@ -22,11 +20,7 @@ void check_exec_targets(const Arguments& arguments) {
         .with_hint("for example: drover exec --unit web/0 -- hostname");
   }
   for (const std::string& unit : arguments.list("unit")) {
-    if (unit.ends_with("/leader")) {
-      throw Error(ErrorKind::not_supported, "applications have no leader, so there is no {}", unit)
-          .with_hint("name a unit by its number");
-    }
-    if (!wire::is_unit_name(unit)) {
+    if (!wire::is_unit_name(unit) && !unit.ends_with("/leader")) {
       throw Error(ErrorKind::invalid, "'{}' is not the name of a unit", unit)
           .with_hint("a unit is named like web/0; --application takes all of them");
     }
@@ -36,7 +30,7 @@ void check_exec_targets(const Arguments& arguments) {
 ExecTargets exec_targets(const Arguments& arguments, const wire::ModelStatus& model) {
   ExecTargets targets;
   for (const std::string& name : arguments.list("unit")) {
-    targets.insert(find_unit(model, name).name);
+    targets.insert(find_unit_or_leader(model, name).name);
   }
   for (const std::string& name : arguments.list("application")) {
     for (const auto& unit : find_application(model, name).units) targets.insert(unit.name);
@@ -51,21 +45,6 @@ ExecTargets exec_targets(const Arguments& arguments, const wire::ModelStatus& mo
     throw Error(ErrorKind::refused, "there is no unit or machine to run this on");
   }
   return targets;
-}
-
-Task<ExecOutcomes> exec_side_by_side(Connection& model, ExecTargets targets,
-                                     wire::client::Exec request) {
-  ExecOutcomes outcomes;
-  const auto exec_on = [&](wire::client::Exec one) -> Task<void> {
-    outcomes.emplace(one.target, co_await async::attempt(model.call(wire::client::exec, one)));
-  };
-  std::vector<Task<void>> tasks;
-  for (const std::string& target : targets) {
-    request.target = target;
-    tasks.push_back(exec_on(request));
-  }
-  co_await async::run_all(std::move(tasks));
-  co_return outcomes;
 }
 
 std::string target_label(const std::string& target) {
@@ -130,7 +109,7 @@ Task<void> run_exec(Invocation& call) {
   const Arguments& arguments = call.arguments;
   check_exec_targets(arguments);
   const Format format = format_of(arguments);
-  const wire::client::Exec request{
+  const wire::ExecCommand request{
       .command = join(arguments.operands, " "),
       .timeout_ms = arguments.duration("wait").value_or(usual_exec_limit).count()};
   if (valid_utf8(request.command) != request.command) {

@@ -25,7 +25,7 @@ CommandSpec remove_application_command() {
           .summary = "Remove applications, with their units and relations",
           .details = "A protected application refuses it, even with --force.",
           .examples = {"drover remove-application web"},
-          .flags = removal_flags({storage_flag("--destroy-storage")}),
+          .flags = removal_flags({}),
           .run = run_remove_application};
 }
 

@@ -40,8 +40,7 @@ CommandSpec remove_unit_command() {
               "A machine goes with its last unit. An application that falls below its minimum "
               "gets a new unit.",
           .examples = {"drover remove-unit web/2"},
-          .flags = removal_flags({storage_flag("--destroy-storage"),
-                                  unsupported("--num-units", "name the units, as in web/2")}),
+          .flags = removal_flags({unsupported("--num-units", "name the units, as in web/2")}),
           .run = run_remove_unit};
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/calls/waiting.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/input/bundle_choice.hpp"
 #include "cli/input/consent.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/plan/apply.hpp"
@@ -94,7 +95,7 @@ std::string model_for(const Invocation& call, const charm::Bundle& bundle) {
 }
 
 Task<void> run_up(Invocation& call) {
-  charm::Bundle bundle = charm::load_bundle(call.arguments.operands[0]);
+  charm::Bundle bundle = bundle_given_to(call);
   std::string model = model_for(call, bundle);
   BringUp bring_up(call, std::move(bundle), std::move(model));
   if (call.arguments.has("dry-run")) {
@@ -130,9 +131,11 @@ CommandSpec up_command() {
                  .help = "remove the applications, units and relations that the bundle lacks"},
                 no_prompt_flag(),
                 timeout_flag(),
-                unsupported("--overlay", "merge the overlay into the bundle"),
-                unsupported("--map-machines", "each unit of a bundle gets a new machine"),
-                unsupported("--trust", "drover gives charms no cloud credentials")},
+                overlay_flag(),
+                trust_flag(),
+                unsupported(
+                    "--map-machines",
+                    "a bundle's machines are its own; `drover add-unit --to` takes others")},
       .run = run_up};
 }
 

@@ -16,8 +16,8 @@ Flag no_wait_flag() {
   return {.names = "--no-wait", .help = "only with --force, which never waits"};
 }
 
-Flag storage_flag(std::string name) {
-  return {.names = std::move(name), .help = "changes nothing, since units have no storage"};
+Flag destroy_storage_flag() {
+  return {.names = "--destroy-storage", .help = "also destroy the storage, with its data"};
 }
 
 bool is_forced(const Arguments& arguments) {

@@ -9,9 +9,7 @@ namespace drover::cli {
 Flag no_prompt_flag();
 Flag force_flag();
 Flag no_wait_flag();
-
-/// Juju's flags for the storage of what is removed. There is no storage, so nothing is left to do.
-Flag storage_flag(std::string name);
+Flag destroy_storage_flag();
 
 /// `--force`. Throws for `--no-wait` without it.
 bool is_forced(const Arguments& arguments);

@@ -91,6 +91,19 @@ void reject_empty_value(const std::string& word) {
   }
 }
 
+void end_flags_at_first_operand(const CommandSpec& command, std::vector<std::string>& words) {
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (!looks_like_flag(*word)) {
+      words.insert(word, "--");
+      return;
+    }
+    const auto takes_next = [&](const Flag& flag) {
+      return !flag.value.empty() && std::ranges::count(flag.spellings(), *word) > 0;
+    };
+    if (std::ranges::any_of(command.flags, takes_next) && word + 1 != words.end()) ++word;
+  }
+}
+
 void check_operand_count(const CommandSpec& command, const std::vector<std::string>& operands) {
   if (operands.size() < command.operands.least) {
     throw Error(ErrorKind::invalid, "drover {} needs {}", command.name, command.operands.usage)
@@ -105,6 +118,7 @@ void check_operand_count(const CommandSpec& command, const std::vector<std::stri
 }  // namespace
 
 Arguments parse_arguments(const CommandSpec& command, std::vector<std::string> words) {
+  if (command.operands.ends_flags) end_flags_at_first_operand(command, words);
   const auto dashes = std::ranges::find(words, "--");
   std::for_each(words.begin(), dashes, reject_empty_value);
   Arguments arguments = parse_flags(command, {words.begin(), dashes});

@@ -17,9 +17,11 @@ Flag to_flag() {
 std::vector<std::string> placement_of(const Arguments& arguments, int count) {
   std::vector<std::string> machines = arguments.list("to");
   for (const std::string& machine : machines) {
-    if (machine == "new" || wire::is_machine_id(machine)) continue;
+    if (machine == "new" || wire::is_machine_id(machine) || wire::is_unit_name(machine)) continue;
     throw Error(ErrorKind::not_supported, "drover cannot place a unit on '{}'", machine)
-        .with_hint("--to takes machine numbers and 'new', but no containers or zones");
+        .with_hint(
+            "--to takes machine numbers, units to stand beside and 'new', but no containers or "
+            "zones");
   }
   if (std::ssize(machines) > count) {
     throw Error(ErrorKind::invalid, "--to names {} for {}", counted(machines.size(), "machine"),
@@ -27,6 +29,51 @@ std::vector<std::string> placement_of(const Arguments& arguments, int count) {
         .with_hint("give --num-units {} too", machines.size());
   }
   return machines;
+}
+
+Flag constraints_flag() {
+  return {.names = "--constraints",
+          .value = "KEY=VALUE",
+          .help = "the least that a machine must have: arch, cores, mem, root-disk",
+          .repeats = true};
+}
+
+wire::Constraints constraints_of(const Arguments& arguments) {
+  return wire::parse_constraints(join(arguments.values("constraints"), " "));
+}
+
+Flag storage_flag() {
+  return {.names = "--storage",
+          .value = "NAME=SIZE,COUNT",
+          .help = "what each new unit gets of the charm's storage",
+          .repeats = true};
+}
+
+wire::StorageRequests storage_requests(const std::vector<std::string>& pairs) {
+  wire::StorageRequests requests;
+  for (const std::string& pair : pairs) {
+    const std::size_t equals = std::min(pair.find('='), pair.size());
+    requests[pair.substr(0, equals)] =
+        wire::parse_storage_request(pair.substr(std::min(equals + 1, pair.size())));
+  }
+  return requests;
+}
+
+Flag attach_storage_flag() {
+  return {.names = "--attach-storage",
+          .value = "ID,...",
+          .help = "detached storage for the one unit, which goes on its machine",
+          .repeats = true};
+}
+
+Flag batch_flag() {
+  return {.names = "--batch",
+          .value = "N",
+          .help = "change this many units at a time; 0 is all at once"};
+}
+
+Flag rollback_flag() {
+  return {.names = "--rollback", .help = "undo the last such change"};
 }
 
 }  // namespace drover::cli

@@ -18,14 +18,18 @@ void put_stream(JsonObject& results, const std::string& key, const std::string& 
 }  // namespace
 
 Json task_document(const std::string& target, const wire::ExecResult& result) {
-  JsonObject results{{"return-code", result.code}};
+  JsonObject results = result.results;
+  results["return-code"] = result.code;
   put_stream(results, "stdout", result.output);
   put_stream(results, "stderr", result.error);
 
-  JsonObject task{{"id", result.id},
-                  {wire::is_unit_name(target) ? "unit" : "machine", target},
-                  {"status", result.code == 0 && !result.timed_out ? "completed" : "failed"},
-                  {"results", std::move(results)}};
+  JsonObject task{
+      {"id", result.id},
+      {wire::is_unit_name(target) ? "unit" : "machine", target},
+      {"status", result.code == 0 && !result.timed_out && !result.failure ? "completed" : "failed"},
+      {"results", std::move(results)}};
+  if (!result.log.empty()) task["log"] = to_json(result.log);
+  if (result.failure) task["message"] = *result.failure;
   if (result.truncated) task["message"] = "the output was cut short";
   if (result.timed_out) task["message"] = "timed out";
   return task;

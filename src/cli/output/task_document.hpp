@@ -4,7 +4,7 @@
 
 namespace drover::cli {
 
-/// One target's entry in what `exec --format json` prints.
+/// One target's entry in what `exec` and `run` print with `--format json`.
 Json task_document(const std::string& target, const wire::ExecResult& result);
 
 }  // namespace drover::cli

@@ -1,6 +1,6 @@
 #include "cli/plan/apply.hpp"
 
-#include "base/digest.hpp"
+#include "cli/calls/upload.hpp"
 
 namespace drover::cli {
 namespace {
@@ -14,21 +14,25 @@ std::vector<wire::client::Remove> removals_of(const std::vector<std::string>& na
 
 }  // namespace
 
-Task<void> upload_charm(Connection& model, const charm::Archive& charm) {
-  if (co_await model.call(wire::client::has_charm, charm.id)) co_return;
-  for (std::string_view rest = charm.bytes; !rest.empty();) {
-    const std::string_view chunk = rest.substr(0, wire::client::charm_chunk_size);
-    rest.remove_prefix(chunk.size());
-    co_await model.call(wire::client::upload_charm,
-                        {.data = to_base64(chunk), .last = rest.empty()});
-  }
-}
-
 Task<void> apply_plan(Connection& model, const charm::Bundle& bundle, const Plan& plan) {
+  std::vector<wire::Constraints> constraints;
+  for (const auto& [id, wanted] : bundle.machines) constraints.push_back(wanted);
+  for (const auto& [name, wanted] : bundle.applications) constraints.push_back(wanted.constraints);
+  std::erase(constraints, wire::Constraints());
+  co_await model.call_all(wire::client::check_constraints, constraints);
+
   for (const wire::client::Deploy& deploy : plan.deploy) {
     co_await upload_charm(model, *bundle.applications.at(deploy.application).charm);
   }
+  for (const wire::client::UpdateApplication& change : plan.configure) {
+    if (change.charm_id)
+      co_await upload_charm(model, *bundle.applications.at(change.application).charm);
+  }
   co_await model.call_all(wire::client::deploy, plan.deploy);
+  for (const auto& [application, name] : plan.attach) {
+    co_await upload_resources(
+        model, application, {{name, bundle.applications.at(application).resources.at(name).file}});
+  }
   co_await model.call_all(wire::client::update, plan.configure);
   co_await model.call_all(wire::client::add_relation, plan.relate);
   co_await model.call_all(wire::client::add_units, plan.grow);

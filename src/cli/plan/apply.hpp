@@ -5,9 +5,6 @@
 
 namespace drover::cli {
 
-/// Sends the charm, unless the model has it.
-Task<void> upload_charm(Connection& model, const charm::Archive& charm);
-
 /// Wherever this is cut short, a new plan holds just the rest.
 Task<void> apply_plan(Connection& model, const charm::Bundle& bundle, const Plan& plan);
 

@@ -42,22 +42,6 @@ std::optional<T> if_different(T wanted, T present) {
   return wanted == present ? std::nullopt : std::optional(wanted);
 }
 
-void check_can_converge(const charm::BundleApplication& wanted,
-                        const wire::ApplicationStatus& present) {
-  if (present.life != wire::Life::alive) {
-    throw still_dying(fmt::format("application '{}'", present.name));
-  }
-  if (present.charm_id == wanted.charm->id) return;
-  throw Error(ErrorKind::refused,
-              "the charm of '{}' differs from the one that is deployed, so nothing was changed",
-              present.name)
-      .at(wanted.place)
-      .with_hint(
-          "drover cannot upgrade a charm in place: run `drover remove-application {}` and "
-          "`drover wait` first",
-          present.name);
-}
-
 int units_wanted(const charm::BundleApplication& application) {
   return std::max(application.units, application.min_units);
 }
@@ -71,18 +55,49 @@ void plan_units(const charm::BundleApplication& wanted, const wire::ApplicationS
   }
   const int count = units_wanted(wanted);
   if (std::ssize(living) < count) {
-    plan.grow.push_back({.application = present.name, .count = count, .up_to = true});
+    const std::vector<std::string>& places = wanted.placements;
+    plan.grow.push_back(
+        {.application = present.name,
+         .count = count,
+         .machines = {places.begin() + std::min(std::ssize(living), std::ssize(places)),
+                      places.end()},
+         .up_to = true});
   }
   for (; std::ssize(living) > count; living.pop_back()) plan.keep.units.push_back(living.back());
 }
 
+void plan_release(const charm::BundleApplication& wanted, const wire::ApplicationStatus& present,
+                  Plan& plan) {
+  bool refreshes = wanted.charm->id != present.charm_id;
+  for (const auto& [name, resource] : wanted.resources) {
+    if (present.resources.contains(name) && present.resources.at(name) == resource.digest) continue;
+    plan.attach.emplace_back(present.name, name);
+    refreshes = refreshes || !present.units.empty();
+  }
+  // A refresh drops the options that the new charm lacks, or has in another type.
+  JsonObject kept;
+  for (const auto& option : present.config) {
+    if (wanted.charm->metadata.options.contains(option.key())) kept.insert(option);
+  }
+  const wire::client::UpdateApplication change{
+      .application = present.name,
+      .config = config_difference(wanted.options, kept),
+      .is_trusted = if_different(wanted.is_trusted, present.is_trusted),
+      .constraints = if_different(wanted.constraints, present.constraints),
+      .storage = if_different(wanted.storage, present.storage),
+      .charm_id = refreshes ? std::optional(wanted.charm->id) : std::nullopt,
+      .batch = if_different(wanted.batch, present.batch)};
+  if (!change.config.empty() || change.is_trusted || change.constraints || change.storage ||
+      change.charm_id || change.batch) {
+    plan.configure.push_back(change);
+  }
+}
+
 void plan_application(const charm::BundleApplication& wanted,
                       const wire::ApplicationStatus& present, Plan& plan) {
-  check_can_converge(wanted, present);
-  JsonObject config = config_difference(wanted.options, present.config);
-  if (!config.empty()) {
-    plan.configure.push_back({.application = present.name, .config = std::move(config)});
-  }
+  if (present.life != wire::Life::alive)
+    throw still_dying(fmt::format("application '{}'", present.name));
+  plan_release(wanted, present, plan);
   plan_units(wanted, present, plan);
   const wire::client::UpdateApplication change{
       .application = present.name,
@@ -110,6 +125,9 @@ void plan_applications(const charm::Bundle& bundle, const wire::ModelStatus& mod
       plan.keep.applications.push_back(present.name);
     }
   }
+  std::ranges::sort(plan.grow, {}, [&](const wire::client::AddUnits& growth) {
+    return std::pair(bundle.applications.at(growth.application).rank, growth.application);
+  });
 }
 
 bool has_side(const wire::RelationStatus& relation, const wire::Side& side) {
@@ -186,8 +204,8 @@ void check_spares_the_protected(const charm::Bundle& bundle, const wire::ModelSt
 }  // namespace
 
 bool Plan::changes_nothing() const {
-  return deploy.empty() && configure.empty() && relate.empty() && grow.empty() && adjust.empty() &&
-         remove.empty();
+  return deploy.empty() && attach.empty() && configure.empty() && relate.empty() && grow.empty() &&
+         adjust.empty() && remove.empty();
 }
 
 Plan make_plan(const charm::Bundle& bundle, const wire::ModelStatus& model, bool prune) {

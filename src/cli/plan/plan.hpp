@@ -19,8 +19,10 @@ struct Surplus {
 /// The API's requests, in the order to make them. Units come after the relations and the options,
 /// so that their first hooks see both; and before `min_units`, which would add units of its own.
 struct Plan {
-  std::vector<wire::client::Deploy> deploy;  ///< With no units.
-  std::vector<wire::client::UpdateApplication> configure;
+  std::vector<wire::client::Deploy> deploy;                 ///< With no units.
+  std::vector<std::pair<std::string, std::string>> attach;  ///< An application, and its resource.
+  std::vector<wire::client::UpdateApplication>
+      configure;  ///< With the charm, and all else that units run by.
   std::vector<wire::client::Relate> relate;
   std::vector<wire::client::AddUnits> grow;
   std::vector<wire::client::UpdateApplication> adjust;  ///< Exposure, minimum and protection.

@@ -32,6 +32,16 @@ void describe_options(const std::string& application, const JsonObject& changes,
 void describe_adjustment(const wire::client::UpdateApplication& change,
                          std::vector<PlanLine>& lines) {
   const std::string& name = change.application;
+  if (change.charm_id) lines.push_back({'~', "refresh " + name});
+  if (change.batch)
+    lines.push_back({'~', fmt::format("set the batch of {} to {}", name, *change.batch)});
+  if (change.is_trusted)
+    lines.push_back({'~', (*change.is_trusted ? "trust " : "stop trusting ") + name});
+  if (change.storage) lines.push_back({'~', "set the storage for new units of " + name});
+  if (change.constraints) {
+    lines.push_back({'~', fmt::format("set the constraints of {} to '{}'", name,
+                                      wire::to_string(*change.constraints))});
+  }
   if (change.min_units) {
     lines.push_back({'~', fmt::format("set the minimum of {} to {}", name,
                                       counted(*change.min_units, "unit"))});
@@ -57,7 +67,12 @@ std::vector<PlanLine> describe_changes(const Plan& plan, const wire::ModelStatus
     lines.push_back({'+', "deploy " + deploy.application});
     describe_options(deploy.application, deploy.config, {}, lines);
   }
+  for (const auto& [application, resource] : plan.attach) {
+    lines.push_back({'~', fmt::format("attach the resource {} to {}", resource, application)});
+  }
   for (const auto& change : plan.configure) {
+    describe_adjustment(change, lines);
+    if (change.config.empty()) continue;
     describe_options(change.application, change.config,
                      find_application(model, change.application).config, lines);
   }

@@ -43,6 +43,9 @@ JsonObject machine_document(const wire::MachineStatus& machine) {
 JsonObject unit_document(const wire::UnitStatus& unit, const Subordinates& subordinates) {
   JsonObject object{{"workload-status", state_document(unit.workload)},
                     {"juju-status", state_document(unit.agent)}};
+  if (unit.is_leader) object["leader"] = true;
+  if (unit.is_paused) object["paused"] = true;
+  if (unit.is_behind) object["awaits-rollout"] = true;
   if (unit.principal.empty()) put_unless_empty(object, "machine", unit.machine);
   put_unless_empty(object, "open-ports", port_names(unit.ports));
   put_unless_empty(object, "public-address", unit.addresses.public_address);
@@ -89,6 +92,9 @@ JsonObject application_document(const wire::ApplicationStatus& application,
       {"application-status", state_document(application.status)}};
   if (application.min_units > 0) object["min-units"] = application.min_units;
   if (application.is_protected) object["protected"] = true;
+  if (application.batch > 0) object["batch"] = application.batch;
+  if (application.is_paused) object["paused"] = true;
+  put_unless_empty(object, "version", application.version);
   put_life(object, application.life);
   put_relations(object, application, model);
 
@@ -108,6 +114,7 @@ JsonObject model_header(const wire::ModelStatus& model) {
                     {"cloud", model.provider},
                     {"version", wire::juju_version},
                     {"model-status", state_document({.current = state})}};
+  if (model.is_paused) object["paused"] = true;
   put_unless_empty(object, "notes", model.notes);
   return object;
 }

@@ -100,7 +100,36 @@ std::vector<std::string> contents_to_lose(const wire::ModelStatus& model) {
     losses.push_back(
         fmt::format("{} of model {}", counted(model.machines.size(), "machine"), model.name));
   }
+  for (const wire::StorageStatus& storage : model.storage)
+    losses.push_back("storage " + storage.id);
   return losses;
+}
+
+const wire::UnitStatus& find_unit_or_leader(const wire::ModelStatus& model,
+                                            const std::string& name) {
+  if (!name.ends_with("/leader")) return find_unit(model, name);
+  for (const wire::UnitStatus& unit : find_application(model, wire::application_of(name)).units) {
+    if (unit.is_leader) return unit;
+  }
+  throw Error(ErrorKind::not_found, "{} has no leader", wire::application_of(name))
+      .with_hint("`drover why {}` says why", wire::application_of(name));
+}
+
+const wire::MachineStatus& find_host(const wire::ModelStatus& model, const std::string& name) {
+  return find_machine(model,
+                      wire::is_machine_id(name) ? name : find_unit_or_leader(model, name).machine);
+}
+
+std::string storage_loss(const wire::ModelStatus& model, const std::string& name, bool destroys) {
+  std::vector<std::string> ids;
+  for (const wire::StorageStatus& storage : model.storage) {
+    if (name == storage.machine || name == storage.unit ||
+        name == wire::application_of(storage.unit))
+      ids.push_back(storage.id);
+  }
+  if (ids.empty()) return "";
+  if (destroys || wire::is_machine_id(name)) return ", and the storage " + join(ids, ", ");
+  return fmt::format(" (the storage {} stays, with its machine)", join(ids, ", "));
 }
 
 }  // namespace drover::cli

@@ -13,6 +13,16 @@ const wire::ApplicationStatus& find_application(const wire::ModelStatus& model,
 const wire::UnitStatus& find_unit(const wire::ModelStatus& model, const std::string& name);
 const wire::MachineStatus& find_machine(const wire::ModelStatus& model, const std::string& id);
 
+/// The same, where "web/leader" stands for that application's leader.
+const wire::UnitStatus& find_unit_or_leader(const wire::ModelStatus& model,
+                                            const std::string& name);
+
+/// The machine of that number, or of that unit.
+const wire::MachineStatus& find_host(const wire::ModelStatus& model, const std::string& name);
+
+/// What removing a unit, application or machine does to storage, as the end of a sentence.
+std::string storage_loss(const wire::ModelStatus& model, const std::string& name, bool destroys);
+
 /// Subordinates too. They point into `model`.
 std::vector<const wire::UnitStatus*> all_units(const wire::ModelStatus& model);
 

@@ -11,7 +11,8 @@ namespace {
 
 Cell state_cell(const wire::Status& status) {
   static const std::set<std::string> good{"active", "idle", "started", "running"};
-  static const std::set<std::string> bad{"error", "blocked", "lost", "down", "provisioning error"};
+  static const std::set<std::string> bad{"error", "blocked", "lost",
+                                         "down",  "ended",   "provisioning error"};
   if (good.contains(status.current)) return {status.current, Colour::green};
   return {status.current, bad.contains(status.current) ? Colour::red : Colour::yellow};
 }
@@ -30,13 +31,16 @@ std::string application_rules(const wire::ApplicationStatus& application) {
   std::vector<std::string> rules;
   if (application.min_units > 0) rules.push_back(fmt::format("min {}", application.min_units));
   if (application.is_protected) rules.emplace_back("protected");
+  if (application.batch > 0) rules.push_back(fmt::format("batch {}", application.batch));
+  if (application.is_paused) rules.emplace_back("paused");
   return join(rules, ", ");
 }
 
 std::vector<Row> application_rows(const wire::ModelStatus& model) {
-  std::vector<Row> rows{{"App", "Status", "Scale", "Charm", "Rev", "Exposed", "Rules", "Message"}};
+  std::vector<Row> rows{
+      {"App", "Version", "Status", "Scale", "Charm", "Rev", "Exposed", "Rules", "Message"}};
   for (const wire::ApplicationStatus& application : model.applications) {
-    rows.push_back({application.name, state_cell(application.status),
+    rows.push_back({application.name, application.version, state_cell(application.status),
                     std::to_string(application.units.size()), application.charm_name,
                     std::to_string(application.charm_revision), application.exposed ? "yes" : "no",
                     application_rules(application),
@@ -49,13 +53,13 @@ Row unit_row(const wire::UnitStatus& unit) {
   const bool is_principal = unit.principal.empty();
   const std::string& message =
       unit.workload.message.empty() ? unit.agent.message : unit.workload.message;
-  return {(is_principal ? "" : "  ") + unit.name,
+  return {(is_principal ? "" : "  ") + unit.name + (unit.is_leader ? "*" : ""),
           state_cell(unit.workload),
           state_cell(unit.agent),
           is_principal ? unit.machine : "",
           unit.addresses.public_address,
           join(port_names(unit.ports), ","),
-          message_with_life(message, unit.life)};
+          (unit.is_paused ? "(paused) " : "") + message_with_life(message, unit.life)};
 }
 
 std::vector<Row> unit_rows(const wire::ModelStatus& model) {

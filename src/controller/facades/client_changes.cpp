@@ -3,8 +3,12 @@
 #include "controller/facades/facades.hpp"
 #include "model/model_config.hpp"
 #include "model/rules/applications.hpp"
+#include "model/rules/healing.hpp"
 #include "model/rules/machines.hpp"
+#include "model/rules/releases.hpp"
 #include "model/rules/removal.hpp"
+#include "model/rules/ssh_keys.hpp"
+#include "model/rules/storage.hpp"
 #include "model/rules/units.hpp"
 
 namespace drover::controller {
@@ -13,8 +17,25 @@ namespace {
 template <typename Destroy>
 auto by_removal(Destroy destroy) {
   return by_rule([destroy](model::Draft& draft, const wire::client::Remove& request) {
-    destroy(draft, request.name, request.force);
+    destroy(draft, request.name, request.force, request.destroys_storage);
   });
+}
+
+Task<void> update_one_application(Session& session, wire::client::UpdateApplication request) {
+  if (request.constraints) session.host().provider().check_constraints(*request.constraints);
+  co_await session.change([&](model::Draft& draft) { model::update_application(draft, request); });
+}
+
+Task<void> constrain_model(Session& session, wire::Constraints constraints) {
+  co_await session.change([&](model::Draft& draft) {
+    draft.edit<model::Info>(model::only,
+                            [&](model::Info& info) { info.constraints = constraints; });
+  });
+}
+
+Task<std::string> replace_one_machine(Session& session, wire::client::Remove request) {
+  co_return co_await session.decide(
+      [&](model::Draft& draft) { return model::replace_machine(draft, request); });
 }
 
 Task<wire::client::Names> resolve_units(Session& session, wire::client::Resolve request) {
@@ -37,7 +58,13 @@ Task<wire::client::Names> resolve_units(Session& session, wire::client::Resolve 
 
 void add_client_changes(Facades& facades) {
   add_for_user(facades, wire::client::set_model_config, by_rule(model::set_model_config));
-  add_for_user(facades, wire::client::update, by_rule(model::update_application));
+  add_for_user(facades, wire::client::change_ssh_keys, by_rule(model::change_ssh_keys));
+  add_for_user(facades, wire::client::update, update_one_application);
+  add_for_user(facades, wire::client::constrain_model, constrain_model);
+  add_for_user(facades, wire::client::rollback, by_rule(model::roll_back));
+  add_for_user(facades, wire::client::pause, by_rule(model::set_paused));
+  add_for_user(facades, wire::client::replace_machine, replace_one_machine);
+  add_for_user(facades, wire::client::change_storage, by_rule(model::change_storage));
   add_for_user(facades, wire::client::resolve, resolve_units);
   add_for_user(facades, wire::client::accept_rewind, [](Session& session, Nothing /*item*/) {
     return session.model().change(model::accept_rewind);
@@ -46,7 +73,14 @@ void add_client_changes(Facades& facades) {
   add_for_user(facades, wire::client::remove_unit, by_removal(model::destroy_unit));
   add_for_user(facades, wire::client::remove_application, by_removal(model::destroy_application));
   add_for_user(facades, wire::client::remove_machine, by_removal(model::destroy_machine));
-  add_for_user(facades, wire::client::remove_all, by_rule(model::destroy_contents));
+  add_for_user(facades, wire::client::remove_all,
+               by_rule([](model::Draft& draft, const wire::client::Remove& request) {
+                 model::destroy_contents(draft, request.force, request.destroys_storage);
+               }));
+  add_for_user(facades, wire::client::remove_storage,
+               by_rule([](model::Draft& draft, const wire::client::Remove& request) {
+                 model::destroy_storage(draft, request.name, request.force);
+               }));
   add_for_user(facades, wire::client::remove_relation,
                by_rule([](model::Draft& draft, const wire::client::Relate& request) {
                  model::destroy_relation(draft, request.first, request.second, request.force);

@@ -1,8 +1,11 @@
 // The Client facade's methods that change nothing in the model.
 
+#include "charm/actions.hpp"
 #include "controller/facades/facades.hpp"
 #include "controller/views/settled.hpp"
 #include "controller/views/status.hpp"
+#include "controller/views/unit_view.hpp"
+#include "controller/views/why.hpp"
 #include "model/model_config.hpp"
 #include "watch/by_name.hpp"
 
@@ -70,15 +73,32 @@ wire::client::Settings model_settings(Session& session, Nothing /*item*/) {
   return settings_of(model::model_options(), config.values);
 }
 
+std::map<std::string, wire::client::Action> actions_of(Session& session,
+                                                       const std::string& application) {
+  std::map<std::string, wire::client::Action> actions;
+  for (const auto& [name, action] : session.state().charm_of(application).actions) {
+    actions[name] = {action.description, action.schema};
+  }
+  return actions;
+}
+
 Task<wire::ExecResult> run_on_target(Session& session, wire::client::Exec request) {
   Host& host = session.host();
-  if (request.target.find('/') == std::string::npos) {
-    host.state().get<model::Machine>(request.target);
-  } else {
+  wire::ExecCommand& command = request.command;
+  if (command.kind == wire::CommandKind::action) {
+    const charm::Metadata& charm =
+        host.state().charm_of(host.state().get<model::Unit>(request.target));
+    command.parameters = charm::checked_parameters(charm, command.command, command.parameters);
+  } else if (command.kind == wire::CommandKind::shell &&
+             request.target.find('/') != std::string::npos) {
     host.state().get<model::Unit>(request.target);
+  } else {
+    host.state().get<model::Machine>(request.target);
   }
-  const Duration limit = std::clamp(Duration(request.timeout_ms), 0ms, longest_timeout);
-  const wire::ExecCommand command{host.world().random.token(), request.command, limit.count()};
+
+  const Duration limit = std::clamp(Duration(command.timeout_ms), 0ms, longest_timeout);
+  command.id = host.world().random.token();
+  command.timeout_ms = limit.count();
   Task<wire::ExecResult> run = host.commands().run(request.target, command);
   if (limit == 0ms) co_return co_await std::move(run);
 
@@ -103,6 +123,21 @@ void add_client_queries(Facades& facades) {
     return session.state().find<model::Charm>(id) != nullptr;
   });
   add_for_user(facades, wire::client::exec, run_on_target);
+  add_for_user(facades, wire::client::actions, actions_of);
+  add_for_user(facades, wire::client::check_constraints,
+               [](Session& session, const wire::Constraints& constraints) {
+                 session.host().provider().check_constraints(constraints);
+               });
+  add_for_user(facades, wire::client::relations_of, [](Session& session, const std::string& unit) {
+    return relation_contents_of(session.state(), unit);
+  });
+  add_for_user(facades, wire::client::why, [](Session& session, const std::string& entity) {
+    return explain(session.host().scene(), entity);
+  });
+  add_for_user(facades, wire::client::history,
+               [](Session& session, const wire::client::ReadHistory& request) {
+                 return session.host().history().read(request);
+               });
 }
 
 }  // namespace drover::controller

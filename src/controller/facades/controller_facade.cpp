@@ -34,8 +34,9 @@ Task<wire::controller::ModelSummary> add_one_model(Session& session,
 
 Task<void> destroy_one_model(Session& session, wire::controller::DestroyModel request) {
   const auto host = co_await session.lobby().models.find(request.name);
-  co_await host->model().change(
-      [&](model::Draft& draft) { model::destroy_model(draft, request.force); });
+  co_await host->change({{"`drover destroy-model`"}}, [&](model::Draft& draft) {
+    model::destroy_model(draft, request.force, request.destroys_storage);
+  });
 }
 
 /// The controller itself does the work, so that a caller who leaves does not stop it halfway.

@@ -16,6 +16,8 @@ void add_client_changes(Facades& facades);
 void add_machiner_facade(Facades& facades);
 void add_deployer_facade(Facades& facades);
 void add_uniter_facade(Facades& facades);
+void add_charm_services(Facades& facades);
+void add_client_secrets(Facades& facades);
 
 /// The grant of a method that names no entity, or whose caller may touch them all.
 inline constexpr auto any_item = [](const Session& /*session*/, const auto& /*item*/) {
@@ -35,11 +37,17 @@ void add_for_agent(Facades& facades, Method method, Grant grant, Handle handle) 
   facades.add(method, [](const Session& session) { return session.is_agent(); }, grant, handle);
 }
 
+/// The grants of the Uniter facade, for a unit's name and for an item that has one.
+inline constexpr auto its_unit = std::mem_fn(&Session::owns_unit);
+inline constexpr auto about_its_unit = [](const Session& session, const auto& item) {
+  return session.owns_unit(item.unit);
+};
+
 /// The handler of a method that is one rule of the model: `rule(draft, item)`.
 template <typename Rule>
 auto by_rule(Rule rule) {
   return [rule](Session& session, auto item) {
-    return session.model().change(
+    return session.change(
         [rule, item = std::move(item)](model::Draft& draft) { rule(draft, item); });
   };
 }

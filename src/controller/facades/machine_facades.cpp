@@ -5,6 +5,7 @@
 #include "controller/views/unit_view.hpp"
 #include "model/rules/life.hpp"
 #include "model/rules/machines.hpp"
+#include "model/rules/storage.hpp"
 
 namespace drover::controller {
 namespace {
@@ -45,6 +46,20 @@ Task<bool> end_machine(Session& session, std::string machine) {
       [&](model::Draft& draft) { return model::ensure_machine_dead(draft, machine); });
 }
 
+std::set<std::string> doomed_storage_on(Session& session, const std::string& machine) {
+  std::set<std::string> ids;
+  for (const auto& storage :
+       session.state().records<model::Storage>(model::group::storage_on(machine))) {
+    if (storage->life != wire::Life::alive && storage->unit.empty()) ids.insert(storage->id);
+  }
+  return ids;
+}
+
+bool holds_storage(const Session& session, const std::string& id) {
+  const auto storage = session.state().find<model::Storage>(id);
+  return storage && session.owns_machine(storage->machine);
+}
+
 void take_agent_log(Session& session, wire::machiner::Log log) {
   // An agent cannot speak for others. The last words of a unit that has gone become the machine's.
   for (wire::LogRecord& record : log.records) {
@@ -59,7 +74,8 @@ void take_agent_log(Session& session, wire::machiner::Log log) {
 
 void add_machiner_facade(Facades& facades) {
   add_for_agent(facades, wire::machiner::watch,
-                watches_its_machine({"machine", wire::commands_kind}), opens_as(party::machiner));
+                watches_its_machine({"machine", "model-config", wire::commands_kind}),
+                opens_as(party::machiner));
   add_for_agent(facades, wire::machiner::start, about_its_machine, report_start);
   add_for_agent(facades, wire::machiner::life, its_machine, life_of_machine);
   add_for_agent(facades, wire::machiner::ensure_dead, its_machine, end_machine);
@@ -75,14 +91,17 @@ void add_machiner_facade(Facades& facades) {
 }
 
 void add_deployer_facade(Facades& facades) {
-  add_for_agent(facades, wire::deployer::watch, watches_its_machine({"machine-units"}),
+  add_for_agent(facades, wire::deployer::watch,
+                watches_its_machine({"machine-units", "machine-storage"}),
                 opens_as(party::deployer));
   add_for_agent(facades, wire::deployer::units, its_machine,
                 [](Session& session, const std::string& machine) {
                   return assignments_of(session.state(), machine);
                 });
-  add_for_agent(facades, wire::deployer::remove, std::mem_fn(&Session::owns_unit),
-                by_rule(model::remove_dead_unit));
+  add_for_agent(facades, wire::deployer::remove, its_unit, by_rule(model::remove_dead_unit));
+  add_for_agent(facades, wire::deployer::doomed_storage, its_machine, doomed_storage_on);
+  add_for_agent(facades, wire::deployer::remove_storage, holds_storage,
+                by_rule(model::remove_doomed_storage));
 }
 
 }  // namespace drover::controller

@@ -24,6 +24,9 @@ Task<void> Session::admit_user(wire::Login login) {
   if (!secrets_equal(login.secret, lobby_.world.user_secret)) throw api::permission_denied();
   if (!login.model.empty()) host_ = co_await lobby_.models.find(login.model);
   caller_ = Caller::user;
+  constexpr std::size_t longest_command = 200;
+  const std::string command = valid_utf8(login.command.substr(0, longest_command));
+  cause_.chain = {command.empty() ? "a call to the API" : "`" + command + "`"};
 }
 
 Task<void> Session::admit_agent(wire::Login login) {

@@ -56,7 +56,14 @@ class Session {
   model::Model& model() const { return host_->model(); }
   api::WatcherTable& watchers() { return watchers_; }
 
-  /// The part of a charm's archive that has arrived.
+  /// These put the change down to the user's command.
+  Task<void> change(model::Model::Rule rule) { return host_->change(cause_, std::move(rule)); }
+  template <typename Decide>
+  auto decide(Decide rule) {
+    return host_->decide(cause_, std::move(rule));
+  }
+
+  /// The part of a charm's archive or a resource that has arrived.
   std::string& upload() { return upload_; }
 
   /// Keeps the controller from ending, after a `Kill`, until this connection has closed.
@@ -75,6 +82,7 @@ class Session {
   std::shared_ptr<Host> host_;
   std::string machine_;
   std::string secret_hash_;
+  Cause cause_;
   api::WatcherTable watchers_;
   std::string upload_;
   bool listens_to_killing_ = false;

@@ -8,8 +8,8 @@
 namespace drover::controller {
 namespace {
 
-fs::path log_path(const Surroundings& world, const model::Info& info) {
-  return world.log_folder.empty() ? fs::path() : world.log_folder / (info.uuid + ".log");
+fs::path log_path(const Surroundings& world, const model::Info& info, const char* ending) {
+  return world.log_folder.empty() ? fs::path() : world.log_folder / (info.uuid + ending);
 }
 
 template <typename Record>
@@ -26,7 +26,9 @@ Host::Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model
       model_(std::move(model)),
       hub_(state()),
       provider_(world_.open_provider(state().info().uuid)),
-      log_book_(log_path(world_, state().info())) {
+      log_book_(log_path(world_, state().info(), ".log")),
+      history_(log_path(world_, state().info(), ".history")),
+      began_(world_.clock.elapsed()) {
   hub_.ledger().on_change = [this](const std::string& party) { on_party_change(party); };
 }
 
@@ -62,10 +64,39 @@ Task<void> Host::until_ended() {
   while (!ended_) co_await has_ended_.wait();
 }
 
-void Host::begin_activity(const std::string& unit, const std::string& activity) {
-  hub_.ledger().set_activity(party::uniter(unit), activity);
-  announce(unit, activity);
-  activities_[party::uniter(unit)] = {.unit = unit};
+Task<void> Host::change(Cause cause, model::Model::Rule rule) {
+  co_await model_->change([&](model::Draft& draft) {
+    rule(draft);
+    causes_.note(draft.changes(), cause);
+  });
+}
+
+void Host::begin_activity(const wire::uniter::SetActivity& request) {
+  const std::string& unit = request.unit;
+  hub_.ledger().set_activity(party::uniter(unit), request.activity);
+  announce(unit, request.activity);
+  const Cause cause = request.hook_kind.empty() ? Cause() : causes_.behind(request);
+  activities_[party::uniter(unit)] = {.unit = unit,
+                                      .cause = cause.leading_to(unit + " " + request.activity)};
+}
+
+Cause Host::activity_of(const std::string& unit) const {
+  const auto activity = activities_.find(party::uniter(unit));
+  return activity == activities_.end() ? Cause{{unit + " running a hook"}} : activity->second.cause;
+}
+
+void Host::finish_hook(wire::HookRun run) {
+  run.causes = activity_of(run.unit).chain;
+  run.causes.erase(run.causes.begin());
+  history_.add(run);
+}
+
+Duration Host::lease_start(const std::string& application) const {
+  return leases_.contains(application) ? leases_.at(application) : began_;
+}
+
+void Host::renew_lease(const std::string& application) {
+  leases_[application] = world_.clock.elapsed();
 }
 
 void Host::take_log(const std::vector<wire::LogRecord>& records) {
@@ -103,6 +134,10 @@ void Host::on_party_change(const std::string& party) {
   party_since_[party] = world_.clock.now();
   stirred_.notify();
   const watch::Ledger::Standing standing = hub_.ledger().standing(party);
+  if (const std::optional<std::string> machine = party::machine_of_machiner(party)) {
+    suspects_.erase(*machine);
+    if (standing == watch::Ledger::Standing::absent) suspects_.insert(*machine);
+  }
   if (standing == watch::Ledger::Standing::busy) return;
   const auto activity = activities_.extract(party);
   if (standing != watch::Ledger::Standing::idle) return;

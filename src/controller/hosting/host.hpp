@@ -2,8 +2,9 @@
 
 #include <memory>
 
+#include "controller/hosting/causes.hpp"
 #include "controller/hosting/commands.hpp"
-#include "controller/hosting/log_book.hpp"
+#include "controller/hosting/history.hpp"
 #include "controller/hosting/surroundings.hpp"
 #include "controller/views/scene.hpp"
 #include "model/model.hpp"
@@ -25,9 +26,21 @@ class Host {
   watch::Hub& hub() { return hub_; }
   provider::Provider& provider() { return *provider_; }
   LogBook& log_book() { return log_book_; }
+  History& history() { return history_; }
+  const Causes& causes() const { return causes_; }
   Commands& commands() { return commands_; }
   Stream<wire::client::Progress>& progress() { return progress_; }
   Scene scene() const;
+
+  /// The model's `change` and `decide`, for changes that `drover history` is to trace back.
+  Task<void> change(Cause cause, model::Model::Rule rule);
+
+  template <typename Decide>
+  Task<std::invoke_result_t<Decide, model::Draft&>> decide(Cause cause, Decide rule) {
+    std::invoke_result_t<Decide, model::Draft&> result{};
+    co_await change(std::move(cause), [&](model::Draft& draft) { result = rule(draft); });
+    co_return result;
+  }
 
   /// Makes the model's changes for as long as `body` runs. Then the host has ended.
   Task<void> run(Task<void> body);
@@ -37,7 +50,19 @@ class Host {
   async::Signal& stirred() { return stirred_; }
 
   /// A unit's agent says what it is about to do.
-  void begin_activity(const std::string& unit, const std::string& activity);
+  void begin_activity(const wire::uniter::SetActivity& request);
+  void finish_hook(wire::HookRun run);
+
+  /// What the unit's writes come of: its last hook or command.
+  Cause activity_of(const std::string& unit) const;
+
+  /// When a unit was last told that it leads this application; else when this host began.
+  Duration lease_start(const std::string& application) const;
+  void renew_lease(const std::string& application);
+
+  /// Machines whose instance may have ended: their agent should be here and is not.
+  std::set<std::string>& suspects() { return suspects_; }
+
   void take_log(const std::vector<wire::LogRecord>& records);
 
   /// Writes to the model's log, and to the controller's own.
@@ -57,18 +82,24 @@ class Host {
   watch::Hub hub_;
   std::unique_ptr<provider::Provider> provider_;
   LogBook log_book_;
+  History history_;
+  Causes causes_;
   Commands commands_;
   Stream<wire::client::Progress> progress_;
 
   struct Activity {
     std::string unit;
     std::string output;
+    Cause cause;               ///< Its own, so the chain starts with the activity.
     bool is_last_news = true;  ///< No line of progress about the unit has followed it.
   };
   std::unordered_map<std::string, Activity> activities_;  ///< By party, until it is idle.
   std::unordered_map<std::string, Timestamp> party_since_;
   std::map<std::string, std::string> troubles_;
 
+  Duration began_;
+  std::unordered_map<std::string, Duration> leases_;
+  std::set<std::string> suspects_;
   async::Signal stirred_;
   bool ended_ = false;
   async::Signal has_ended_;

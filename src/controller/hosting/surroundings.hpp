@@ -27,7 +27,8 @@ struct Surroundings {
   std::string address;  ///< Where it listens.
   std::string ca_certificate;
   std::string user_secret;
-  fs::path log_folder;  ///< For the models' logs. If empty, none are kept.
+  std::string secrets_key;  ///< Seals the models' secrets. It is not in the store.
+  fs::path log_folder;      ///< For the models' logs. If empty, none are kept.
   int pid = 0;
 
   /// Runs work that would hold up the loop.

@@ -72,6 +72,7 @@ Task<void> Catalogue::host_until_dead(std::string name, std::string uuid) {
   }
   co_await host->provider().destroy();
   host->log_book().erase();
+  host->history().erase();
   co_await model::delete_model(world_.store, info);
 }
 

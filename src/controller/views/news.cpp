@@ -22,6 +22,8 @@ std::string life_story(const Delta<Record>& delta) {
 std::string told(const Delta<model::Machine>& delta) {
   if (std::string story = life_story(delta); !story.empty()) return story;
   if (delta.after->failures > delta.before->failures) return "failed: " + delta.after->error;
+  if (delta.before->fate == model::Fate::running && delta.after->fate != model::Fate::running)
+    return "its instance has ended";
   if (delta.after->instance != delta.before->instance) return "running, waiting for its agent";
   if (delta.after->started && !delta.before->started) return "started";
   return "";
@@ -29,6 +31,7 @@ std::string told(const Delta<model::Machine>& delta) {
 
 std::string told(const Delta<model::Application>& delta) {
   if (std::string story = life_story(delta); !story.empty()) return story;
+  if (delta.after->charm != delta.before->charm) return "given another charm";
   if (delta.after->exposed == delta.before->exposed) return "";
   return delta.after->exposed ? "exposed" : "unexposed";
 }
@@ -47,6 +50,12 @@ std::string told(const Delta<model::Report>& delta) {
   return line == status_line(*delta.before) ? "" : line;
 }
 
+std::string told(const Delta<model::Rollout>& delta) {
+  if (!delta.after) return "rolled out";
+  if (!delta.after->halted_by.empty()) return "rollout halted by " + delta.after->halted_by;
+  return delta.after->units.empty() ? "" : "rolling out to " + join(delta.after->units, ", ");
+}
+
 std::pair<std::string, std::string> entity_and_text(const model::Change& change) {
   if (const auto* machine = std::get_if<Delta<model::Machine>>(&change)) {
     return {"machine " + machine->latest().id, told(*machine)};
@@ -56,6 +65,9 @@ std::pair<std::string, std::string> entity_and_text(const model::Change& change)
   }
   if (const auto* config = std::get_if<Delta<model::Config>>(&change)) {
     return {config->latest().application, config->before && config->after ? "configured" : ""};
+  }
+  if (const auto* rollout = std::get_if<Delta<model::Rollout>>(&change)) {
+    return {rollout->latest().application, told(*rollout)};
   }
   if (const auto* unit = std::get_if<Delta<model::Unit>>(&change)) {
     return {unit->latest().name, told(*unit)};

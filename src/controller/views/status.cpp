@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "controller/views/obstacles.hpp"
 #include "controller/views/parties.hpp"
 #include "model/model_config.hpp"
+#include "model/rules/releases.hpp"
 
 namespace drover::controller {
 namespace {
@@ -22,6 +24,7 @@ wire::Status agent_status(const Scene& scene, const model::Machine& machine) {
 }
 
 wire::Status instance_status(const model::Machine& machine) {
+  if (machine.fate != model::Fate::running) return {"ended", "", machine.since};
   if (!machine.error.empty()) return {"provisioning error", machine.error, machine.since};
   return {machine.instance.empty() ? "pending" : "running", "", machine.since};
 }
@@ -33,7 +36,8 @@ wire::MachineStatus machine_status(const Scene& scene, const model::Machine& mac
           .instance = instance_status(machine),
           .instance_id = machine.instance,
           .hostname = machine.hostname,
-          .addresses = machine.addresses};
+          .addresses = machine.addresses,
+          .label = machine.label};
 }
 
 wire::Status agent_status(const Scene& scene, const model::Unit& unit,
@@ -42,7 +46,8 @@ wire::Status agent_status(const Scene& scene, const model::Unit& unit,
   const Timestamp since = last_stirred(scene, uniter, machine.since);
   const watch::Ledger::Standing standing = scene.ledger.standing(uniter);
   if (standing == watch::Ledger::Standing::busy) {
-    return {"executing", scene.ledger.activity(uniter), since};
+    const std::string activity = scene.ledger.activity(uniter);
+    return {activity == wire::uniter::held_activity ? "paused" : "executing", activity, since};
   }
   if (standing == watch::Ledger::Standing::idle || unit.life == wire::Life::dead) {
     return {"idle", "", since};
@@ -59,7 +64,10 @@ wire::UnitStatus unit_status(const Scene& scene, const model::Unit& unit) {
                           .principal = unit.principal,
                           .workload = workload_of(scene.state.get<model::Report>(unit.name)),
                           .agent = agent_status(scene, unit, machine),
-                          .addresses = machine.addresses};
+                          .addresses = machine.addresses,
+                          .is_leader = scene.state.is_leader(unit.name),
+                          .is_paused = unit.is_paused,
+                          .is_behind = model::is_behind(scene.state, unit)};
   if (!machine.started) status.workload = {"waiting", "waiting for machine", machine.since};
   for (const wire::uniter::Opening& opening : unit.openings) status.ports.insert(opening.range);
   return status;
@@ -72,26 +80,6 @@ wire::Status worst_workload(const std::vector<wire::UnitStatus>& units) {
     return std::ranges::find(worst_first, unit.workload.current);
   });
   return worst == units.end() ? wire::Status{} : worst->workload;
-}
-
-wire::ApplicationStatus application_status(const Scene& scene,
-                                           const model::Application& application) {
-  const charm::Metadata& charm = scene.state.charm_of(application.name);
-  wire::ApplicationStatus status{.name = application.name,
-                                 .life = application.life,
-                                 .charm_id = application.charm,
-                                 .charm_name = charm.name,
-                                 .charm_revision = charm.revision,
-                                 .subordinate = application.subordinate,
-                                 .exposed = application.exposed,
-                                 .min_units = application.min_units,
-                                 .is_protected = application.is_protected,
-                                 .config = scene.state.get<model::Config>(application.name).values};
-  for (const auto& unit : scene.state.records<model::Unit>(model::group::units_of(status.name))) {
-    status.units.push_back(unit_status(scene, *unit));
-  }
-  status.status = worst_workload(status.units);
-  return status;
 }
 
 std::vector<std::string> notes_on(const Scene& scene, const std::string& caveat) {
@@ -109,6 +97,17 @@ std::vector<std::string> notes_on(const Scene& scene, const std::string& caveat)
         fault->message(),
         model::effective_config(config) ? "the last good one is in use" : "no machine is started"));
   }
+  const auto note = [&](const Obstacle& obstacle) {
+    notes.push_back(fmt::format("{} {}{}{}", obstacle.entity, obstacle.reason,
+                                obstacle.hint.empty() ? "" : ": ", obstacle.hint));
+  };
+  if (scene.state.info().is_paused)
+    notes.emplace_back("the model is paused: `drover resume` ends that");
+  for (const auto& machine : scene.state.records<model::Machine>(model::group::ended_machines)) {
+    note(ended_machine(scene, *machine));
+  }
+  for (const auto& rollout : scene.state.records<model::Rollout>())
+    note(rollout_obstacle(scene, *rollout));
   for (const auto& [worker, trouble] : scene.troubles) {
     notes.push_back(fmt::format("the {} is trying again after an error: {}", worker, trouble));
   }
@@ -117,18 +116,56 @@ std::vector<std::string> notes_on(const Scene& scene, const std::string& caveat)
 
 }  // namespace
 
+wire::ApplicationStatus status_of(const Scene& scene, const model::Application& application) {
+  const model::State& state = scene.state;
+  const std::string& name = application.name;
+  const charm::Metadata& charm = state.charm_of(name);
+  const auto& report = state.get<model::ApplicationReport>(name);
+  wire::ApplicationStatus status{.name = name,
+                                 .life = application.life,
+                                 .charm_id = application.charm,
+                                 .charm_name = charm.name,
+                                 .charm_revision = charm.revision,
+                                 .subordinate = application.subordinate,
+                                 .exposed = application.exposed,
+                                 .min_units = application.min_units,
+                                 .is_protected = application.is_protected,
+                                 .config = state.get<model::Config>(name).values,
+                                 .version = report.version,
+                                 .batch = application.batch,
+                                 .is_paused = application.is_paused,
+                                 .is_trusted = application.is_trusted,
+                                 .constraints = application.constraints,
+                                 .storage = application.storage};
+  for (const auto& unit : state.records<model::Unit>(model::group::units_of(name))) {
+    status.units.push_back(unit_status(scene, *unit));
+  }
+  status.status = report.status.value_or(worst_workload(status.units));
+  for (const auto& [resource, file] : charm.resources) status.resources[resource] = "";
+  for (const auto& resource : state.records<model::Resource>(model::group::resources_of(name))) {
+    status.resources[resource->name] = resource->digest;
+  }
+  return status;
+}
+
 wire::ModelStatus status_of(const Scene& scene, const std::string& caveat) {
   const model::Info& info = scene.state.info();
   wire::ModelStatus status{.name = info.name,
                            .uuid = info.uuid,
                            .life = info.life,
                            .provider = info.provider,
-                           .notes = notes_on(scene, caveat)};
+                           .notes = notes_on(scene, caveat),
+                           .constraints = info.constraints,
+                           .is_paused = info.is_paused};
+  for (const auto& storage : scene.state.records<model::Storage>()) {
+    status.storage.push_back(
+        {storage->id, storage->life, storage->machine, storage->unit, storage->is_detaching});
+  }
   for (const auto& machine : scene.state.records<model::Machine>()) {
     status.machines.push_back(machine_status(scene, *machine));
   }
   for (const auto& application : scene.state.records<model::Application>()) {
-    status.applications.push_back(application_status(scene, *application));
+    status.applications.push_back(status_of(scene, *application));
   }
   for (const auto& relation : scene.state.records<model::Relation>()) {
     status.relations.push_back(status_of(*relation));

@@ -7,6 +7,7 @@ namespace drover::controller {
 
 /// `caveat` is the provider's.
 wire::ModelStatus status_of(const Scene& scene, const std::string& caveat);
+wire::ApplicationStatus status_of(const Scene& scene, const model::Application& application);
 
 wire::RelationStatus status_of(const model::Relation& relation);
 

@@ -2,6 +2,7 @@
 
 #include "model/state.hpp"
 #include "wire/agent_facades.hpp"
+#include "wire/client_facade.hpp"
 
 namespace drover::controller {
 
@@ -10,5 +11,11 @@ namespace drover::controller {
 wire::uniter::UnitView view_of_unit(const model::State& state, const std::string& name);
 
 wire::deployer::Assignments assignments_of(const model::State& state, const std::string& machine);
+
+wire::uniter::GoalState goal_state_of(const model::State& state, const std::string& name);
+
+/// For the user: what the unit's hook tools would show.
+std::vector<wire::client::RelationContents> relation_contents_of(const model::State& state,
+                                                                 const std::string& name);
 
 }  // namespace drover::controller

@@ -14,7 +14,8 @@ Task<void> run_cleaner(Host& host) {
     std::optional<Error> failure;
     const auto take_step = [&](std::string key) -> Task<void> {
       const auto outcome = co_await async::attempt(
-          host.model().change([&](model::Draft& draft) { model::clean_up_step(draft, key); }));
+          host.change(host.causes().latest_of({model::path_of<model::Cleanup>(key)}),
+                      [&](model::Draft& draft) { model::clean_up_step(draft, key); }));
       if (!outcome.ok()) failure = outcome.error();
     };
     std::vector<Task<void>> steps;

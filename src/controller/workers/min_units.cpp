@@ -12,7 +12,11 @@ Task<void> run_min_units(Host& host) {
       const auto add_some = [&](model::Draft& draft) {
         return model::restore_min_units(draft, application);
       };
-      while (co_await host.model().decide(add_some)) {
+      const Cause cause = host.causes()
+                              .latest_of({model::group::units_of(application),
+                                          model::path_of<model::Application>(application)})
+                              .leading_to(application + " being below its min_units");
+      while (co_await host.decide(cause, add_some)) {
       }
     }
   }

@@ -78,9 +78,20 @@ class Provisioner {
   }
 
   Task<void> bring_up(model::Machine machine) {
-    provider::Provider& provider = host_.provider();
     if (machine.life == wire::Life::dead) co_return;
-    if (machine.started) co_return co_await provider.revive(machine.instance);
+    co_await (machine.started ? revive(machine) : start(machine));
+
+    // An instance may end before its agent has been heard from, and then nobody would miss it.
+    if (host_.hub().ledger().standing(party::machiner(machine.id)) ==
+        watch::Ledger::Standing::absent) {
+      host_.suspects().insert(machine.id);
+      host_.stirred().notify();
+    }
+  }
+
+  Task<void> start(model::Machine machine) {
+    provider::Provider& provider = host_.provider();
+    provider.check_constraints(machine.constraints);
 
     // The tag finds the same instance again after a crash, so none is ever started twice. Only
     // the secret's hash is stored, so an agent that has not reported in gets a new one.
@@ -98,6 +109,11 @@ class Provisioner {
                                                   .secret = secret,
                                                   .controller = host_.world().address,
                                                   .ca_certificate = host_.world().ca_certificate});
+  }
+
+  Task<void> revive(model::Machine machine) {
+    auto outcome = co_await async::attempt(host_.provider().revive(machine.instance));
+    if (!outcome.failed_with(ErrorKind::not_found)) outcome.value();
   }
 
   Task<void> take_down(std::string id) {

@@ -11,7 +11,15 @@ Task<void> run_workers(Host& host) {
   runner.start(party::firewaller, [&] { return run_firewaller(host); });
   runner.start(party::min_units, [&] { return run_min_units(host); });
   runner.start(party::cleaner, [&] { return run_cleaner(host); });
-  co_await runner.run(async::forever());
+
+  async::Runner observers(host.world().clock, {},
+                          [&](const std::string& worker, const Error& error) {
+                            host.log(wire::LogLevel::error, worker, error.message());
+                          });
+  observers.start("elector", [&] { return run_elector(host); });
+  observers.start("healer", [&] { return run_healer(host); });
+  observers.start("rollouts", [&] { return run_rollouts(host); });
+  co_await runner.run(observers.run(async::forever()));
 }
 
 }  // namespace drover::controller

@@ -18,6 +18,18 @@ Task<void> run_min_units(Host& host);
 /// Works off cleanup records.
 Task<void> run_cleaner(Host& host);
 
+// These three go by who is present and idle, as well as by the records. So they look again whenever
+// the host is stirred, and it is their records that keep a model from being settled.
+
+/// Gives an application another leader, once the last one's lease allows it.
+Task<void> run_elector(Host& host);
+
+/// Asks the provider about machines that have lost their agents, and heals those that have ended.
+Task<void> run_healer(Host& host);
+
+/// Moves each rollout on when its batch is active and idle, and halts it at a failure.
+Task<void> run_rollouts(Host& host);
+
 /// Runs them all, and restarts any that fails.
 Task<void> run_workers(Host& host);
 

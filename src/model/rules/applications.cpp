@@ -1,7 +1,11 @@
 #include "model/rules/applications.hpp"
 
+#include <algorithm>
 #include "model/rules/guards.hpp"
+#include "model/rules/life.hpp"
 #include "model/rules/relations.hpp"
+#include "model/rules/releases.hpp"
+#include "model/rules/storage.hpp"
 #include "model/rules/units.hpp"
 #include "wire/names.hpp"
 
@@ -30,6 +34,45 @@ void check_min_units(const Application& application, int count) {
   if (count > 0) check_takes_units(application);
 }
 
+void fit_relations(Draft& draft, const std::string& name, const charm::Metadata& charm) {
+  std::set<std::string> related;
+  for (const Ref<Relation>& relation : draft->records<Relation>(group::relations_of(name))) {
+    if (relation->life != Life::alive) continue;
+    const wire::Endpoint& used = relation->side_of(name).endpoint;
+    const bool stays = std::ranges::any_of(charm.endpoints, [&](const wire::Endpoint& endpoint) {
+      return std::tie(endpoint.name, endpoint.role, endpoint.interface, endpoint.scope) ==
+             std::tie(used.name, used.role, used.interface, used.scope);
+    });
+    if (stays) {
+      related.insert(used.name);
+    } else if (relation->is_peer()) {
+      doom_relation(draft, relation->id, false);
+    } else {
+      throw Error(ErrorKind::refused, "the charm lacks or changes '{}', which {} is related by",
+                  used.name, name)
+          .with_hint("run `drover remove-relation {}` first", relation->label());
+    }
+  }
+  for (const wire::Endpoint& endpoint : charm.endpoints) {
+    if (endpoint.role != wire::Role::peer || related.contains(endpoint.name)) continue;
+    add_peer_relation(draft, {name, endpoint});
+  }
+}
+
+void check_keeps_storage(const charm::Metadata& old, const charm::Metadata& charm) {
+  for (const auto& [name, store] : old.stores) {
+    if (charm.stores.contains(name) && charm.stores.at(name).location == store.location) continue;
+    throw Error(ErrorKind::refused, "the charm lacks or moves the storage '{}'", name)
+        .with_hint("deploy it as another application");
+  }
+  for (const auto& [name, store] : charm.stores) {
+    if (store.least <= (old.stores.contains(name) ? old.stores.at(name).least : 0)) continue;
+    throw Error(ErrorKind::refused, "the charm needs more of the storage '{}' than units have",
+                name)
+        .with_hint("give it a `multiple` range that starts lower, then use `drover add-storage`");
+  }
+}
+
 }  // namespace
 
 void add_charm(Draft& draft, const Charm& uploaded) {
@@ -51,27 +94,79 @@ void add_application(Draft& draft, const wire::client::Deploy& request) {
         .with_hint("give this one another name, or run `drover add-unit {}`", name);
   }
 
+  if (draft->find<Cleanup>(Cleanup{.kind = CleanupKind::belongings, .target = name}.key())) {
+    throw Error(ErrorKind::refused, "application '{}' is being removed", name)
+        .with_hint("`drover wait` returns when it is gone");
+  }
   const charm::Metadata& charm = draft->get<Charm>(request.charm_id).metadata;
-  draft.put(Application{.name = name, .charm = request.charm_id, .subordinate = charm.subordinate});
+  charm::check_storage_requests(charm, request.storage);
+  draft.put(Application{.name = name,
+                        .charm = request.charm_id,
+                        .subordinate = charm.subordinate,
+                        .is_trusted = request.is_trusted,
+                        .constraints = request.constraints,
+                        .storage = request.storage});
+  draft.put(Leadership{.application = name});
+  draft.put(ApplicationReport{.application = name});
   draft.put(Config{.application = name});
   change_config(draft, name, request.config);
-  check_new_units(draft.state(), {name, request.units, request.machines});
+  draft.put(Release{
+      .application = name, .charm = request.charm_id, .config = draft->get<Config>(name).values});
+  check_new_units(draft.state(),
+                  {.application = name, .count = request.units, .machines = request.machines});
 
-  for (const wire::Endpoint& endpoint : charm.endpoints) {
-    if (endpoint.role == wire::Role::peer) add_peer_relation(draft, {name, endpoint});
-  }
+  fit_relations(draft, name, charm);
 }
 
 void update_application(Draft& draft, const wire::client::UpdateApplication& request) {
   check_accepts_additions(draft.state());
-  Application application = living_application(draft.state(), request.application);
-  change_config(draft, application.name, request.config);
+  const std::string& name = living_application(draft.state(), request.application).name;
+  if (request.charm_id) change_charm(draft, name, *request.charm_id);
+  change_config(draft, name, request.config);
+
+  Application application = draft->get<Application>(name);
+  if (request.storage) charm::check_storage_requests(draft->charm_of(name), *request.storage);
+  if (request.batch.value_or(0) < 0) throw Error(ErrorKind::invalid, "a batch cannot be below 0");
+  application.storage = request.storage.value_or(application.storage);
+  application.batch = request.batch.value_or(application.batch);
+  application.is_trusted = request.is_trusted.value_or(application.is_trusted);
+  application.constraints = request.constraints.value_or(application.constraints);
 
   if (request.min_units) check_min_units(application, *request.min_units);
   application.min_units = request.min_units.value_or(application.min_units);
   application.exposed = request.exposed.value_or(application.exposed);
   application.is_protected = request.is_protected.value_or(application.is_protected);
   draft.put(std::move(application));
+  release_changes(draft, request.application, request.charm_id.has_value(),
+                  request.batch_once ? request.batch_once : request.batch);
+}
+
+void change_charm(Draft& draft, const std::string& application, const std::string& charm_id) {
+  const charm::Metadata& old = draft->charm_of(application);
+  const charm::Metadata& charm = draft->get<Charm>(charm_id).metadata;
+  if (charm.subordinate != old.subordinate) {
+    throw Error(ErrorKind::refused, "a refresh cannot change whether {} is a subordinate",
+                application)
+        .with_hint("deploy the charm as another application");
+  }
+  check_keeps_storage(old, charm);
+  fit_relations(draft, application, charm);
+  draft.edit<Config>(application, [&](Config& config) {
+    for (const auto& [name, option] : old.options) {
+      const auto kept = charm.options.find(name);
+      if (kept == charm.options.end() || kept->second.type != option.type)
+        config.values.erase(name);
+    }
+  });
+  draft.edit<Application>(application, [&](Application& record) { record.charm = charm_id; });
+}
+
+void add_resource(Draft& draft, const Resource& uploaded) {
+  living_application(draft.state(), uploaded.application);
+  if (const Ref<Resource> old = draft->find<Resource>(uploaded.key())) {
+    draft.put(Cleanup{.kind = CleanupKind::blob, .target = old->blob, .chunks = old->chunks});
+  }
+  draft.put(uploaded);
 }
 
 }  // namespace drover::model

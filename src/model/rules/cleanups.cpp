@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <functional>
 
+#include "model/rules/healing.hpp"
 #include "model/rules/life.hpp"
+#include "model/rules/secrets.hpp"
+#include "model/rules/storage.hpp"
 #include "wire/names.hpp"
 
 namespace drover::model {
@@ -61,6 +64,7 @@ bool clean_application(Draft& draft, Cleanup& cleanup) {
 
   // Units go first, so that each knows that it is the one departing when its relations end.
   const auto end_unit = [&](const std::string& unit) {
+    if (cleanup.destroys_storage) doom_storage_of(draft, unit);
     if (cleanup.force) return force_out_unit(draft, unit);
     doom_unit(draft, unit);
     return true;
@@ -75,8 +79,13 @@ bool clean_application(Draft& draft, Cleanup& cleanup) {
 }
 
 bool clean_everything(Draft& draft, Cleanup& cleanup) {
+  const auto end_storage = [&](const std::string& id) {
+    doom_storage(draft, id);
+    return true;
+  };
   const auto end_application = [&](const std::string& application) {
-    doom_application(draft, application, cleanup.force);
+    // A hook may yet add storage, which would keep its machine for ever.
+    doom_application(draft, application, cleanup.force, true);
     return true;
   };
   // The other machines go with their last units.
@@ -84,7 +93,8 @@ bool clean_everything(Draft& draft, Cleanup& cleanup) {
     if (draft->keys(group::units_on(machine)).empty()) doom_machine(draft, machine, cleanup.force);
     return true;
   };
-  return walk(draft, group::all<Application>(), cleanup.cursors["applications"], end_application) &&
+  return walk(draft, group::all<Storage>(), cleanup.cursors["storage"], end_storage) &&
+         walk(draft, group::all<Application>(), cleanup.cursors["applications"], end_application) &&
          walk(draft, group::all<Machine>(), cleanup.cursors["machines"], end_empty_machine);
 }
 
@@ -110,11 +120,50 @@ bool clean_subordinates(Draft& draft, Cleanup& cleanup) {
   return walk(draft, group::units_of(cleanup.target), cleanup.cursors["units"], end_if_unrelated);
 }
 
-bool clean_members(Draft& draft, int relation) {
-  return drain(draft, group::settings_of(relation), [&](const std::string& key) {
-    draft.erase<Member>(key);
+bool clean_replacement(Draft& draft, Cleanup& cleanup) {
+  const Ref<Machine> machine = draft->find<Machine>(cleanup.target);
+  if (!machine || (machine->fate == Fate::running && !cleanup.force)) return true;
+  const auto replace_or_expel = [&](const std::string& name) {
+    const auto& unit = draft->get<Unit>(name);
+    if (unit.life != Life::alive) return force_out_unit(draft, name);
+    const bool is_replaced =
+        cleanup.force ? unit.principal.empty() : why_not_replaced(draft.state(), unit).empty();
+    if (!is_replaced) return expel_members(draft, group::memberships_of(name));
+    add_replacement(draft, unit);
+    return force_out_unit(draft, name);
+  };
+  if (!walk(draft, group::units_on(machine->id), cleanup.cursors["units"], replace_or_expel)) {
+    return false;
+  }
+  end_machine_if_unused(draft, machine->id, true);
+  return true;
+}
+
+template <typename Record>
+bool erase_all(Draft& draft, const std::string& group) {
+  return drain(draft, group, [&](const std::string& key) {
+    draft.erase<Record>(key);
     return true;
   });
+}
+
+bool clean_belongings(Draft& draft, Cleanup& cleanup) {
+  const std::string& gone = cleanup.target;
+  const auto disown = [&](const std::string& id) {
+    disown_secret(draft, id, gone);
+    return true;
+  };
+  const auto end_resource = [&](const std::string& key) {
+    const auto& resource = draft->get<Resource>(key);
+    draft.put(
+        Cleanup{.kind = CleanupKind::blob, .target = resource.blob, .chunks = resource.chunks});
+    draft.erase<Resource>(key);
+    return true;
+  };
+  return walk(draft, group::secrets_for(wire::application_of(gone)), cleanup.cursors["secrets"],
+              disown) &&
+         erase_all<SecretReader>(draft, group::readings_by(gone)) &&
+         drain(draft, group::resources_of(gone), end_resource);
 }
 
 bool clean_charm(Draft& draft, const std::string& id) {
@@ -148,11 +197,18 @@ bool work_on(Draft& draft, Cleanup& cleanup) {
     case CleanupKind::subordinates:
       return clean_subordinates(draft, cleanup);
     case CleanupKind::members:
-      return clean_members(draft, std::stoi(cleanup.target));
+      return erase_all<Member>(draft, group::settings_of(std::stoi(cleanup.target)));
     case CleanupKind::charm:
       return clean_charm(draft, cleanup.target);
     case CleanupKind::blob:
       return clean_blob(draft, cleanup);
+    case CleanupKind::replacement:
+      return clean_replacement(draft, cleanup);
+    case CleanupKind::belongings:
+      return clean_belongings(draft, cleanup);
+    case CleanupKind::secret:
+      return erase_all<SecretRevision>(draft, group::revisions_of(cleanup.target)) &&
+             erase_all<SecretReader>(draft, group::readers_of(cleanup.target));
   }
   throw Error(ErrorKind::internal, "unknown kind of cleanup");
 }

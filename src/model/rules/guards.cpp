@@ -1,4 +1,5 @@
 #include "model/rules/guards.hpp"
+#include "model/rules/storage.hpp"
 
 namespace drover::model {
 namespace {
@@ -64,6 +65,13 @@ void check_keeps_a_unit(const State& state, const std::string& application,
       Error(ErrorKind::refused, "application '{}' is protected, and this would leave it no unit",
             application),
       application);
+}
+
+void check_holds_no_storage(const State& state, const std::string& group) {
+  const std::vector<std::string> ids = living_storage(state, group);
+  if (ids.empty()) return;
+  throw Error(ErrorKind::refused, "this would destroy the storage {}", join(ids, ", "))
+      .with_hint("copy off what you need, then add --destroy-storage");
 }
 
 }  // namespace drover::model

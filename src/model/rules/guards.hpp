@@ -22,4 +22,7 @@ void check_none_protected(const State& state);
 void check_keeps_a_unit(const State& state, const std::string& application,
                         const std::function<bool(const Unit&)>& is_going);
 
+/// Storage is destroyed only when the user says so.
+void check_holds_no_storage(const State& state, const std::string& group);
+
 }  // namespace drover::model

@@ -1,4 +1,8 @@
 #include "model/rules/life.hpp"
+#include "model/rules/healing.hpp"
+#include "model/rules/leadership.hpp"
+#include "model/rules/releases.hpp"
+#include "model/rules/storage.hpp"
 
 namespace drover::model {
 namespace {
@@ -23,7 +27,14 @@ void erase_application_if_done(Draft& draft, const std::string& name) {
 
   draft.erase<Application>(name);
   draft.erase<Config>(name);
-  schedule_cleanup(draft, CleanupKind::charm, application->charm);
+  draft.erase<Leadership>(name);
+  draft.erase<Rollout>(name);
+  draft.erase<ApplicationReport>(name);
+  forget_releases(draft, name);
+  if (!draft->keys(group::secrets_for(name)).empty() ||
+      !draft->keys(group::resources_of(name)).empty()) {
+    schedule_cleanup(draft, CleanupKind::belongings, name);
+  }
   end_model_if_empty(draft);
 }
 
@@ -35,7 +46,20 @@ void erase_relation_if_done(Draft& draft, int id) {
   if (!draft->keys(group::settings_of(id)).empty()) {
     schedule_cleanup(draft, CleanupKind::members, relation->key());
   }
-  for (const wire::Side& side : relation->sides) erase_application_if_done(draft, side.application);
+  for (const wire::Side& side : relation->sides) {
+    draft.erase<ApplicationBag>(Member::key_of(id, side.application));
+    erase_application_if_done(draft, side.application);
+  }
+}
+
+/// A unit that was forced out may still be in a hook, sure that it leads.
+void end_lead(Draft& draft, const Unit& unit, bool force) {
+  if (!draft->is_leader(unit.name)) return;
+  if (!force) return pass_leadership_on(draft, unit.application);
+  draft.edit<Leadership>(unit.application, [](Leadership& leadership) {
+    leadership.unit.clear();
+    leadership.is_vacant = true;
+  });
 }
 
 }  // namespace
@@ -46,6 +70,9 @@ void doom_unit(Draft& draft, const std::string& unit) {
   // Where no agent has ever run, there is nothing to wind down and nobody to do it.
   if (!draft->get<Machine>(record->machine).started) return erase_unit(draft, unit, false);
 
+  if (record->life == Life::alive && draft->get<Machine>(record->machine).fate != Fate::running) {
+    schedule_cleanup(draft, CleanupKind::unit, unit, true);
+  }
   advance<Unit>(draft, unit, Life::dying);
   for (const Ref<Unit>& subordinate : draft->records<Unit>(group::subordinates_of(unit))) {
     advance<Unit>(draft, subordinate->name, Life::dying);
@@ -66,21 +93,34 @@ void doom_relation(Draft& draft, int relation, bool force) {
   erase_relation_if_done(draft, relation);
 }
 
-void doom_application(Draft& draft, const std::string& application, bool force) {
+void doom_application(Draft& draft, const std::string& application, bool force,
+                      bool destroys_storage) {
   if (draft->get<Application>(application).life == Life::alive) {
     // A forced cleanup may be left from an earlier application of this name.
     draft.erase<Cleanup>(Cleanup{.kind = CleanupKind::application, .target = application}.key());
-  } else if (!force) {
+  } else if (!force && !destroys_storage) {
     return;
   }
   advance<Application>(draft, application, Life::dying);
   schedule_cleanup(draft, CleanupKind::application, application, force);
+  if (destroys_storage) {
+    draft.edit<Cleanup>(Cleanup{.kind = CleanupKind::application, .target = application}.key(),
+                        [](Cleanup& cleanup) { cleanup.destroys_storage = true; });
+  }
   erase_application_if_done(draft, application);
 }
 
 void doom_machine(Draft& draft, const std::string& machine, bool force) {
-  const bool has_agent = draft->get<Machine>(machine).started;
+  const auto& record = draft->get<Machine>(machine);
+  const bool has_agent = record.started && record.fate == Fate::running;
   advance<Machine>(draft, machine, has_agent && !force ? Life::dying : Life::dead);
+}
+
+void end_machine_if_unused(Draft& draft, const std::string& machine, bool force) {
+  if (!draft->keys(group::units_on(machine)).empty()) return;
+  const bool is_kept = draft->get<Machine>(machine).life == Life::alive &&
+                       !living_storage(draft.state(), group::storage_on(machine)).empty();
+  if (!is_kept) doom_machine(draft, machine, force);
 }
 
 void leave_scope(Draft& draft, const std::string& unit, int relation) {
@@ -108,9 +148,16 @@ void erase_unit(Draft& draft, const std::string& unit, bool force) {
   const auto& record = draft->get<Unit>(unit);
   draft.erase<Unit>(record.name);
   draft.erase<Report>(record.name);
-  if (draft->keys(group::units_on(record.machine)).empty()) {
-    doom_machine(draft, record.machine, force);
+  draft.erase<UnitState>(record.name);
+  end_lead(draft, record, force);
+  for (const Ref<Storage>& storage : draft->records<Storage>(group::storage_of(record.name))) {
+    release_storage(draft, record.name, storage->id);
   }
+  if (!draft->keys(group::secrets_for(record.application)).empty() ||
+      !draft->keys(group::readings_by(record.name)).empty()) {
+    schedule_cleanup(draft, CleanupKind::belongings, record.name);
+  }
+  end_machine_if_unused(draft, record.machine, force);
   erase_application_if_done(draft, record.application);
 }
 
@@ -128,6 +175,10 @@ void remove_dead_machine(Draft& draft, const std::string& machine) {
     throw Error(ErrorKind::refused, "machine {} is not dead", machine);
   }
   draft.erase<Machine>(machine);
+  for (const Ref<Storage>& storage : draft->records<Storage>(group::storage_on(machine))) {
+    draft.erase<Storage>(storage->id);
+  }
+  review_healing_halt(draft);
   end_model_if_empty(draft);
 }
 
@@ -141,6 +192,7 @@ void schedule_cleanup(Draft& draft, CleanupKind kind, const std::string& target,
   Cleanup cleanup{.kind = kind, .target = target, .force = force};
   if (const Ref<Cleanup> earlier = draft->find<Cleanup>(cleanup.key())) {
     cleanup.force = cleanup.force || earlier->force;
+    cleanup.destroys_storage = earlier->destroys_storage;
   }
   draft.put(std::move(cleanup));
 }

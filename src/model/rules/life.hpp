@@ -12,11 +12,15 @@ namespace drover::model {
 
 void doom_unit(Draft& draft, const std::string& unit);
 void doom_relation(Draft& draft, int relation, bool force);
-void doom_application(Draft& draft, const std::string& application, bool force);
+void doom_application(Draft& draft, const std::string& application, bool force,
+                      bool destroys_storage = false);
 void doom_model(Draft& draft, bool force);
 
 /// For a machine with no units. With `force`, or if no agent ever ran there, it is dead at once.
 void doom_machine(Draft& draft, const std::string& machine, bool force);
+
+/// A machine goes with its last unit, unless living storage keeps it.
+void end_machine_if_unused(Draft& draft, const std::string& machine, bool force);
 
 // Winding down.
 

@@ -1,13 +1,19 @@
 #include "model/rules/machines.hpp"
 
 #include "model/rules/guards.hpp"
+#include "model/rules/healing.hpp"
 
 namespace drover::model {
 
-std::string add_machine(Draft& draft) {
+std::string add_machine(Draft& draft, const wire::Constraints& constraints,
+                        const std::string& label) {
   check_accepts_additions(draft.state());
   const std::string id = std::to_string(draft.take_number(machine_sequence));
-  draft.put(Machine{.id = id, .nonce = draft.random().token(), .since = draft.now()});
+  draft.put(Machine{.id = id,
+                    .nonce = draft.random().token(),
+                    .since = draft.now(),
+                    .label = label,
+                    .constraints = wire::with_defaults(constraints, draft->info().constraints)});
   return id;
 }
 
@@ -39,6 +45,7 @@ void start_machine(Draft& draft, const wire::machiner::Start& report,
     if (record.secret_hash != secret_hash) throw Error(ErrorKind::denied, "permission denied");
     if (!record.started) record.since = draft.now();
     record.started = true;
+    record.fate = Fate::running;
     record.hostname = report.hostname;
 
     // The provider knows best which address is which; the machine's own word fills the gaps.
@@ -48,6 +55,7 @@ void start_machine(Draft& draft, const wire::machiner::Start& report,
     }
     if (known.public_address.empty()) known.public_address = known.private_address;
   });
+  review_healing_halt(draft);
 }
 
 void record_rewind(Draft& draft, int highest) {

@@ -4,7 +4,9 @@
 
 namespace drover::model {
 
-std::string add_machine(Draft& draft);
+/// The model's constraints fill in what `constraints` leaves open.
+std::string add_machine(Draft& draft, const wire::Constraints& constraints = {},
+                        const std::string& label = "");
 
 /// Gives a machine its instance, and the secret for the agent that is about to be installed.
 /// Returns false, changing nothing, if an agent has started there or the machine is not alive.

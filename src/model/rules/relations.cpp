@@ -116,6 +116,11 @@ const Relation& find_relation(const State& state, const std::string& first,
 
 bool takes_part(const State& state, const Unit& unit, const Relation& relation) {
   if (!relation.involves(unit.application)) return false;
+  // During a rollout, the unit's charm may be one that lacks the endpoint.
+  const bool is_known = std::ranges::count(state.charm_of(unit).endpoints,
+                                           relation.side_of(unit.application).endpoint.name,
+                                           &wire::Endpoint::name) > 0;
+  if (!is_known && !state.find<Member>(Member::key_of(relation.id, unit.name))) return false;
   if (relation.scope == wire::Scope::global || unit.principal.empty()) return true;
   const std::string& other = relation.side_facing(unit.application).application;
   return other == wire::application_of(unit.principal) || state.get<Application>(other).subordinate;
@@ -140,7 +145,11 @@ void enter_scope(Draft& draft, const std::string& unit, int relation) {
   if (!draft->get<Machine>(entrant.machine).started) return;
   if (!takes_part(draft.state(), entrant, *entered)) return;
   if (must_wait_to_enter(draft.state(), entrant, *entered)) return;
-  if (draft->find<Member>(Member::key_of(relation, unit))) return;
+  if (const Ref<Member> known = draft->find<Member>(Member::key_of(relation, unit))) {
+    // It was expelled when its machine ended, and the machine has come back.
+    draft.edit<Member>(known->key(), [](Member& member) { member.in_scope = true; });
+    return;
+  }
 
   draft.put(Member{.relation = relation,
                    .unit = unit,
@@ -164,6 +173,17 @@ Ref<Member> visible_member(const State& state, const Unit& reader, int relation,
   const bool is_across =
       wire::application_of(member) == shared->side_facing(reader.application).application;
   return is_across || member == reader.name ? record : nullptr;
+}
+
+std::optional<wire::Bag> visible_application_bag(const State& state, const Unit& reader,
+                                                 int relation, const std::string& application) {
+  const Ref<Relation> shared = state.find<Relation>(std::to_string(relation));
+  if (!shared || !takes_part(state, reader, *shared)) return std::nullopt;
+  const bool is_across = application == shared->side_facing(reader.application).application;
+  const bool is_own = application == reader.application && state.is_leader(reader.name);
+  if (!is_across && !is_own) return std::nullopt;
+  const auto bag = state.find<ApplicationBag>(Member::key_of(relation, application));
+  return bag ? bag->settings : wire::Bag();
 }
 
 }  // namespace drover::model

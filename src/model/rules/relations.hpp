@@ -29,4 +29,8 @@ void enter_scope(Draft& draft, const std::string& unit, int relation);
 Ref<Member> visible_member(const State& state, const Unit& reader, int relation,
                            const std::string& member);
 
+/// None if `reader` may not see them: outside a peer relation, only the leader sees its own.
+std::optional<wire::Bag> visible_application_bag(const State& state, const Unit& reader,
+                                                 int relation, const std::string& application);
+
 }  // namespace drover::model

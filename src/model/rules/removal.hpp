@@ -6,14 +6,16 @@
 
 namespace drover::model {
 
-void destroy_unit(Draft& draft, const std::string& unit, bool force);
+void destroy_unit(Draft& draft, const std::string& unit, bool force, bool destroys_storage = false);
 void destroy_relation(Draft& draft, const std::string& first, const std::string& second,
                       bool force);
-void destroy_application(Draft& draft, const std::string& application, bool force);
-void destroy_machine(Draft& draft, const std::string& machine, bool force);
+void destroy_application(Draft& draft, const std::string& application, bool force,
+                         bool destroys_storage = false);
+void destroy_machine(Draft& draft, const std::string& machine, bool force,
+                     bool destroys_storage = false);
 
 /// Every application and machine, leaving the model.
-void destroy_contents(Draft& draft, bool force);
-void destroy_model(Draft& draft, bool force);
+void destroy_contents(Draft& draft, bool force, bool destroys_storage = false);
+void destroy_model(Draft& draft, bool force, bool destroys_storage = false);
 
 }  // namespace drover::model

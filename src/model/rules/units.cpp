@@ -1,7 +1,9 @@
 #include "model/rules/units.hpp"
 
 #include "model/rules/guards.hpp"
+#include "model/rules/leadership.hpp"
 #include "model/rules/machines.hpp"
+#include "model/rules/storage.hpp"
 #include "wire/names.hpp"
 
 namespace drover::model {
@@ -9,32 +11,72 @@ namespace {
 
 constexpr const char* new_machine = "new";
 
-void check_placement(const State& state, const std::string& machine) {
-  if (machine == new_machine) return;
-  if (!wire::is_machine_id(machine)) {
-    throw Error(ErrorKind::not_supported, "cannot place a unit on '{}'", machine)
-        .with_hint("give a machine's number, or 'new'");
+/// The living unit at that position, counted from 0.
+const Unit& nth_living_unit(const State& state, const std::string& application,
+                            const std::string& number) {
+  const Keys& units = state.keys(group::living_units_of(application));
+  const long long position = parse_integer(number).value_or(-1);
+  if (position < 0 || position >= std::ssize(units)) {
+    throw Error(ErrorKind::not_found, "{} has no unit number {} to stand beside", application,
+                number);
   }
-  if (state.get<Machine>(machine).life != Life::alive) {
-    throw Error(ErrorKind::refused, "machine {} is being removed", machine);
-  }
+  return state.get<Unit>(*std::next(units.begin(), position));
 }
 
-std::string put_unit(Draft& draft, const std::string& application, const std::string& machine,
-                     const std::string& principal) {
-  const std::string name =
-      fmt::format("{}/{}", application, draft.take_number("units-of-" + application));
-  draft.edit<Machine>(machine, [](Machine& host) { ++host.last_serial; });
-  draft.put(Unit{.name = name,
-                 .application = application,
-                 .machine = machine,
-                 .serial = draft->get<Machine>(machine).last_serial,
-                 .principal = principal});
-  draft.put(Report{.unit = name, .workload = {.since = draft.now()}});
-  return name;
+/// The machine that a placement means. Empty if it is yet to be made.
+std::string machine_meant_by(const State& state, const std::string& placement) {
+  if (placement == new_machine) return "";
+  if (placement.starts_with('@')) {
+    const Keys& found = state.keys(group::labelled(placement.substr(1)));
+    return found.empty() ? "" : *found.begin();
+  }
+  if (const std::vector<std::string> parts = split(placement, '#'); parts.size() == 2) {
+    return nth_living_unit(state, parts[0], parts[1]).machine;
+  }
+  if (wire::is_unit_name(placement)) return state.get<Unit>(placement).machine;
+  if (wire::is_machine_id(placement)) return placement;
+  throw Error(ErrorKind::not_supported, "cannot place a unit on '{}'", placement)
+      .with_hint("give a machine's number, a unit to stand beside, or 'new'");
+}
+
+std::string checked_placement(const State& state, const std::string& placement) {
+  std::string id = machine_meant_by(state, placement);
+  if (id.empty()) return id;
+  const auto& machine = state.get<Machine>(id);
+  if (machine.life != Life::alive)
+    throw Error(ErrorKind::refused, "machine {} is being removed", id);
+  if (machine.fate != Fate::running) {
+    throw Error(ErrorKind::refused, "the instance of machine {} has ended", id)
+        .with_hint("`drover why {}` says what can be done", id);
+  }
+  return id;
+}
+
+std::string placement_at(const State& state, const wire::client::AddUnits& request,
+                         std::size_t index) {
+  if (index < request.machines.size()) return request.machines[index];
+  return request.storage.empty() ? new_machine
+                                 : state.get<Storage>(request.storage.front()).machine;
 }
 
 }  // namespace
+
+std::string put_unit(Draft& draft, const std::string& application, const std::string& machine,
+                     const std::string& principal, const std::vector<std::string>& storage) {
+  draft.edit<Machine>(machine, [](Machine& host) { ++host.last_serial; });
+  const Unit unit{
+      .name = fmt::format("{}/{}", application, draft.take_number("units-of-" + application)),
+      .application = application,
+      .machine = machine,
+      .serial = draft->get<Machine>(machine).last_serial,
+      .principal = principal};
+  draft.put(unit);
+  draft.put(Report{.unit = unit.name, .workload = {.since = draft.now()}});
+  furnish_storage(draft, unit, storage);
+  const auto& leadership = draft->get<Leadership>(application);
+  if (leadership.unit.empty() && !leadership.is_vacant) make_leader(draft, unit);
+  return unit.name;
+}
 
 void check_takes_units(const Application& application) {
   if (!application.subordinate) return;
@@ -54,7 +96,11 @@ void check_new_units(const State& state, const wire::client::AddUnits& request) 
     throw Error(ErrorKind::invalid, "{} machines are named for {} units", request.machines.size(),
                 request.count);
   }
-  for (const std::string& machine : request.machines) check_placement(state, machine);
+  if (!request.storage.empty() && request.count != 1) {
+    throw Error(ErrorKind::invalid, "storage can be attached to only one new unit");
+  }
+  for (const std::string& id : request.storage) state.get<Storage>(id);
+  for (const std::string& placement : request.machines) checked_placement(state, placement);
 }
 
 std::vector<std::string> add_units(Draft& draft, const wire::client::AddUnits& request,
@@ -67,9 +113,13 @@ std::vector<std::string> add_units(Draft& draft, const wire::client::AddUnits& r
         request.up_to ? draft->keys(group::living_units_of(request.application)).size() : index;
     if (std::cmp_greater_equal(reached, request.count)) break;
 
-    const bool placed = index < request.machines.size() && request.machines[index] != new_machine;
-    const std::string machine = placed ? request.machines[index] : add_machine(draft);
-    added.push_back(put_unit(draft, request.application, machine, ""));
+    const std::string placement = placement_at(draft.state(), request, index);
+    std::string machine = checked_placement(draft.state(), placement);
+    if (machine.empty()) {
+      machine = add_machine(draft, draft->get<Application>(request.application).constraints,
+                            placement == new_machine ? "" : placement.substr(1));
+    }
+    added.push_back(put_unit(draft, request.application, machine, "", request.storage));
   }
   return added;
 }
@@ -77,7 +127,9 @@ std::vector<std::string> add_units(Draft& draft, const wire::client::AddUnits& r
 bool restore_min_units(Draft& draft, const std::string& application) {
   const Ref<Application> record = draft->find<Application>(application);
   if (!record || record->life != Life::alive || is_being_emptied(draft.state())) return false;
-  return !add_units(draft, {application, record->min_units, {}, true}, 0).empty();
+  return !add_units(draft, {.application = application, .count = record->min_units, .up_to = true},
+                    0)
+              .empty();
 }
 
 void add_subordinate(Draft& draft, const std::string& application, const Unit& principal) {
@@ -90,55 +142,6 @@ bool resolve_unit(Draft& draft, const std::string& unit, wire::Resolution resolu
   record.resolution = resolution;
   draft.put(std::move(record));
   return true;
-}
-
-void set_workload_status(Draft& draft, const wire::uniter::SetStatus& request) {
-  static const std::set<std::string> known{"active", "blocked", "maintenance", "terminated",
-                                           "waiting"};
-  if (!known.contains(request.current)) {
-    throw Error(ErrorKind::invalid, "'{}' is not a workload status", request.current);
-  }
-  if (request.message.size() > wire::uniter::longest_status_message) {
-    throw Error(ErrorKind::limit, "a status message may have at most {} bytes",
-                wire::uniter::longest_status_message);
-  }
-  draft.edit<Report>(request.unit, [&](Report& report) {
-    wire::Status& status = report.workload;
-    if (status.current == request.current && status.message == request.message) return;
-    status = {request.current, request.message, draft.now()};
-  });
-}
-
-void set_failure(Draft& draft, const wire::uniter::SetFailure& request) {
-  draft.edit<Report>(request.unit, [&](Report& report) {
-    if (request.failure && !report.failure) report.failed_since = draft.now();
-    report.failure = request.failure;
-  });
-  if (request.failure) return;
-  draft.edit<Unit>(request.unit, [](Unit& unit) { unit.resolution = wire::Resolution::none; });
-}
-
-void commit_hook(Draft& draft, const wire::uniter::Commit& commit) {
-  if (commit.id.empty()) throw Error(ErrorKind::invalid, "the commit has no id");
-  if (draft->get<Report>(commit.unit).last_commit == commit.id) return;
-  wire::uniter::check_size(commit);
-  draft.edit<Report>(commit.unit, [&](Report& report) { report.last_commit = commit.id; });
-
-  for (const auto& [relation, settings] : commit.bags) {
-    // The relation may have been removed by force while the hook ran.
-    const Ref<Member> member = draft->find<Member>(Member::key_of(relation, commit.unit));
-    if (!member || !member->in_scope || member->settings == settings) continue;
-    draft.edit<Member>(member->key(), [&](Member& record) {
-      record.settings = settings;
-      ++record.version;
-    });
-  }
-
-  if (!commit.openings) return;
-  for (const wire::uniter::Opening& opening : *commit.openings) {
-    if (!wire::is_valid(opening.range)) throw Error(ErrorKind::invalid, "invalid port range");
-  }
-  draft.edit<Unit>(commit.unit, [&](Unit& unit) { unit.openings = *commit.openings; });
 }
 
 }  // namespace drover::model

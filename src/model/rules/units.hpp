@@ -5,6 +5,11 @@
 
 namespace drover::model {
 
+/// Adds one unit with its storage, and makes none of the checks that a user's request gets.
+std::string put_unit(Draft& draft, const std::string& application, const std::string& machine,
+                     const std::string& principal = "",
+                     const std::vector<std::string>& storage = {});
+
 /// Refuses a subordinate application, whose units come only from its relations.
 void check_takes_units(const Application& application);
 
@@ -23,13 +28,5 @@ void add_subordinate(Draft& draft, const std::string& application, const Unit& p
 
 /// Returns whether the unit was in error.
 bool resolve_unit(Draft& draft, const std::string& unit, wire::Resolution resolution);
-
-// What a unit's agent reports.
-
-void set_workload_status(Draft& draft, const wire::uniter::SetStatus& request);
-void set_failure(Draft& draft, const wire::uniter::SetFailure& request);
-
-/// Applies a hook's writes, unless this very commit has been applied.
-void commit_hook(Draft& draft, const wire::uniter::Commit& commit);
 
 }  // namespace drover::model

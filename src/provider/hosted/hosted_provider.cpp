@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <unistd.h>
 #include "async/descriptors.hpp"
 #include "base/digest.hpp"
 #include "provider/hosted/keeper.hpp"
@@ -91,6 +92,30 @@ Task<void> HostedProvider::create(MachineFolder machine, Tag tag) {
     link_or_copy(model_folder_ / shared_agent_file, machine.agent_program());
     machine.write_record(instance);
   });
+}
+
+/// Machines share all that the host has.
+void HostedProvider::check_constraints(const wire::Constraints& constraints) const {
+  constexpr std::int64_t megabyte = 1 << 20;
+  const wire::Constraints host{
+      .arch = wire::host_architecture(),
+      .cores = sysconf(_SC_NPROCESSORS_ONLN),
+      .memory_mb = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / megabyte,
+      .disk_mb = static_cast<std::int64_t>(fs::space(site_.home).available / megabyte)};
+  if ((constraints.arch.empty() || constraints.arch == host.arch) &&
+      constraints.cores <= host.cores && constraints.memory_mb <= host.memory_mb &&
+      constraints.disk_mb <= host.disk_mb) {
+    return;
+  }
+  throw Error(ErrorKind::refused, "no machine meets the constraints {}",
+              wire::to_string(constraints))
+      .with_hint("{} machines share this host, which has {}", name_, wire::to_string(host));
+}
+
+Task<bool> HostedProvider::has_ended(std::string instance) {
+  const MachineFolder machine = folder_of(instance);
+  const Descriptor not_starting = co_await lock_machine(machine);
+  co_return !machine.keeper();
 }
 
 Task<void> HostedProvider::revive(std::string instance) {

@@ -12,6 +12,8 @@ namespace drover::provider {
 /// folder, a loopback address and a keeper process.
 class HostedProvider : public Provider {
  public:
+  void check_constraints(const wire::Constraints& constraints) const final;
+  Task<bool> has_ended(std::string instance) final;
   Task<void> revive(std::string instance) final;
   Task<Instance> start_instance(Tag tag) final;
   Task<void> stop_instance(std::string instance) final;

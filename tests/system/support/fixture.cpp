@@ -39,6 +39,10 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return {fs::directory_iterator(folder), {}};
 }
 
+void end_every_process_of(const provider::MachineFolder& machine) {
+  for (const pid_t process : family_of(machine.keeper().value())) end_process(process, SIGKILL);
+}
+
 }  // namespace
 
 // The scratch folder is not in /tmp, so that local machines see the cues too.
@@ -183,6 +187,12 @@ Words System::journal(const std::string& unit) const {
   return lines_of(folder / "journals" / wire::flat_name(unit));
 }
 
+Words System::last_hooks(const std::string& unit, std::size_t count) const {
+  Words hooks = journal(unit);
+  if (hooks.size() > count) hooks.erase(hooks.begin(), hooks.end() - static_cast<int>(count));
+  return hooks;
+}
+
 std::string System::faults_in_order(const std::string& unit) const {
   const Words hooks = journal(unit);
   test::HookOrder order;
@@ -191,7 +201,7 @@ std::string System::faults_in_order(const std::string& unit) const {
     const Words words = split(line + " ", ' ');
     const Words parts = split(words[0], '-');
     test::SeenHook hook{.kind = words[0], .remote_unit = words[1]};
-    if (parts.size() == 3) {
+    if (parts.size() == 3 && parts[1] == "relation") {
       hook.kind = parts[2];
       if (hook.kind == "created") ++relations_made[parts[0]];
       hook.relation = fmt::format("{}:{}", parts[0], relations_made[parts[0]]);
@@ -253,9 +263,11 @@ pid_t System::agent_of(const std::string& plain_machine) const {
 
 void System::cut_power() const {
   end_process(controller_pid(), SIGKILL);
-  for (const provider::MachineFolder& machine : instances()) {
-    for (const pid_t process : family_of(machine.keeper().value())) end_process(process, SIGKILL);
-  }
+  for (const provider::MachineFolder& machine : instances()) end_every_process_of(machine);
+}
+
+void System::kill_machine(const std::string& machine) const {
+  end_every_process_of(instance_of(machine));
 }
 
 }  // namespace drover::system

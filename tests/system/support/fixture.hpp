@@ -64,6 +64,7 @@ class System : public testing::Test {
 
   /// The hooks that succeeded, each with its remote unit: "db-relation-joined db/0".
   Words journal(const std::string& unit) const;
+  Words last_hooks(const std::string& unit, std::size_t count) const;
 
   /// The first promise about their order that these hooks break, or nothing.
   std::string faults_in_order(const std::string& unit) const;
@@ -84,6 +85,7 @@ class System : public testing::Test {
 
   /// Kills the controller and every process of every machine, as a power cut does.
   void cut_power() const;
+  void kill_machine(const std::string& machine) const;
 
   std::string provider;
   fs::path program;

@@ -1,0 +1,45 @@
+#pragma once
+
+// A bundle's documents and overlays, laid over each other. Each value keeps its place.
+
+#include <map>
+
+#include "base/yaml.hpp"
+#include "charm/bundle.hpp"
+
+namespace drover::charm {
+
+/// A map, in which a later document's keys take the place of an earlier one's.
+using WrittenMap = std::map<std::string, yaml::Entry>;
+
+struct WrittenApplication {
+  yaml::Node name;
+  WrittenMap keys;
+
+  /// These three are merged key by key.
+  WrittenMap options;
+  WrittenMap storage;
+  WrittenMap resources;
+
+  const yaml::Node* find(const std::string& key) const;
+};
+
+struct WrittenBundle {
+  std::optional<yaml::Node> model;
+  std::optional<yaml::Node> machines;
+  std::map<std::string, WrittenApplication> applications;
+  std::vector<yaml::Node> relations;
+};
+
+/// Refuses unknown keys, and a bundle with no applications.
+WrittenBundle read_bundle_documents(const fs::path& bundle, const std::vector<fs::path>& overlays);
+
+/// Reads `machines`, and each application's `to`. The applications are read already.
+void read_placements(const WrittenBundle& written, Bundle& bundle);
+
+wire::Constraints read_constraints(const yaml::Node& node);
+
+/// A path is relative to the file that it is written in.
+fs::path path_in(const yaml::Node& node, const std::string& what);
+
+}  // namespace drover::charm

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "charm/archive.hpp"
+#include "cli/calls/connection.hpp"
+
+namespace drover::cli {
+
+/// Files, by the resource's name.
+using ResourceFiles = std::map<std::string, fs::path>;
+
+/// Refuses a name on Charmhub, saying what to do instead.
+charm::Archive load_local_charm(const std::string& given);
+
+/// Sends the charm, unless the model has it.
+Task<void> upload_charm(Connection& model, const charm::Archive& charm);
+
+Flag resource_flag();
+
+/// Reads NAME=FILE pairs, and checks them against the charm if there is one.
+ResourceFiles resource_files(const std::vector<std::string>& pairs,
+                             const charm::Metadata* metadata);
+
+Task<void> upload_resources(Connection& model, std::string application, ResourceFiles files);
+
+}  // namespace drover::cli
