@@ -10,6 +10,8 @@ applications:
   web:
     charm: ./charms/web
     num_units: 2
+    min_units: 2  # A unit whose machine ends is replaced.
+    batch: 1  # A new charm or config reaches one unit at a time, so the other goes on serving.
   redis:
     charm: ./charms/redis
     num_units: 1

@@ -13,9 +13,9 @@ define_service() {
   chmod ug+x service/run
 }
 
-# A digest of the command and of `config`, if there is one.
+# A digest of the command, of `config` if there is one, and of the charm's own programs.
 service_version() {
-  cat service/run service/confi[g] | sha256sum | cut -c1-16
+  cat service/run service/confi[g] src/* | sha256sum | cut -c1-16
 }
 
 # Restarts the daemon unless it runs with the present files, and returns once the command "$@"

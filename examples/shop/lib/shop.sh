@@ -14,11 +14,11 @@ else
   source lib/own_system.sh
 fi
 
-# Each charm defines `install` and `converge`. The second looks at the config and the relations as
-# they are now, not at what changed, so any hook may run it, any number of times.
+# Each charm defines `install` and `converge`. The first also runs after a refresh. The second looks
+# at the config and the relations as they are now, not at what changed, so any hook may run it.
 handle_hook() {
   case $JUJU_HOOK_NAME in
-    install)
+    install | upgrade-charm)
       status-set maintenance "installing"
       make_service_folder
       install

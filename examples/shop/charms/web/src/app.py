@@ -2,7 +2,9 @@
 
 import argparse
 import logging
+import signal
 import sys
+import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import TCPServer
@@ -12,6 +14,7 @@ import redis
 
 class Shop(ThreadingHTTPServer):
     request_queue_size = 128
+    daemon_threads = False  # So that closing waits for the visits that are under way.
 
     def __init__(self, options):
         super().__init__((options.host, options.port), Visit)
@@ -35,6 +38,7 @@ class Shop(ThreadingHTTPServer):
 
 class Visit(BaseHTTPRequestHandler):
     server: Shop
+    timeout = 5
 
     def do_GET(self):
         if self.path == "/health":
@@ -78,7 +82,10 @@ def main():
     parser.add_argument("--log", required=True)
     options = parser.parse_args()
     logging.basicConfig(filename=options.log, level=logging.INFO, format="%(asctime)s %(message)s")
-    Shop(options).serve_forever()
+    with Shop(options) as shop:
+        # shutdown() waits for the loop, which runs in this thread.
+        signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=shop.shutdown).start())
+        shop.serve_forever(poll_interval=0.1)
 
 
 if __name__ == "__main__":
