@@ -2,7 +2,8 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "charm/samples.hpp"
+#include "base/digest.hpp"
+#include "charm/bundle_files.hpp"
 
 namespace drover::charm {
 namespace {
@@ -26,28 +27,7 @@ relations:
   - [logs, web]
 )";
 
-class Bundles : public CharmFiles {
- protected:
-  Bundles() {
-    put("web/metadata.yaml",
-        "name: web\nrequires: {db: {interface: redis, limit: 1}, sessions: redis}");
-    put("web/config.yaml", "options: {port: {type: int}, title: {type: string}}");
-    put("redis/metadata.yaml", "name: redis\nprovides: {db: redis}");
-    put("logs/metadata.yaml",
-        "name: logs\nsubordinate: true\nrequires: {host: {interface: juju-info, scope: "
-        "container}}");
-  }
-
-  Bundle load(const std::string& text) const {
-    put("bundle.yaml", text);
-    return load_bundle(folder);
-  }
-
-  /// Each mistake's text comes after `start`.
-  void expect_refused(const std::string& start, const std::vector<Mistake>& mistakes) const {
-    expect_refusals("bundle.yaml", [&](const std::string& text) { load(start + text); }, mistakes);
-  }
-};
+using Bundles = BundleFiles;
 
 void expect_whole_bundle(const Bundle& bundle) {
   EXPECT_EQ(bundle.model, "shop");
@@ -85,6 +65,26 @@ TEST_F(Bundles, FindCharmsRelativeToTheirFile) {
             "redis");
 }
 
+TEST_F(Bundles, SayHowChangesRollOutAndWhatUnitsGet) {
+  put("dark.css", "body {}");
+  const Bundle bundle = load(R"(applications:
+  web:
+    charm: ./web
+    batch: 2
+    trust: true
+    constraints: cores=2
+    storage: {cache: "1G,2"}
+    resources: {theme: ./dark.css}
+)");
+  const BundleApplication& web = bundle.applications.at("web");
+  EXPECT_EQ(web.batch, 2);
+  EXPECT_TRUE(web.is_trusted);
+  EXPECT_EQ(web.constraints, wire::Constraints{.cores = 2});
+  EXPECT_EQ(web.storage.at("cache"), (wire::StorageRequest{.count = 2, .size_mb = 1024}));
+  EXPECT_EQ(web.resources.at("theme").file, folder / "dark.css");
+  EXPECT_EQ(web.resources.at("theme").digest, sha256("body {}"));
+}
+
 TEST_F(Bundles, HaveAtLeastTheirMinimumOfUnits) {
   EXPECT_EQ(load("applications: {a: {charm: ./web, min_units: 2}}").applications.at("a").units, 2);
 }
@@ -108,19 +108,19 @@ TEST_F(Bundles, ShowAnUnknownKeyWithTheNearestValidOne) {
 }
 
 TEST_F(Bundles, RefuseMistakesAtTheTop) {
-  expect_refused("",
-                 {{"\naplications: {}", 2, "did you mean 'applications'?"},
-                  {"Applications: {}", 1, "did you mean 'applications'?"},
-                  {"services: {}", 1, "rename it to 'applications'"},
-                  {"machines: {'0': {}}", 1, "'machines' in the bundle is not supported"},
-                  {"model: My Shop", 1, "not a valid model name"},
-                  {"applications: [web]", 1, "'applications' must be a map"},
-                  {"applications:\n  Web: {charm: ./web}", 2, "not a valid application name"},
-                  {"applications:\n  web:", 2, "application 'web' has no 'charm'"},
-                  {"applications:\n  web:\n    charm: ./wbe", 3, "did you mean 'web'?"},
-                  {"applications:\n  db:\n    charm: ch:mysql", 3, "downloads no charms"},
-                  {"applications:\n  a:\n    charm: ./logs\n    num_units: 1", 4, "subordinate"},
-                  {"applications: {}\n---\napplications: {}", 3, "overlays"}});
+  expect_refused(
+      "", {{"\naplications: {}", 2, "did you mean 'applications'?"},
+           {"Applications: {}", 1, "did you mean 'applications'?"},
+           {"services: {}", 1, "rename it to 'applications'"},
+           {"saas: {db: {url: other.db}}", 1, "one model"},
+           {"bundle: kubernetes", 1, "machine charms"},
+           {"model: My Shop\napplications: {web: {charm: ./web}}", 1, "not a valid model name"},
+           {"applications: [web]", 1, "'applications' must be a map"},
+           {"applications:\n  Web: {charm: ./web}", 2, "not a valid application name"},
+           {"applications:\n  web:", 2, "application 'web' has no 'charm'"},
+           {"applications:\n  web:\n    charm: ./wbe", 3, "did you mean 'web'?"},
+           {"applications:\n  db:\n    charm: ch:mysql", 3, "downloads no charms"},
+           {"applications:\n  a:\n    charm: ./logs\n    num_units: 1", 4, "subordinate"}});
 }
 
 TEST_F(Bundles, RefuseMistakesInAnApplication) {
@@ -135,8 +135,13 @@ TEST_F(Bundles, RefuseMistakesInAnApplication) {
                   {"options:\n      port: eighty", 5, "option 'port' takes a whole number"},
                   {"options:\n      title: [a]", 5, "takes text in UTF-8, not a list"},
                   {"options:\n      title: include-file://x", 5, "not supported"},
-                  {"to: [new]", 4, "'to' in application 'web' is not supported"},
-                  {"constraints: mem=4G", 4, "'constraints' in application 'web' is not"}});
+                  {"channel: stable", 4, "'channel' in application 'web' is not supported"},
+                  {"batch: -1", 4, "'batch' must be from 0"},
+                  {"constraints: mme=4G", 4, "did you mean 'mem'?"},
+                  {"storage: {cahce: 1G}", 4, "did you mean 'cache'?"},
+                  {"storage: {cache: 3}", 4, "from 0 to 2"},
+                  {"resources: {them: a.css}", 4, "did you mean 'theme'?"},
+                  {"resources: {theme: absent.css}", 4, "absent.css"}});
 }
 
 TEST_F(Bundles, RefuseMistakesInARelation) {

@@ -68,8 +68,6 @@ TEST(Metadata, RefusesMistakesAtTheirLine) {
        {"name: a\nrequires:\n  ../db: x", 3, "'../db' is not a valid endpoint name"},
        {"name: a\nsubordinate: true", 2, "needs a 'requires' endpoint of 'scope: container'"},
        {"name: a\nsubordinate: maybe", 2, "must be true or false"},
-       {"name: a\nstorage: {data: {type: block}}", 2, "'storage' are not supported"},
-       {"name: a\nresources: {jar: {type: file}}", 2, "'resources' are not supported"},
        {"name: a\ncontainers: {app: {}}", 2, "Kubernetes"}});
 }
 

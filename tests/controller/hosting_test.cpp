@@ -61,7 +61,7 @@ class CommandsInFlight : public testing::Test {
   std::optional<Outcome<wire::ExecResult>> run_while(const std::function<void()>& agent) {
     std::optional<Outcome<wire::ExecResult>> outcome;
     const auto ask = [&]() -> Task<void> {
-      outcome = co_await async::attempt(commands.run("web/0", {"one", "true"}));
+      outcome = co_await async::attempt(commands.run("web/0", {.id = "one", .command = "true"}));
     };
     const auto act = [&]() -> Task<void> {
       co_await clock.sleep(1s);

@@ -1,58 +1,20 @@
+#include "controller/scene_fixture.hpp"
 #include "controller/views/news.hpp"
-#include "controller/views/parties.hpp"
-#include "controller/views/settled.hpp"
 #include "controller/views/status.hpp"
-#include "controller/views/unit_view.hpp"
 #include "controller/workers/firewall_rules.hpp"
 #include "controller/workers/sweeper.hpp"
 #include "model/model_config.hpp"
-#include "model/workbench.hpp"
-#include "watch/kinds.hpp"
+#include "model/rules/healing.hpp"
 
 namespace drover::controller {
 namespace {
 
-using model::Names;
-
-/// The shop, with every party present and idle.
-class Views : public testing::Test, protected model::Workbench {
+class Views : public SceneFixture {
  protected:
-  Views() {
-    build_shop();
-    for (const char* worker : party::of_controller) arrive(worker);
-    for (const std::string& unit : names<model::Unit>()) arrive(party::uniter(unit));
-    for (const std::string& machine : names<model::Machine>()) {
-      arrive(party::machiner(machine));
-      arrive(party::deployer(machine));
-    }
-  }
-
-  void arrive(const std::string& name) {
-    const auto& watcher = parties[name] = watch::cleanups(hub, name);
-    watcher->poll();
-    watcher->acknowledge();
-  }
-
-  Scene scene() const {
-    return {state, hub.ledger(), since, troubles, [](const std::string&) { return "output"; }};
-  }
-
-  Names obstacles() const {
-    Names lines;
-    for (const auto& each : obstacles_in(scene())) lines.push_back(each.entity + " " + each.reason);
-    EXPECT_EQ(is_settled(scene()), lines.empty());
-    return lines;
-  }
-
-  void fail_hook(const std::string& unit, int attempts) {
-    run(model::set_failure,
-        wire::uniter::SetFailure{unit, wire::HookFailure{"start", attempts, "no disk"}});
-  }
-
   void open_ports(const std::string& unit, const std::vector<int>& ports) {
-    model::Commit commit{unit, std::to_string(now), {}, wire::uniter::Openings{}};
-    for (const int port : ports) commit.openings->insert({{port, port}, ""});
-    run(model::commit_hook, commit);
+    wire::uniter::Openings openings;
+    for (const int port : ports) openings.insert({{port, port}, ""});
+    commit({.unit = unit, .openings = openings});
   }
 
   void expose(const std::string& name, bool exposed) {
@@ -63,11 +25,6 @@ class Views : public testing::Test, protected model::Workbench {
   provider::Instance instance_of(const std::string& machine) const {
     return {.id = "i-" + machine, .tag = {machine, state.get<model::Machine>(machine).nonce}};
   }
-
-  watch::Hub hub{state};
-  std::map<std::string, watch::Watch<watch::NotifyMerge>> parties;
-  std::unordered_map<std::string, Timestamp> since;
-  std::map<std::string, std::string> troubles;
 };
 
 TEST_F(Views, APortIsOpenWhileAnyExposedUnitOnTheMachineHasIt) {
@@ -89,7 +46,7 @@ TEST_F(Views, APortIsOpenWhileAnyExposedUnitOnTheMachineHasIt) {
 
 TEST_F(Views, AStrayProvesARewindOnlyIfItsNumberWasNeverOrTwiceGivenOut) {
   const provider::Instance leftover = instance_of("2");
-  run(model::destroy_machine, "2", true);
+  run(model::destroy_machine, "2", true, model::sparing_storage);
   wind_down();
   const std::vector<std::tuple<provider::Instance, bool, std::optional<int>>> table{
       {instance_of("0"), false, {}},
@@ -107,7 +64,7 @@ TEST_F(Views, AStrayProvesARewindOnlyIfItsNumberWasNeverOrTwiceGivenOut) {
 
 TEST_F(Views, ARewindShowsInStatusAndNewMachinesKeepClearOfIt) {
   run(model::record_rewind, 7);
-  run(model::add_machine);
+  run(model::add_one_machine);
   EXPECT_EQ(names<model::Machine>().back(), "8");
   EXPECT_THAT(status_of(scene(), "").notes.at(0), testing::HasSubstr("accept-rewind"));
 }
@@ -146,12 +103,12 @@ TEST_F(Views, AHookIsGivenUpOnAfterThreeFailuresOrOneThatIsNotRetried) {
 
 TEST_F(Views, AFailedHookIsNoVerdictWhileItsUnitIsBeingForcedOut) {
   fail_hook("db/0", 3);
-  run(model::destroy_contents, true);
+  run(model::destroy_contents, true, model::sparing_storage);
   EXPECT_TRUE(lasting_failures(scene()).empty());
 }
 
 TEST_F(Views, AMachineThatCannotStartShowsWhy) {
-  run(model::add_machine);
+  run(model::add_one_machine);
   EXPECT_EQ(obstacles(), Names{"machine 3 is being started"});
   for (int failures = 0; failures < 3; ++failures) run(model::record_provider_error, "3", "quota");
   EXPECT_EQ(lasting_failures(scene()).at(0).output, "quota");
@@ -178,17 +135,36 @@ TEST_F(Views, ALostAgentShowsOnItsMachineAndUnits) {
   EXPECT_EQ(status.applications.at(0).units.at(0).agent.current, "lost");
 }
 
-TEST_F(Views, ASubordinateIsShownOnlyItsOwnPrincipalsRelation) {
-  run(model::add_relation, "db", "logs");
-  const auto relations = view_of_unit(state, "logs/0").relations;
-  ASSERT_EQ(relations.size(), 1);
-  EXPECT_EQ(relations.at(web_logs).remote_application, "web");
+TEST_F(Views, WhatTheLeaderSaysOfItsApplicationStands) {
+  set_status("web/1", "blocked");
+  run(model::set_workload_status,
+      wire::uniter::SetStatus{.unit = "web/0", .current = "active", .of_application = true});
+  run(model::set_workload_version, wire::uniter::About{"web/1", "1.2"});
+  const wire::ApplicationStatus web = status_of(scene(), "").applications.at(2);
+  EXPECT_EQ(web.status.current, "active");
+  EXPECT_EQ(web.version, "1.2");
+  EXPECT_TRUE(web.units.at(0).is_leader);
+  EXPECT_FALSE(web.units.at(1).is_leader);
+}
+
+TEST_F(Views, ACancelledHookIsGivenUpOnAtOnce) {
+  const wire::HookFailure cancelled{.hook = "install", .attempts = 1, .is_cancelled = true};
+  run(model::set_failure, wire::uniter::SetFailure{"db/0", cancelled});
+  EXPECT_EQ(lasting_failures(scene()).at(0).reason, "had its install hook cancelled");
+}
+
+TEST_F(Views, HaltedHealingShowsInStatusAndEndsAWait) {
+  run(model::note_ended, Names{"0", "1", "2"}, 0);
+  const wire::ModelStatus status = status_of(scene(), "");
+  EXPECT_EQ(status.machines.at(0).instance.current, "ended");
+  EXPECT_THAT(status.notes.at(0), testing::HasSubstr("healing is halted"));
+  EXPECT_EQ(lasting_failures(scene()).size(), 3);
 }
 
 TEST_F(Views, ChangesReadAsProgress) {
   expose("web", true);
   fail_hook("db/0", 2);
-  run(model::destroy_unit, "db/0", false);
+  run(model::destroy_unit, "db/0", false, model::sparing_storage);
   Names lines;
   for (const model::Change& change : take_changes()) {
     if (const auto news = news_of(change)) lines.push_back(news->entity + " " + news->text);

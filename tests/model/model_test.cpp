@@ -58,7 +58,7 @@ class StoredModel : public testing::Test {
 };
 
 TEST_F(StoredModel, RulesThatQueueUpShareTransactionsAndSeeEachOthersWrites) {
-  EXPECT_EQ(submit(std::vector<Model::Rule>(300, add_machine)), Names(300, "ok"));
+  EXPECT_EQ(submit(std::vector<Model::Rule>(300, add_one_machine)), Names(300, "ok"));
   EXPECT_GE(batches, 3);
   EXPECT_LE(batches, 10);
   EXPECT_EQ(machines_in(*model), 300);
@@ -76,7 +76,7 @@ TEST_F(StoredModel, ARuleThatThrowsOrIsTooLargeWritesNothingAndHarmsNoOther) {
   const auto add_too_much = [](Draft& draft) {
     draft.write_chunk("blob", 0, std::string(store::most_bytes, 'x'));
   };
-  EXPECT_EQ(submit({add_machine, add_then_refuse, add_too_many, add_too_much, add_machine}),
+  EXPECT_EQ(submit({add_one_machine, add_then_refuse, add_too_many, add_too_much, add_one_machine}),
             (Names{"ok", "refused", "limit", "limit", "ok"}));
   EXPECT_EQ(model->state().keys(group::all<Machine>()), (Keys{"0", "1"}));
   EXPECT_EQ(open()->state().keys(group::all<Machine>()), (Keys{"0", "1"}));
@@ -98,9 +98,10 @@ TEST_F(StoredModel, ShowsOnlyWhatIsDurable) {
 
 TEST_F(StoredModel, ASecondOwnerFencesTheFirstOut) {
   const std::unique_ptr<Model> second = open();
-  EXPECT_EQ(submit({add_machine}), Names{"disconnected"});
+  EXPECT_EQ(submit({add_one_machine}), Names{"disconnected"});
   EXPECT_THAT(ending.error().message(), testing::HasSubstr("another owner"));
-  EXPECT_EQ(loop.run(test::error_of(model->change(add_machine))).kind(), ErrorKind::disconnected);
+  EXPECT_EQ(loop.run(test::error_of(model->change(add_one_machine))).kind(),
+            ErrorKind::disconnected);
   EXPECT_EQ(machines_in(*model), 0);
   EXPECT_EQ(machines_in(*open()), 0);
 }
@@ -151,7 +152,7 @@ TEST_F(StoredModel, ADamagedRecordIsNamed) {
 }
 
 TEST_F(StoredModel, ItsNameIsTakenUntilAllOfItIsDeleted) {
-  submit(std::vector<Model::Rule>(200, add_machine));
+  submit(std::vector<Model::Rule>(200, add_one_machine));
   const Error taken =
       loop.run(test::error_of(create_model(*store, {.name = "shop", .uuid = "v"}, {})));
   EXPECT_EQ(taken.kind(), ErrorKind::already_exists);

@@ -1,39 +1,14 @@
 #include "model/model_config.hpp"
-#include "model/workbench.hpp"
+#include "model/shop_rules.hpp"
 
 namespace drover::model {
 namespace {
 
 using testing::ElementsAre;
-using testing::HasSubstr;
 using testing::IsEmpty;
 
-using BoundRule = std::function<void(Draft&)>;
-
-class Rules : public testing::Test, protected Workbench {
+class Rules : public ShopRules {
  protected:
-  Rules() { build_shop(); }
-
-  struct Refusal {
-    BoundRule rule;
-    ErrorKind kind;
-    std::string words;
-  };
-
-  template <typename Rule, typename... Arguments>
-  static BoundRule to(Rule rule, Arguments... arguments) {
-    return [=](Draft& draft) { rule(draft, arguments...); };
-  }
-
-  void expect_refusals(const std::vector<Refusal>& refusals) {
-    for (const Refusal& refusal : refusals) {
-      SCOPED_TRACE(refusal.words);
-      const Error error = test::error_of([&] { run(refusal.rule); });
-      EXPECT_EQ(error.kind(), refusal.kind);
-      EXPECT_THAT(error.render(), HasSubstr(refusal.words));
-    }
-  }
-
   const Member& member(int relation, const std::string& unit) const {
     return state.get<Member>(Member::key_of(relation, unit));
   }
@@ -56,9 +31,12 @@ TEST_F(Rules, RefuseBadRequestsAndSayWhy) {
        "subordinate"},
       {to(add_units, AddUnits{.application = "wbe"}, 0), not_found, "web"},
       {to(add_units, AddUnits{.application = "web", .count = -1}, 0), limit, "number of units"},
-      {to(add_units, AddUnits{"web", 1, {"0", "1"}}, 0), invalid, "2 machines"},
-      {to(add_units, AddUnits{"web", 1, {"9"}}, 0), not_found, "machine '9'"},
-      {to(add_units, AddUnits{"web", 1, {"lxd:0"}}, 0), not_supported, "lxd:0"},
+      {to(add_units, AddUnits{.application = "web", .machines = {"0", "1"}}, 0), invalid,
+       "2 machines"},
+      {to(add_units, AddUnits{.application = "web", .machines = {"9"}}, 0), not_found,
+       "machine '9'"},
+      {to(add_units, AddUnits{.application = "web", .machines = {"lxd:0"}}, 0), not_supported,
+       "lxd:0"},
       {to(update_application, UpdateApplication{.application = "logs", .min_units = 1}), refused,
        "subordinate"},
       {to(update_application, UpdateApplication{.application = "web", .min_units = -1}), invalid,
@@ -66,8 +44,8 @@ TEST_F(Rules, RefuseBadRequestsAndSayWhy) {
       {to(add_relation, "db", "web"), already_exists, "web:db db:db"},
       {to(destroy_relation, "db", "logs", false), not_found, "status --relations"},
       {to(destroy_relation, "web", "web", false), invalid, "peer"},
-      {to(destroy_unit, "logs/0", true), refused, "subordinate of web/0"},
-      {to(destroy_machine, "0", false), refused, "logs/0, web/0"},
+      {to(destroy_unit, "logs/0", true, sparing_storage), refused, "subordinate of web/0"},
+      {to(destroy_machine, "0", false, sparing_storage), refused, "logs/0, web/0"},
       {to(remove_dead_unit, "web/0"), refused, "not dead"},
       {to(remove_dead_machine, "0"), refused, "not dead"},
       {to(start_machine, wire::machiner::Start{.machine = "0"}, "old"), denied,
@@ -86,8 +64,18 @@ TEST_F(Rules, AnEndpointTakesNoMoreRelationsThanItsLimit) {
   expect_refusals({{to(add_relation, "web", "spare"), ErrorKind::refused, "'web:db' already has"}});
 }
 
+TEST_F(Rules, AUnitGoesOnAMachineBesideAUnitOrOnALabelsMachine) {
+  const Names places{"1", "db/0", "web#0", "@a", "new", "@a"};
+  run(add_units, AddUnits{.application = "db", .count = 7, .machines = places}, 0);
+  Names machines;
+  for (const auto& each : state.records<Unit>(group::units_of("db"))) {
+    machines.push_back(each->machine);
+  }
+  EXPECT_THAT(machines, ElementsAre("2", "1", "2", "0", "3", "4", "3", "5"));
+}
+
 TEST_F(Rules, AUnitIsDeadOnlyAfterItsRelationsAndSubordinatesAndTakesItsMachine) {
-  run(destroy_unit, "web/0", false);
+  run(destroy_unit, "web/0", false, sparing_storage);
   EXPECT_EQ(life<Unit>("logs/0"), "dying");
   for (const int relation : {web_peers, web_db, web_logs}) {
     run(ensure_unit_dead, "web/0");
@@ -107,8 +95,8 @@ TEST_F(Rules, AUnitIsDeadOnlyAfterItsRelationsAndSubordinatesAndTakesItsMachine)
 
 TEST_F(Rules, RemovingAgainChangesNothing) {
   for (const BoundRule& removal :
-       {to(destroy_unit, "web/0", false), to(destroy_relation, "web", "db", false),
-        to(destroy_application, "logs", false)}) {
+       {to(destroy_unit, "web/0", false, sparing_storage), to(destroy_relation, "web", "db", false),
+        to(destroy_application, "logs", false, sparing_storage)}) {
     run(removal);
     EXPECT_FALSE(take_changes().empty());
     run(removal);
@@ -120,7 +108,7 @@ TEST_F(Rules, AUnitWhoseAgentNeverRanEntersNothingAndGoesAtOnce) {
   run(add_units, AddUnits{.application = "web"}, 0);
   run(enter_scope, "web/2", web_db);
   EXPECT_THAT(in(group::memberships_of("web/2")), IsEmpty());
-  run(destroy_unit, "web/2", false);
+  run(destroy_unit, "web/2", false, sparing_storage);
   EXPECT_EQ(life<Unit>("web/2"), "removed");
   EXPECT_EQ(life<Machine>("3"), "dead");
 }
@@ -141,7 +129,7 @@ TEST_F(Rules, ARelationGoesWithItsLastMemberAndSettingsStayUntilThen) {
 }
 
 TEST_F(Rules, AnApplicationsNameIsFreeOnceItIsGoneButItsUnitsNumbersNever) {
-  run(destroy_application, "web", false);
+  run(destroy_application, "web", false, sparing_storage);
   expect_refusals({{to(add_application, Deploy{.application = "web", .charm_id = "web"}),
                     ErrorKind::refused, "being removed"}});
   wind_down();
@@ -187,46 +175,50 @@ TEST_F(Rules, EnteringWaitsWhileAnEarlierSubordinateIsDying) {
 
 TEST_F(Rules, ADyingUnitGainsNoSubordinate) {
   run(add_relation, "db", "logs");
-  run(destroy_unit, "db/0", false);
+  run(destroy_unit, "db/0", false, sparing_storage);
   run(enter_scope, "db/0", 3);
   EXPECT_THAT(in(group::subordinates_of("db/0")), IsEmpty());
 }
 
 TEST_F(Rules, MinUnitsCountsOnlyTheLivingAndGivesUpWhenAllIsToGo) {
   run(update_application, UpdateApplication{.application = "db", .min_units = 2});
-  run(destroy_unit, "db/0", false);
+  run(destroy_unit, "db/0", false, sparing_storage);
   run(restore_min_units, "db");
   run(restore_min_units, "db");
   EXPECT_THAT(in(group::living_units_of("db")), ElementsAre("db/1", "db/2"));
 
-  run(destroy_contents, false);
-  run(destroy_unit, "db/1", false);
+  run(destroy_contents, false, sparing_storage);
+  run(destroy_unit, "db/1", false, sparing_storage);
   run(restore_min_units, "db");
   EXPECT_THAT(in(group::living_units_of("db")), ElementsAre("db/2"));
-  expect_refusals({{to(add_machine), ErrorKind::refused, "being emptied"}});
+  expect_refusals({{to(add_one_machine), ErrorKind::refused, "being emptied"}});
 }
 
 TEST_F(Rules, NothingRemovesAProtectedApplicationOrItsLastUnit) {
   protect("db");
   for (const bool force : {false, true}) {
-    expect_refusals({{to(destroy_application, "db", force), ErrorKind::refused, "unprotect db"},
-                     {to(destroy_unit, "db/0", force), ErrorKind::refused, "no unit"},
-                     {to(destroy_contents, force), ErrorKind::refused, "in model 'shop'"},
-                     {to(destroy_model, force), ErrorKind::refused, "unprotect db"}});
+    expect_refusals(
+        {{to(destroy_application, "db", force, sparing_storage), ErrorKind::refused,
+          "unprotect db"},
+         {to(destroy_unit, "db/0", force, sparing_storage), ErrorKind::refused, "no unit"},
+         {to(destroy_contents, force, sparing_storage), ErrorKind::refused, "in model 'shop'"},
+         {to(destroy_model, force, sparing_storage), ErrorKind::refused, "unprotect db"}});
   }
-  expect_refusals({{to(destroy_machine, "2", true), ErrorKind::refused, "no unit"}});
+  expect_refusals(
+      {{to(destroy_machine, "2", true, sparing_storage), ErrorKind::refused, "no unit"}});
 }
 
 TEST_F(Rules, AUnitOnAMachineThatIsGoingDoesNotCountAsKept) {
   protect("web");
-  run(destroy_machine, "0", true);
-  expect_refusals({{to(destroy_unit, "web/1", false), ErrorKind::refused, "no unit"},
-                   {to(destroy_machine, "1", true), ErrorKind::refused, "no unit"}});
+  run(destroy_machine, "0", true, sparing_storage);
+  expect_refusals(
+      {{to(destroy_unit, "web/1", false, sparing_storage), ErrorKind::refused, "no unit"},
+       {to(destroy_machine, "1", true, sparing_storage), ErrorKind::refused, "no unit"}});
 }
 
 TEST_F(Rules, ForceWaitsForNoAgent) {
-  run(destroy_unit, "web/0", true);
-  run(destroy_machine, "2", true);
+  run(destroy_unit, "web/0", true, sparing_storage);
+  run(destroy_machine, "2", true, sparing_storage);
   clean_up();
   EXPECT_THAT(names<Unit>(), ElementsAre("logs/1", "web/1"));
   EXPECT_EQ(life<Machine>("0"), "dead");
@@ -235,18 +227,21 @@ TEST_F(Rules, ForceWaitsForNoAgent) {
 
 TEST_F(Rules, ForceDoesNotPassToALaterApplicationOfTheSameName) {
   run(add_application, Deploy{.application = "spare", .charm_id = "db"});
-  run(destroy_application, "spare", true);
+  run(destroy_application, "spare", true, sparing_storage);
   run(add_application, Deploy{.application = "spare", .charm_id = "db"});
-  run(add_units, AddUnits{"spare", 1, {"0"}}, 0);
-  run(destroy_application, "spare", false);
+  run(add_units, AddUnits{.application = "spare", .machines = {"0"}}, 0);
+  run(destroy_application, "spare", false, sparing_storage);
   clean_up();
   EXPECT_EQ(life<Unit>("spare/0"), "dying");
 }
 
 TEST_F(Rules, ACommitCountsOnceAndOnlyARealChangeMakesAVersion) {
-  run(commit_hook, Commit{.unit = "db/0", .id = "a", .bags = {{web_db, {{"user", "ann"}}}}});
-  run(commit_hook, Commit{.unit = "db/0", .id = "a", .bags = {{web_db, {{"user", "bob"}}}}});
-  run(commit_hook, Commit{.unit = "db/0", .id = "b", .bags = {{web_db, {{"user", "ann"}}}}});
+  run(commit_hook, Commit{.unit = "db/0", .id = "a", .bags = {{web_db, {{"user", "ann"}}}}},
+      secrets_key);
+  run(commit_hook, Commit{.unit = "db/0", .id = "a", .bags = {{web_db, {{"user", "bob"}}}}},
+      secrets_key);
+  run(commit_hook, Commit{.unit = "db/0", .id = "b", .bags = {{web_db, {{"user", "ann"}}}}},
+      secrets_key);
   EXPECT_EQ(member(web_db, "db/0").settings, (wire::Bag{{"user", "ann"}}));
   EXPECT_EQ(member(web_db, "db/0").version, 2);
 }
@@ -255,10 +250,13 @@ TEST_F(Rules, ABadCommitWritesNothing) {
   const wire::Bag large{{"key", std::string(1024 * 1024, 'x')}};
   const wire::uniter::Openings backwards{{{90, 80}, ""}};
   expect_refusals({
-      {to(commit_hook, Commit{.unit = "db/0", .id = "a", .bags = {{web_db, large}}}),
+      {to(commit_hook, Commit{.unit = "db/0", .id = "a", .bags = {{web_db, large}}}, secrets_key),
        ErrorKind::limit, "1024 KB"},
-      {to(commit_hook, Commit{"db/0", "a", {{web_db, {}}}, backwards}), ErrorKind::invalid, "port"},
-      {to(commit_hook, Commit{.unit = "db/0", .id = "", .bags = {{web_db, {}}}}),
+      {to(commit_hook,
+          Commit{.unit = "db/0", .id = "a", .bags = {{web_db, {}}}, .openings = backwards},
+          secrets_key),
+       ErrorKind::invalid, "port"},
+      {to(commit_hook, Commit{.unit = "db/0", .id = "", .bags = {{web_db, {}}}}, secrets_key),
        ErrorKind::invalid, "no id"},
   });
   EXPECT_EQ(member(web_db, "db/0").version, 1);
@@ -284,7 +282,7 @@ TEST_F(Rules, ALargeApplicationGoesInSteps) {
     large.deploy("logs", 0);
     large.run(add_relation, "web", "logs");
     large.bring_up();
-    large.run(destroy_application, "web", force);
+    large.run(destroy_application, "web", force, sparing_storage);
     EXPECT_GT(large.clean_up(), 4);
     if (!force) large.wind_down();
     EXPECT_THAT(large.names<Unit>(), IsEmpty());
@@ -296,7 +294,8 @@ TEST_F(Rules, MembersWithLargeSettingsAreExpelledInSteps) {
   for (const char* unit : {"web/0", "web/1", "db/0"}) {
     run(commit_hook,
         Commit{
-            .unit = unit, .id = "a", .bags = {{web_db, {{"key", std::string(1000 * 1024, 'x')}}}}});
+            .unit = unit, .id = "a", .bags = {{web_db, {{"key", std::string(1000 * 1024, 'x')}}}}},
+        secrets_key);
   }
   run(destroy_relation, "web", "db", true);
   clean_up();

@@ -8,9 +8,11 @@
 #include "model/rules/machines.hpp"
 #include "model/rules/relations.hpp"
 #include "model/rules/removal.hpp"
+#include "model/rules/reports.hpp"
 #include "model/rules/units.hpp"
 #include "store/limits.hpp"
 #include "support/expect.hpp"
+#include "wire/names.hpp"
 
 namespace drover::model {
 
@@ -20,7 +22,14 @@ using wire::client::Deploy;
 using wire::client::UpdateApplication;
 using wire::uniter::Commit;
 
-/// "web" needs "db" and has peers. "logs" and "audit" are subordinates that suit any principal.
+constexpr const char* secrets_key = "the controller's key";
+
+// The last argument of a removal.
+constexpr bool sparing_storage = false;
+constexpr bool destroying_storage = true;
+
+/// "web" needs "db" and has peers. "files" needs storage. "logs" and "audit" are subordinates that
+/// suit any principal.
 inline Charm sample_charm(const std::string& name) {
   using enum wire::Role;
   charm::Metadata metadata{.name = name, .options = {{"port", {"int", 80, ""}}}};
@@ -29,12 +38,32 @@ inline Charm sample_charm(const std::string& name) {
                           {.name = "cluster", .role = peer, .interface = "gossip"}};
   } else if (name == "db") {
     metadata.endpoints = {{.name = "db", .role = provider, .interface = "sql"}};
+  } else if (name == "files") {
+    metadata.stores = {{"data", {.location = "/srv/data", .size_mb = 10}},
+                       {"scratch", {.location = "/srv/scratch", .least = 0, .most = 2}}};
   } else {
     metadata.subordinate = true;
     metadata.endpoints = {{"host", requirer, "juju-info", wire::Scope::container}};
   }
   metadata.endpoints.push_back({.name = "juju-info", .interface = "juju-info", .implicit = true});
   return {.id = name, .metadata = metadata, .blob = name, .chunks = 1};
+}
+
+/// The id is NAME-2. It adds the option "title", and has the peers "ring" in place of any others.
+inline Charm later_charm(const std::string& name) {
+  Charm later = sample_charm(name);
+  later.id = later.blob = name + "-2";
+  later.metadata.options["title"] = {.type = "string"};
+  std::vector<wire::Endpoint>& endpoints = later.metadata.endpoints;
+  std::erase_if(endpoints,
+                [](const wire::Endpoint& each) { return each.role == wire::Role::peer; });
+  endpoints.push_back({.name = "ring", .role = wire::Role::peer, .interface = "ring"});
+  return later;
+}
+
+/// `add_machine` as a rule with no arguments.
+inline void add_one_machine(Draft& draft) {
+  add_machine(draft);
 }
 
 class Workbench {
@@ -76,6 +105,21 @@ class Workbench {
     while (std::ssize(state.keys(group::units_of(name))) < units) {
       run(add_units, AddUnits{.application = name, .count = units, .up_to = true}, 0);
     }
+  }
+
+  void refresh(const Charm& charm, std::optional<int> batch = std::nullopt) {
+    if (!state.find<Charm>(charm.id)) run(add_charm, charm);
+    run(update_application,
+        UpdateApplication{
+            .application = charm.metadata.name, .charm_id = charm.id, .batch_once = batch});
+  }
+
+  /// Commits a hook's writes under a new id, and in the present term unless they name one.
+  void commit(Commit writes) {
+    writes.id = std::to_string(now);
+    if (writes.term == 0)
+      writes.term = state.get<Leadership>(wire::application_of(writes.unit)).term;
+    run(commit_hook, writes, secrets_key);
   }
 
   void start(const std::string& machine) {

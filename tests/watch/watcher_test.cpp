@@ -1,3 +1,5 @@
+#include "model/rules/healing.hpp"
+#include "model/rules/leadership.hpp"
 #include "model/workbench.hpp"
 #include "support/virtual_clock.hpp"
 #include "watch/kinds.hpp"
@@ -156,13 +158,42 @@ TEST_F(Watchers, AChangeWakesOnlyItsOwn) {
     }
     return join(woken, " ");
   };
-  const model::Commit commit{.unit = "web/0", .id = "a", .bags = {{web_db, {}}, {web_logs, {}}}};
+  const model::Commit writes{.unit = "web/0", .id = "a", .bags = {{web_db, {}}, {web_logs, {}}}};
   const wire::uniter::SetStatus status{.unit = "web/0", .current = "active"};
   EXPECT_EQ(woken_by([&] { set_port(1); }), "config:web");
   EXPECT_EQ(woken_by([&] { set_port(1); }), "");
   EXPECT_EQ(woken_by([&] { run(model::set_workload_status, status); }), "");
-  EXPECT_EQ(woken_by([&] { run(model::commit_hook, commit); }), "relation-units:db/0");
-  EXPECT_EQ(woken_by([&] { run(model::destroy_unit, "web/0", false); }), "unit:web/0 units:");
+  EXPECT_EQ(woken_by([&] { run(model::commit_hook, writes, model::secrets_key); }),
+            "relation-units:db/0");
+  EXPECT_EQ(woken_by([&] { run(model::destroy_unit, "web/0", false, model::sparing_storage); }),
+            "unit:web/0 units:");
+}
+
+TEST_F(Watchers, AUnitHearsOfWhatItsViewShowsAndNotOfOtherApplications) {
+  const auto watcher = unit_surroundings(*hub, "web/1", "");
+  watcher->poll();
+  const auto is_woken = [&] {
+    publish();
+    return watcher->poll().has_value();
+  };
+  const wire::Bag data{{"key", "dmFsdWU="}};
+  const std::string id = "0123456789abcdefghij";
+
+  set_port(1);
+  EXPECT_TRUE(is_woken());
+  run(model::set_leader_settings, wire::uniter::SetLeaderSettings{"web/0", data});
+  EXPECT_TRUE(is_woken());
+  commit({.unit = "db/0", .application_bags = {{web_db, data}}});
+  EXPECT_TRUE(is_woken());
+  run(model::set_paused, wire::client::Pause{});
+  EXPECT_TRUE(is_woken());
+
+  refresh(model::later_charm("db"));
+  commit({.unit = "db/0", .secrets = {{id, {.id = id, .owner = "db", .content = data}}}});
+  run(model::set_workload_version, wire::uniter::About{"web/0", "1.0"});
+  EXPECT_FALSE(is_woken());
+  commit({.unit = "db/0", .secrets = {{id, {.id = id, .granted = {{"web", web_db}}}}}});
+  EXPECT_TRUE(is_woken());
 }
 
 TEST_F(Watchers, OneThatEndsSaysWhy) {
