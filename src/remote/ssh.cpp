@@ -25,6 +25,8 @@ Command ssh_command(const SshTarget& target, const std::string& script) {
   const auto option = [&](const std::string& setting) { argv.insert(argv.end(), {"-o", setting}); };
 
   // ssh keeps the first value that it is given for each option.
+  // A shared connection would outlive a reset, and keep to its own timeouts in place of these.
+  option("ControlPath=none");
   if (target.port) option(fmt::format("Port={}", *target.port));
   if (!target.user.empty()) argv.insert(argv.end(), {"-l", target.user});
   if (!target.private_key_file.empty()) argv.insert(argv.end(), {"-i", target.private_key_file});

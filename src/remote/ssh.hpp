@@ -15,7 +15,7 @@ struct SshTarget {
   std::string private_key_file;
   bool checks_host_key = true;
   std::string program = "ssh";
-  std::vector<std::string> arguments;  ///< The user's own, which win over drover's.
+  std::vector<std::string> arguments;  ///< The user's own, which win over drover's timeouts.
   int timeout_seconds = 10;            ///< To connect, and for a host that has stopped answering.
 
   /// With a password: a program that calls `answer_as_askpass`.

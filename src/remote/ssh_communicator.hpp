@@ -6,7 +6,7 @@
 
 namespace drover::remote {
 
-/// Each operation is one run of ssh. They share a connection if the user's config says so.
+/// Each operation is one run of ssh.
 class SshCommunicator final : public Communicator {
  public:
   explicit SshCommunicator(SshTarget target, Duration timeout = 5min,

@@ -154,7 +154,22 @@ END
 - raw: "true"
 END
   play 0
+  eventually running 0 'drover-helper|^ssh |sshd.*@'
+}
+
+test_reset_connection_logs_in_again_though_ssh_would_share() {
+  write_play <<<'[ping: , meta: reset_connection, ping: ]'
+  ANSIBLE_SSH_ARGS="-o ControlMaster=auto -o ControlPersist=10m -o ControlPath=$PWD/shared" play 0
+  equal "$(logins)" 2
+
+  printf '%s\n' 'ControlMaster auto' 'ControlPersist 10m' "ControlPath $PWD/shared" >>"$FLEET/ssh_config"
+  play 0
+  equal "$(logins)" 4
+}
+
+test_a_connection_opened_by_hand_serves_when_it_is_named() {
+  ssh -F "$FLEET/ssh_config" -M -S "$PWD/shared" -f -N 127.1.0.1
+  variables "ansible_ssh_extra_args: -S $PWD/shared"
   play 0
   equal "$(logins)" 1
-  eventually running 0 drover-helper
 }
