@@ -33,6 +33,21 @@ test_sudo_with_a_password() {
   play 0
 }
 
+test_sudo_with_a_password_and_flags_that_forbid_asking() {
+  expect_user root
+  local flags
+  for flags in -HSn '-nH -n' --non-interactive '--non -H'; do
+    variables 'ansible_user: admin' 'ansible_become_password: "{{ password }}"' \
+      "ansible_become_flags: $flags"
+    play 0
+  done
+
+  # The last letter here belongs to the group's name.
+  write_play 'become: true' 'become_user: admin' 'become_flags: -Hngadmin' <<<'- ping:'
+  variables 'ansible_become_password: unused' 'ansible_user: root'
+  play 0
+}
+
 test_sudo_with_a_login_shell() {
   expect_user app
   play 0 -e ansible_become_flags=-i

@@ -1,5 +1,6 @@
 #include "play/connection/greeting.hpp"
 
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/text.hpp"
@@ -18,6 +19,27 @@ bool is_su_prompt(const std::string& line) {
   return !line.starts_with("su:") && (line.ends_with(':') || line.ends_with("："));
 }
 
+/// sudo's flags without `-n`, in any of its spellings, since that forbids asking for a password.
+std::vector<std::string> allowing_a_prompt(std::vector<std::string> flags) {
+  constexpr std::string_view letters_with_value = "aCcDghpRrTtUu";
+  std::vector<std::string> kept;
+  for (std::string& flag : flags) {
+    if (flag.starts_with("--")) {
+      // sudo takes any start of a long flag that fits no other.
+      const bool forbids_prompt =
+          flag.starts_with("--non") && std::string_view("--non-interactive").starts_with(flag);
+      if (forbids_prompt) continue;
+    } else if (flag.starts_with('-')) {
+      const std::size_t value_at = std::min(flag.find_first_of(letters_with_value), flag.size());
+      flag =
+          boost::algorithm::erase_all_copy(flag.substr(0, value_at), "n") + flag.substr(value_at);
+      if (flag == "-") continue;
+    }
+    kept.push_back(std::move(flag));
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::vector<std::string> become_words(const Become& become, const std::string& mark) {
@@ -29,10 +51,9 @@ std::vector<std::string> become_words(const Become& become, const std::string& m
   std::vector<std::string> words =
       data::split_like_shell(become.program.empty() ? method : become.program);
   const std::string usual_flags = method == "sudo" ? "-H -S -n" : "";
-  for (std::string& flag : data::split_like_shell(become.flags.value_or(usual_flags))) {
-    const bool forbids_prompt = flag == "-n" || flag == "--non-interactive";
-    if (!forbids_prompt || become.password.empty()) words.push_back(std::move(flag));
-  }
+  std::vector<std::string> flags = data::split_like_shell(become.flags.value_or(usual_flags));
+  if (method == "sudo" && !become.password.empty()) flags = allowing_a_prompt(std::move(flags));
+  words.insert(words.end(), flags.begin(), flags.end());
   if (method == "su") {
     if (become.user.starts_with('-')) {
       throw Error(ErrorKind::invalid, "'{}' is not a user's name", become.user);
