@@ -115,6 +115,59 @@ TEST_F(Calls, ATimeoutKillsAllThatTheCommandStarted) {
   EXPECT_EQ(field(run_call({.module = "ping", .timeout_seconds = 60}), "ping"), "pong");
 }
 
+TEST_F(Calls, ASignalReachesOtherSessionsAndLeavesTimeToCleanUp) {
+  for (const char* name : {"child", "orphan", "deaf", "ready"}) make_fifo(name);
+  const std::string script = R"(
+    setsid sh -c 'echo $$ >child; exec sleep 600' &
+    (setsid sh -c 'echo $$ >orphan; exec sleep 600' &)
+    setsid sh -c 'trap "" TERM; echo $$ >deaf; exec sleep 600' &
+    trap 'echo cleaning; rm lock; exit' TERM
+    echo >ready
+    wait)";
+  for (const int timeout : {0, 600}) {
+    put("lock", "");
+    const pid_t worker = fork();
+    if (worker == 0) {
+      end_calls_on_signals();
+      run_call({.module = "shell",
+                .arguments = {{"cmd", script}, {"chdir", at("")}},
+                .timeout_seconds = timeout});
+      _exit(0);
+    }
+    const std::vector started{line_from("child"), line_from("orphan"), line_from("deaf")};
+    line_from("ready");
+    kill(worker, SIGTERM);
+    reap_process(worker);
+    for (const std::string& pid : started) await_end_of(pid);
+    EXPECT_FALSE(path_exists(at("lock")));
+  }
+}
+
+TEST_F(Calls, ASignalSparesWhatEarlierCallsLeftRunning) {
+  for (const char* name : {"daemon_in", "daemon_out", "job_in", "ready"}) make_fifo(name);
+  const pid_t worker = fork();
+  if (worker == 0) {
+    end_calls_on_signals();
+    run("shell", {{"cmd", "(cat daemon_in >daemon_out) >/dev/null 2>&1 &"}, {"chdir", at("")}});
+    run_call({.module = "command",
+              .arguments = {{"cmd", "cat job_in"}, {"chdir", at("")}, {"_async_dir", at("jobs")}},
+              .async_seconds = 600});
+    run("shell", {{"cmd", "echo >ready; sleep 600"}, {"chdir", at("")}});
+    _exit(0);
+  }
+  line_from("ready");
+  kill(worker, SIGTERM);
+  reap_process(worker);
+
+  const Descriptor answer = open_file(at("daemon_out"), O_RDONLY);
+  write_file(at("daemon_in"), "alive");
+  EXPECT_EQ(read_to_end(answer.get()), "alive");
+  const std::string id = names_in(at("jobs")).front();
+  write_file(at("job_in"), "alive");
+  EXPECT_EQ(outcome(finished_job({{"ansible_job_id", id}, {"results_file", at("jobs/" + id)}})),
+            "changed");
+}
+
 TEST_F(Calls, ASignalLeavesNeitherAProcessNorADraft) {
   make_fifo("pid");
   const std::string script = put("hang", "#!/bin/sh\nsleep 600 & echo $! >$1; wait\n", 0755);

@@ -12,8 +12,8 @@ namespace drover::modules {
 
 void clean_up_on_signals();
 
-/// The process group to kill. 0 for none.
-void note_running_group(pid_t group);
+/// The child that cleans up on SIGTERM, and is to be waited for. 0 for none.
+void note_running_child(pid_t child);
 
 /// The file to remove. Empty for none.
 void note_unfinished_file(const std::string& path);

@@ -15,6 +15,7 @@
 #include "base/text.hpp"
 #include "data/packing.hpp"
 #include "modules/system/interruption.hpp"
+#include "modules/system/keeper.hpp"
 #include "modules/system/paths.hpp"
 
 namespace drover::modules {
@@ -31,10 +32,10 @@ class RunningProgram {
     Pipe out = make_pipe();
     Pipe err = make_pipe();
     const HeldSignals held;
-    pid_ = start_process(
-        {.argv = program.argv, .directory = program.directory, .dies_with_parent = true},
+    pid_ = start_kept_process(
+        {.argv = program.argv, .directory = program.directory},
         {.input = in.read.get(), .output = out.write.get(), .error = err.write.get()});
-    note_running_group(pid_);
+    note_running_child(pid_);
     if (!input_.empty()) {
       in_ = std::move(in.write);
       fcntl(in_.get(), F_SETFL, O_NONBLOCK);
@@ -45,7 +46,7 @@ class RunningProgram {
   RunningProgram(const RunningProgram&) = delete;
   RunningProgram& operator=(const RunningProgram&) = delete;
   ~RunningProgram() {
-    if (pid_ != 0) kill_and_reap();
+    if (pid_ != 0) stop_and_reap();
   }
 
   ProgramOutput finish(Deadline deadline) {
@@ -55,7 +56,7 @@ class RunningProgram {
     if (!children) throw errno_error("watch a process");
     while (!reap(WNOHANG)) {
       if (milliseconds_until(deadline) == 0) {
-        kill_and_reap();
+        stop_and_reap();
         break;
       }
       exchange(children.get(), deadline);
@@ -73,14 +74,14 @@ class RunningProgram {
   bool reap(int flags) {
     int status = 0;
     if (TEMP_FAILURE_RETRY(waitpid(pid_, &status, flags)) == 0) return false;
-    note_running_group(0);
+    note_running_child(0);
     pid_ = 0;
     output_.status = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
     return true;
   }
 
-  void kill_and_reap() {
-    kill(-pid_, SIGKILL);
+  void stop_and_reap() {
+    kill(pid_, SIGTERM);
     reap(0);
   }
 
@@ -110,7 +111,7 @@ class RunningProgram {
     text += more;
   }
 
-  pid_t pid_ = 0;
+  pid_t pid_ = 0;  ///< Its keeper's.
   std::string_view input_;
   Descriptor in_;
   Descriptor out_;
@@ -187,14 +188,16 @@ std::optional<data::Dict> compute_in_child(const std::function<data::Dict()>& wo
   const pid_t child = fork();
   if (child < 0) throw errno_error("start a process");
   if (child == 0) compute_and_exit(work, pipe.write.get(), parent);
+  note_running_child(child);
   pipe.write = {};
 
   const std::optional<std::string> answer = read_pipe_until(pipe.read.get(), deadline_in(seconds));
   if (!answer) {
     // It cleans up on SIGTERM, unless it is stuck in the kernel.
     kill(child, SIGTERM);
-    if (!read_pipe_until(pipe.read.get(), deadline_in(1))) kill(child, SIGKILL);
+    if (!read_pipe_until(pipe.read.get(), deadline_in(longest_stop.count()))) kill(child, SIGKILL);
   }
+  note_running_child(0);
   const int status = reap_process(child);
   if (!answer) return std::nullopt;
   if (status != 0) throw Error(ErrorKind::failed, "the module ended with status {}", status);

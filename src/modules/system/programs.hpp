@@ -19,7 +19,7 @@ struct Program {
   std::vector<std::string> argv;
   std::string directory;
   std::string_view input;
-  Deadline deadline = Deadline::max();  ///< Past it, it is killed.
+  Deadline deadline = Deadline::max();  ///< Past it, it is stopped with all that it started.
 };
 
 struct ProgramOutput {
@@ -39,7 +39,7 @@ std::optional<std::string> find_program(const std::string& name);
 std::optional<std::string> ask_program(std::vector<std::string> argv,
                                        Deadline deadline = Deadline::max());
 
-/// Does the work in a forked process, which is killed if it takes longer than `seconds`.
+/// Does the work in a forked process, which is stopped if it takes longer than `seconds`.
 std::optional<data::Dict> compute_in_child(const std::function<data::Dict()>& work,
                                            std::int64_t seconds);
 

@@ -155,8 +155,11 @@ Task<int> Dialer::run_raw(Route route, std::optional<Become> become, std::string
                           async::Streams streams) {
   const bool has_login_shell = !become && !is_local_route(route);
   const std::string script = raw_command_script(mark_, command, has_login_shell);
-  Command launch = command_on(
-      route, become ? as_other_user(*become, mark_, script, "$PPID") : "set -- $PPID; " + script);
+  std::string text =
+      become ? as_other_user(*become, mark_, script, "$PPID") : "set -- $PPID; " + script;
+  // The outer shell stands for sshd: it alone is killed, and the script then stops the command.
+  if (is_local_route(route)) text = fmt::format("setsid /bin/sh -c {}; exit", shell_quote(text));
+  Command launch = command_on(route, text);
   // Its input is closed early, so it would not notice that drover was killed.
   launch.dies_with_parent = true;
   const Opened opened = co_await open(route, launch, become, nullptr);

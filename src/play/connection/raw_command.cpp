@@ -5,13 +5,36 @@
 namespace drover::play {
 namespace {
 
-// With no terminal, sshd leaves a command running when its connection goes. So this one watches
-// the process in $1, and takes its own group down with it. Marks end both streams, since a child
-// that the command left behind may keep them open.
+// With no terminal, sshd leaves a command running when its connection goes. So this watches the
+// process in $1, and then stops its own group and the rest of the script's family: each process
+// whose parent, or whose group's or session's leader, is in it. `strays` are those of other groups.
+constexpr const char* raw_watcher = R"sh(
+while [ -d /proc/$1 ]; do sleep 1; done;
+trap '' TERM;
+look_at() { read -r line <$1 && set -- ${line##*) } && pid=${line%% *} parent=$2 group=$3 session=$4; };
+has() { case $family in *" $1 "*) true;; *) false;; esac; };
+gather() {
+ known=$family;
+ for file in /proc/[0-9]*/stat; do
+  look_at $file || continue;
+  has $pid && continue;
+  has $parent || has $group || has $session || continue;
+  family="$family$pid ";
+  [ $group = $own_group ] || strays="$strays $pid";
+ done;
+ [ "$known" = "$family" ] || gather;
+};
+look_at /proc/self/stat;
+own_group=$group family=" $$ " strays=;
+gather; kill -s TERM 0 $strays; kill -s CONT 0 $strays;
+sleep 2;
+gather; kill -s KILL $strays 0
+)sh";
+
+// Marks end both streams, since a child that the command left behind may keep them open.
 constexpr const char* raw_script =
     R"sh(echo {mark} waiting; read go || exit; )sh"
-    R"sh(if [ -d /proc/$1 ]; then )sh"
-    R"sh((while [ -d /proc/$1 ]; do sleep 1; done; kill 0) </dev/null >/dev/null 2>&1 & fi; )sh"
+    R"sh(if [ -d /proc/$1 ]; then ({watcher}) </dev/null >/dev/null 2>&1 & fi; )sh"
     R"sh({shell} -c {command}; s=$?; kill $! 2>/dev/null; )sh"
     R"sh(printf '%s end %3d' {mark} $s; printf '%s end %3d' {mark} $s >&2)sh";
 
@@ -50,7 +73,9 @@ Task<void> until_shell_ends(remote::Conversation& shell) {
 
 std::string raw_command_script(const std::string& mark, const std::string& command,
                                bool uses_login_shell) {
-  return fmt::format(fmt::runtime(raw_script), fmt::arg("mark", mark),
+  // A login shell such as csh takes no line break inside quotes.
+  const std::string watcher = join(split(raw_watcher, '\n'), " ");
+  return fmt::format(fmt::runtime(raw_script), fmt::arg("mark", mark), fmt::arg("watcher", watcher),
                      fmt::arg("command", shell_quote(command)),
                      fmt::arg("shell", uses_login_shell ? "\"${SHELL:-/bin/sh}\"" : "/bin/sh"));
 }
