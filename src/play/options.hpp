@@ -9,6 +9,7 @@ namespace drover::play {
 struct Question {
   std::string prompt;
   bool hides_answer = false;
+  bool is_pause = false;  ///< Ctrl-C lets the user go on without an answer.
 };
 
 /// All that the command line gives a run.
@@ -24,6 +25,9 @@ struct RunOptions {
 
   /// Asks the user, after all earlier events are shown. None if there is nobody to ask.
   std::function<Task<std::optional<std::string>>(Question)> ask;
+
+  /// Waits so long, unless the user cuts it short. Empty if nobody can.
+  std::function<Task<void>(Duration)> pause;
 
   data::Dict extra_variables;
   std::optional<std::string> limit;  ///< The inventory has it already; this is for `ansible_limit`.

@@ -79,10 +79,7 @@ class PlaybookRun {
         reading_(options_),
         connections_(options.clock, options.settings),
         context_{.options = options_, .engine = reading_.engine, .connections = connections_},
-        stage_{.context = context_,
-               .library = reading_.library,
-               .variables = reading_.variables,
-               .is_stepping = options.step},
+        stage_{.context = context_, .library = reading_.library, .variables = reading_.variables},
         start_at_(options.start_at_task) {}
 
   Task<int> with_connections(Task<void> body) {

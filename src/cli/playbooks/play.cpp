@@ -61,7 +61,11 @@ void write_retry_file(const Invocation& call, const fs::path& folder,
 }
 
 Task<void> run_play(Invocation& call) {
-  const settings::Settings settings = settings_of(call);
+  settings::Settings settings = settings_of(call);
+  // The list is there to choose from, so it has the tags of tasks that run only when chosen.
+  if (call.arguments.has("list-tags") && settings.run_tags.empty() && settings.skip_tags.empty()) {
+    settings.run_tags = {"all", "never"};
+  }
   const std::vector<fs::path> playbooks(call.arguments.operands.begin(),
                                         call.arguments.operands.end());
   for (const fs::path& playbook : playbooks) {

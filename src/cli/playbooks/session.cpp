@@ -85,20 +85,34 @@ std::vector<std::string> PlaybookSession::targets(const std::string& pattern) {
   return hosts;
 }
 
+Task<std::optional<std::string>> PlaybookSession::ask(play::Question question) {
+  if (!call_.console.input_is_terminal() && !call_.arguments.has("step")) co_return std::nullopt;
+  const auto turn = co_await keyboard_.acquire();
+  display_.catch_up();
+  co_return co_await ask_user(call_.console, std::move(question));
+}
+
+Task<void> PlaybookSession::pause(Duration length) {
+  async::Clock& clock = call_.clock;
+  if (!is_in_foreground(call_.console)) co_return co_await clock.sleep(length);
+  const Timestamp start = clock.now();
+  const auto turn = co_await async::within(clock, length, keyboard_.acquire());
+  if (!turn) co_return;
+  display_.catch_up();
+  const Duration waited(clock.now() - start);
+  co_await pause_for_user(call_.console, clock, length - std::clamp(waited, 0ms, length));
+}
+
 play::RunOptions PlaybookSession::run_options() {
   const Arguments& arguments = call_.arguments;
-  const auto ask = [this](play::Question question) -> Task<std::optional<std::string>> {
-    if (!call_.console.input_is_terminal() && !call_.arguments.has("step")) co_return std::nullopt;
-    display_.catch_up();
-    co_return co_await ask_user(call_.console, std::move(question));
-  };
   return {.settings = settings_,
           .loader = loader_,
           .inventory = inventory_,
           .clock = call_.clock,
           .events = events_,
           .warn = warn_,
-          .ask = ask,
+          .ask = [this](play::Question question) { return ask(std::move(question)); },
+          .pause = [this](Duration length) { return pause(length); },
           .extra_variables = extra_,
           .limit = arguments.text("limit"),
           .check_mode = arguments.has("check"),

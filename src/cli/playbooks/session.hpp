@@ -1,5 +1,6 @@
 #pragma once
 
+#include "async/semaphore.hpp"
 #include "cli/command.hpp"
 #include "cli/playbooks/output/display.hpp"
 #include "play/run.hpp"
@@ -27,6 +28,9 @@ class PlaybookSession {
   Task<std::vector<std::string>> follow(Task<int> run);
 
  private:
+  Task<std::optional<std::string>> ask(play::Question question);
+  Task<void> pause(Duration length);
+
   Invocation& call_;
   settings::Settings settings_;
   Display display_;
@@ -35,6 +39,7 @@ class PlaybookSession {
   data::Dict extra_;
   inventory::Inventory inventory_;
   play::Events events_;
+  async::Semaphore keyboard_{1};  ///< Under the free strategy, several hosts may want it.
 };
 
 /// The style that `stdout_callback` asks for.

@@ -24,12 +24,15 @@ Task<std::string> wait_as_ordered(const Step& step, const PauseOrder& order) {
     std::string text = fmt::format("Pausing for {} seconds", *order.length / 1s);
     if (order.prompt) text += "\n" + *order.prompt;
     co_await options.send(Notice{.kind = Notice::Kind::plain, .text = text});
-    co_await options.clock.sleep(*order.length);
+    Task<void> wait =
+        options.pause ? options.pause(*order.length) : options.clock.sleep(*order.length);
+    co_await std::move(wait);
     co_return "";
   }
   const std::string prompt = fmt::format("{}{}", order.prompt.value_or("Press enter to continue"),
                                          order.echoes ? "" : " (output is hidden)");
-  const auto answer = co_await options.ask({.prompt = prompt, .hides_answer = !order.echoes});
+  const auto answer =
+      co_await options.ask({.prompt = prompt, .hides_answer = !order.echoes, .is_pause = true});
   if (!answer) options.warn("'pause' does not wait for an answer, as there is no terminal");
   co_return answer.value_or("");
 }

@@ -16,7 +16,6 @@ struct Stage {
   playbook::Library& library;
   RunVariables& variables;
   Standing standing{};
-  bool is_stepping = false;
 };
 
 /// A play that is ready to run.
@@ -84,6 +83,8 @@ class Batch {
   Task<bool> is_confirmed(const TaskLabel& label);
   Task<std::vector<TaskOutcome>> execute(const Move& move);
   Task<TaskOutcome> execute_for(Host& host, const Move& move);
+  std::optional<Error> check_notifications(const playbook::TaskSpec& task,
+                                           const TaskOutcome& outcome);
   void keep_variables(Host& host, const Move& move, TaskOutcome& outcome);
   Task<void> settle(Host& host, Move& move, const TaskOutcome& outcome);
   Task<void> accept_notification(Host& host, const Move& move, const std::string& notification);
@@ -117,6 +118,7 @@ class Batch {
   data::Value play_magic_;
   std::optional<data::List> common_play_files_;  ///< Set if no host's variables choose them.
   Sequel sequel_ = Sequel::next_batch;
+  bool is_stepping_ = options().step;  ///< The answer "continue" holds for this batch only.
 
   async::Semaphore forks_;
   async::Semaphore asking_{1};

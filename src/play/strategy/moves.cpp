@@ -59,7 +59,7 @@ Task<void> Batch::take(Move& move) {
   if (task.action == "meta") co_return co_await run_meta(move);
 
   move.label = label_for(first, task);
-  if (stage_.is_stepping && !co_await is_confirmed(*move.label)) {
+  if (is_stepping_ && !co_await is_confirmed(*move.label)) {
     for (Host* host : move.hosts) host->walk.advance();
     co_return;
   }
@@ -90,14 +90,14 @@ Task<void> Batch::take(Move& move) {
 
 Task<bool> Batch::is_confirmed(const TaskLabel& label) {
   const auto turn = co_await asking_.acquire();
-  if (!stage_.is_stepping) co_return true;
+  if (!is_stepping_) co_return true;
   const auto typed = co_await options().ask(
       {.prompt = fmt::format("Perform task: {}: {} (N)o/(y)es/(c)ontinue: ",
                              label.is_handler ? "HANDLER" : "TASK", label.name)});
   if (!typed) throw Error(ErrorKind::invalid, "--step got no answer: there is nobody to ask");
   const std::string answer = to_lower(trim(*typed));
-  stage_.is_stepping = answer != "c" && answer != "continue";
-  co_return !stage_.is_stepping || answer == "y" || answer == "yes";
+  is_stepping_ = answer != "c" && answer != "continue";
+  co_return !is_stepping_ || answer == "y" || answer == "yes";
 }
 
 Task<TaskOutcome> Batch::execute_for(Host& host, const Move& move) {
@@ -120,10 +120,12 @@ Task<std::vector<TaskOutcome>> Batch::execute(const Move& move) {
   const std::size_t width =
       std::min({outcomes.size(), forks(), move.throttle > 0 ? move.throttle : forks()});
   std::size_t started = 0;
+  std::optional<Error> fault;  // After one, no further host is changed: no handler would run.
   const auto work = [&]() -> Task<void> {
-    while (started < outcomes.size()) {
+    while (started < outcomes.size() && !fault) {
       const std::size_t index = started++;
       outcomes[index] = co_await execute_for(*move.hosts[index], move);
+      if (!fault) fault = check_notifications(*move.task, outcomes[index]);
       if (width == 1) keep_variables(*move.hosts[index], move, outcomes[index]);
     }
   };
@@ -134,7 +136,23 @@ Task<std::vector<TaskOutcome>> Batch::execute(const Move& move) {
     std::ranges::generate(workers, std::ref(work));
     co_await async::run_all(std::move(workers));
   }
+  if (fault) throw Error(*fault);
   co_return outcomes;
+}
+
+/// The error that ends the run, if the outcome notifies a name that no handler has.
+std::optional<Error> Batch::check_notifications(const playbook::TaskSpec& task,
+                                                const TaskOutcome& outcome) {
+  for (const std::string& name : outcome.notified) {
+    if (!handlers_.notified_by(name).empty()) continue;
+    Error error(ErrorKind::not_found, "no handler is named '{}' or listens to it", name);
+    if (options().settings.error_on_missing_handler) {
+      const std::vector<std::string> names = handlers_.names();
+      return task.explain(names.empty() ? error : std::move(error).with_nearest(name, names));
+    }
+    options().warn(error.message());
+  }
+  return std::nullopt;
 }
 
 /// Takes the variables out of the outcome, so that doing it again does nothing.
@@ -208,13 +226,7 @@ Task<void> Batch::settle(Host& host, Move& move, const TaskOutcome& outcome) {
 
 Task<void> Batch::accept_notification(Host& host, const Move& move,
                                       const std::string& notification) {
-  if (handlers_.notified_by(notification).empty()) {
-    Error error(ErrorKind::not_found, "no handler is named '{}' or listens to it", notification);
-    if (!options().settings.error_on_missing_handler) co_return options().warn(error.message());
-    const std::vector<std::string> names = handlers_.names();
-    throw move.task->explain(names.empty() ? error
-                                           : std::move(error).with_nearest(notification, names));
-  }
+  if (handlers_.notified_by(notification).empty()) co_return;
   if (move.task->is_handler) {
     co_await notify_handlers(host, notification);
   } else if (!playbook::is_among(notification, host.notifications)) {

@@ -103,7 +103,7 @@ void Batch::open_ahead() {
       scout.advance();
       task = scout.next();
     }
-    if (!task || task->action == "meta" || stage_.is_stepping) continue;
+    if (!task || task->action == "meta" || is_stepping_) continue;
     if (!task->when.empty() || task->loop || task->keyword("run_once") != nullptr) continue;
     const Move move{.task = task, .hosts = {&host}};
     if (const auto route = route_ahead(stage_.context, assignment_for(host, move))) {

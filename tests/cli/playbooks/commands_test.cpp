@@ -115,6 +115,18 @@ TEST_F(AnsibleNames, ListWithoutRunning) {
       "    hosts (1):\n      w2\n    tasks:\n      one\tTAGS: [a, b]\n      TASK TAGS: [a, b]\n");
 }
 
+TEST_F(AnsibleNames, TheListOfTagsHasThoseOfNeverUnlessTagsAreChosen) {
+  write_tasks("[{name: usual, fail: {}, tags: a}, {name: rare, fail: {}, tags: [never, b]}]");
+  run("ansible-playbook p.yml --list-tags");
+  EXPECT_THAT(output, HasSubstr("TASK TAGS: [a, b, never]"));
+  for (const std::string choice : {"-t all", "-t a", "--skip-tags other"}) {
+    run("ansible-playbook p.yml --list-tags " + choice);
+    EXPECT_THAT(output, HasSubstr("TASK TAGS: [a]")) << choice;
+  }
+  run("ansible-playbook p.yml --list-tasks");
+  EXPECT_THAT(output, Not(HasSubstr("rare")));
+}
+
 TEST_F(AnsibleNames, AnInventorysListingCanBeReadBack) {
   run("ansible-inventory --graph --vars");
   const std::string graph = output;

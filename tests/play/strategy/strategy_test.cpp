@@ -148,6 +148,23 @@ TEST_F(Strategies, PlayKeywordsDecideHowFarAFailureReaches) {
   EXPECT_EQ(with("run_once: true"), "a:!");
 }
 
+TEST_F(Strategies, AFailureInABlockCountsTowardsTheLimitAfterItsCleanup) {
+  EXPECT_EQ(run(R"(
+- hosts: a,b
+  max_fail_percentage: 10
+  tasks:
+    - block: [{fail: , when: inventory_hostname == 'a'}]
+      always: [debug: msg=cleanup]
+    - debug: msg=on
+)"),
+            "a:! a:cleanup b:cleanup");
+}
+
+TEST_F(Strategies, TheTaskToStartAtMayBeTheLastOfItsBlock) {
+  start_at = "two";
+  EXPECT_EQ(run("- {hosts: a, tasks: [block: [debug: msg=1, {name: two, debug: msg=2}]]}"), "a:2");
+}
+
 TEST_F(Strategies, MetaEndsAHostABatchOrAPlay) {
   const auto with = [&](const std::string& action) {
     return run("- {hosts: all, serial: 2, tasks: [{meta: " + action +
@@ -203,6 +220,34 @@ TEST_F(Strategies, TheUserChoosesWhereToStartAndWhatToRun) {
     - debug: msg={{ word }}
 )"),
             "a:3 a:typed");
+}
+
+TEST_F(Strategies, SteppingStartsAgainWithEachBatchAndPlay) {
+  steps = true;
+  answers = {"c", "n", "y", "n", "c"};
+  EXPECT_EQ(run(R"(
+- {hosts: 'a,b', serial: 1, tasks: [debug: msg=1, debug: msg=2]}
+- {hosts: c, tasks: [debug: msg=3, debug: msg=4, debug: msg=5]}
+)"),
+            "a:1 a:2 b:2 c:4 c:5");
+}
+
+TEST_F(Strategies, NoHostStartsOnceAnUnknownHandlerIsNotified) {
+  const std::string playbook = R"(
+- hosts: all
+  connection: local
+  tasks:
+    - {raw: "touch {{ playbook_dir }}/{{ inventory_hostname }}", notify: restrat}
+)";
+  settings.forks = 2;
+  for (const char* strategy : {"linear", "free", "host_pinned"}) {
+    settings.strategy = strategy;
+    EXPECT_EQ(test::error_of([&] { run(playbook); }).kind(), ErrorKind::not_found) << strategy;
+    EXPECT_FALSE(fs::exists(folder.path() / "c")) << strategy;
+  }
+  settings.error_on_missing_handler = false;
+  run(playbook);
+  EXPECT_TRUE(fs::exists(folder.path() / "c"));
 }
 
 TEST_F(Strategies, FaultsInThePlaybookEndTheRun) {
