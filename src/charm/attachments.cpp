@@ -6,15 +6,6 @@
 namespace drover::charm {
 namespace {
 
-void require_type(const yaml::Entry& entry, const std::string& wanted, const char* hint) {
-  const yaml::Node* type = entry.value.find("type");
-  if (type == nullptr || type->text("'type'") == wanted) return;
-  throw Error(ErrorKind::not_supported, "'{}' has the type '{}', and drover has only '{}'",
-              entry.key.text("a name"), type->text("'type'"), wanted)
-      .with_hint("{}", hint)
-      .at(type->place());
-}
-
 /// "2", "2-4", or "2+".
 void read_range(const yaml::Node& node, Store& store) {
   std::string text = node.text("'range'");
@@ -32,16 +23,24 @@ void read_range(const yaml::Node& node, Store& store) {
   store.most = static_cast<int>(std::min<long long>(most, wire::most_storage_on_a_machine));
 }
 
-Store read_store(const yaml::Entry& entry) {
-  require_type(entry, "filesystem", "storage is a folder on the unit's machine");
-  const yaml::Node& node = entry.value;
+/// Many charms offer block storage that they can do without, and must still be deployed.
+void note_lacking_kind(const yaml::Entry& entry, Store& store) {
+  const auto note = [&](const std::string& kind, const yaml::Node& node) {
+    store.lacking = kind;
+    store.most = 0;
+    if (store.least > 0)
+      checked_at(node, [&] { check_is_available(store, entry.key.text("a name")); });
+  };
+  const yaml::Node* type = entry.value.find("type");
+  if (type != nullptr && type->text("'type'") != "filesystem") note(type->text("'type'"), *type);
   for (const std::string key : {"shared", "read-only"}) {
-    const yaml::Node* flag = node.find(key);
-    if (flag == nullptr || !flag->boolean("'" + key + "'")) continue;
-    throw Error(ErrorKind::not_supported, "storage that is '{}' is not supported", key)
-        .with_hint("each unit gets a folder of its own, which it may write to")
-        .at(flag->place());
+    const yaml::Node* flag = entry.value.find(key);
+    if (flag != nullptr && flag->boolean("'" + key + "'")) note(key, *flag);
   }
+}
+
+Store read_store(const yaml::Entry& entry) {
+  const yaml::Node& node = entry.value;
   Store store;
   if (const yaml::Node* location = node.find("location")) {
     const fs::path path = (fs::path(location->text("'location'")) / "").lexically_normal();
@@ -57,11 +56,18 @@ Store read_store(const yaml::Entry& entry) {
   if (const yaml::Node* multiple = node.find("multiple"); multiple && multiple->find("range")) {
     read_range(*multiple->find("range"), store);
   }
+  note_lacking_kind(entry, store);
   return store;
 }
 
 std::string read_file_name(const yaml::Entry& entry) {
-  require_type(entry, "file", "this is a Kubernetes charm; use the machine charm in its place");
+  const yaml::Node* type = entry.value.find("type");
+  if (type != nullptr && type->text("'type'") != "file") {
+    throw Error(ErrorKind::not_supported, "'{}' has the type '{}', and drover has only 'file'",
+                entry.key.text("a name"), type->text("'type'"))
+        .with_hint("this is a Kubernetes charm; use the machine charm in its place")
+        .at(type->place());
+  }
   const yaml::Node* given = entry.value.find("filename");
   const yaml::Node& node = given != nullptr ? *given : entry.key;
   const std::string& name = node.text("'filename'");
@@ -87,6 +93,13 @@ void read_attachments(const yaml::Node& root, Metadata& metadata) {
   }
 }
 
+void check_is_available(const Store& store, const std::string& name) {
+  if (store.lacking.empty()) return;
+  throw Error(ErrorKind::not_supported, "cannot give the storage '{}', since '{}' is not supported",
+              name, store.lacking)
+      .with_hint("storage is a folder on the unit's machine, which that unit alone may write to");
+}
+
 const Store& declared_store(const Metadata& charm, const std::string& name) {
   if (charm.stores.contains(name)) return charm.stores.at(name);
   throw Error(ErrorKind::invalid, "the charm {} has no storage '{}'", charm.name, name)
@@ -96,6 +109,7 @@ const Store& declared_store(const Metadata& charm, const std::string& name) {
 void check_storage_requests(const Metadata& charm, const wire::StorageRequests& requests) {
   for (const auto& [name, request] : requests) {
     const Store& store = declared_store(charm, name);
+    if (request.count != 0) check_is_available(store, name);
     const int count = request.count.value_or(store.least);
     if (count >= store.least && count <= store.most) continue;
     throw Error(ErrorKind::invalid, "the charm takes from {} to {} of the storage '{}', not {}",

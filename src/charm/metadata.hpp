@@ -22,8 +22,12 @@ struct Store {
   std::int64_t size_mb = 0;
   int least = 1;
   int most = 1;
+  std::string lacking;  ///< "block", say, for an optional store of a kind that drover lacks.
 };
-DROVER_FIELDS(Store, location, size_mb, least, most)
+DROVER_FIELDS(Store, location, size_mb, least, most, lacking)
+
+/// Throws `not_supported` if drover lacks the store's kind.
+void check_is_available(const Store& store, const std::string& name);
 
 /// What the model needs to know of a charm. It is stored, so fields are only ever added.
 struct Metadata {

@@ -40,7 +40,7 @@ TEST(ToolArguments, SayWhatIsWrong) {
   EXPECT_THAT(refusal("status-get", {"--include-data=maybe"}), HasSubstr("true or false"));
   EXPECT_THAT(refusal("open-port", {}), HasSubstr("too few"));
   EXPECT_THAT(refusal("status-set", {"active", "two", "words"}), HasSubstr("too many"));
-  EXPECT_THAT(refusal("is-leader", {}), HasSubstr("is-leader is not supported"));
+  EXPECT_THAT(refusal("is-leader", {"web/0"}), HasSubstr("too many"));
 }
 
 TEST(ToolOutput, IsSmartByDefault) {

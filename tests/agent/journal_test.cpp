@@ -85,7 +85,7 @@ TEST(Journal, ReadsFormatOneAsItWasReleased) {
   const LocalState state = Journal(disk, "web/0").state();
   EXPECT_TRUE(state.started);
   EXPECT_EQ(state.relations.at(4),
-            (LocalRelation{{4, "db", "pg", false}, {{"pg/0", 3}, {"pg/1", 0}}, "pg/1"}));
+            (LocalRelation{{4, "db", "pg", false}, {{"pg/0", 3}, {"pg/1", 0}}, "pg/1", 0}));
 }
 
 }  // namespace

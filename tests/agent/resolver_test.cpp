@@ -1,11 +1,8 @@
 #include "agent/hooks/resolver.hpp"
 
 #include <gmock/gmock.h>
-#include <rapidcheck.h>
 
-#include "agent/uniter/journal.hpp"
-#include "support/hook_order.hpp"
-#include "support/memory_disk.hpp"
+#include "agent/unit_rig.hpp"
 
 namespace drover::agent {
 namespace {
@@ -13,112 +10,6 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 using wire::Life;
-
-/// One unit, with a journal and the resolver, and a model that answers at once. What changes in
-/// the model reaches the unit only when it reads.
-class Rig {
- public:
-  Rig() { read(); }
-
-  int relate(wire::Role role = wire::Role::requirer) {
-    const int id = view_.next_relation++;
-    view_.relations[id] = {
-        .endpoint = {.name = role == wire::Role::peer ? "peers" : "db", .role = role},
-        .remote_application = "pg"};
-    return id;
-  }
-  void touch(int relation, const std::string& unit) { ++members_[relation][unit]; }
-  void leave(int relation, const std::string& unit) { members_[relation].erase(unit); }
-  void configure(int value) { config_["value"] = value; }
-  wire::uniter::UnitView& view() { return view_; }
-  RemoteState& remote() { return remote_; }
-  const LocalState& local() const { return journal_->state(); }
-  const Versions& members(int relation) { return members_[relation]; }
-
-  void read() {
-    remote_.view = view_;
-    remote_.config = config_;
-    remote_.hash_config();
-    std::erase_if(remote_.members, [&](const auto& entry) {
-      return !view_.relations.contains(entry.first) ||
-             !remote_.is_live(view_.relations[entry.first]);
-    });
-    for (const auto& [id, relation] : view_.relations) {
-      if (!remote_.is_live(relation)) continue;
-      remote_.take_members(id, {.changed = {members_[id].begin(), members_[id].end()}}, true);
-    }
-  }
-
-  void restart() {
-    journal_.emplace(disk_, "web/0");
-    remote_ = {};
-    read();
-  }
-
-  enum class Fate { succeeds, fails, crashes };
-
-  /// Does one operation. Returns false if there is none.
-  bool step(Fate fate = Fate::succeeds) {
-    const std::optional<Operation> operation = next_operation(local(), remote_);
-    if (!operation || view_.life == Life::dead) return false;
-    if (const Hook* hook = std::get_if<Hook>(&*operation)) {
-      run(*hook, fate);
-      return true;
-    }
-    if (const Step* written = std::get_if<Step>(&*operation)) {
-      journal_->record(*written);
-      view_.resolution = wire::Resolution::none;
-    } else if (const auto* entry = std::get_if<EnterScope>(&*operation)) {
-      set_scope(entry->relation, true);
-    } else if (const auto* exit = std::get_if<LeaveScope>(&*operation)) {
-      set_scope(exit->relation, false);
-    } else if (std::holds_alternative<ReportTerminated>(*operation)) {
-      view_.workload.current = "terminated";
-    } else {
-      view_.life = Life::dead;
-    }
-    read();
-    return true;
-  }
-
-  /// Reads, runs until nothing is left, and gives the hooks that ran since the last call.
-  std::vector<std::string> settle() {
-    read();
-    while (step()) {
-    }
-    return std::exchange(names_, {});
-  }
-
-  const std::vector<test::SeenHook>& succeeded() const { return succeeded_; }
-
- private:
-  void set_scope(int id, bool in_scope) {
-    const auto found = view_.relations.find(id);
-    if (found == view_.relations.end()) return;
-    if (in_scope && (view_.life != Life::alive || found->second.life != Life::alive)) return;
-    found->second.in_scope = in_scope;
-  }
-
-  void run(const Hook& hook, Fate fate) {
-    if (!hook.reaches_charm()) return journal_->record({.kind = StepKind::finish, .hook = hook});
-    names_.push_back(trim(hook.name() + " " + hook.remote_unit));
-    journal_->record({.kind = StepKind::begin, .hook = hook});
-    if (fate == Fate::crashes) return restart();
-    if (fate == Fate::fails) return journal_->record({.kind = StepKind::fail});
-    journal_->record({.kind = StepKind::finish, .hook = hook});
-    succeeded_.push_back({hook.relation ? split(hook.name(), '-').back() : hook.name(),
-                          hook.relation ? hook.relation->label() : "", hook.remote_unit});
-  }
-
-  wire::uniter::UnitView view_;
-  JsonObject config_;
-  std::map<int, Versions> members_;
-  test::MemoryDisk disk_;
-  std::optional<Journal> journal_{std::in_place, disk_, "web/0"};
-  RemoteState remote_;
-  std::vector<std::string> names_;
-  std::vector<test::SeenHook> succeeded_;
-};
 
 TEST(Resolver, StartsUpInTheContractsOrder) {
   Rig rig;
@@ -221,64 +112,137 @@ TEST(Resolver, EndsARemovedRelationButNotOneThatARewoundStoreNeverHad) {
   EXPECT_THAT(rig.settle(), ElementsAre("db-relation-departed pg/0", "db-relation-broken"));
 }
 
-void change_at_random(Rig& rig) {
-  const int relation = *rc::gen::inRange(0, 3);
-  const std::string unit = fmt::format("pg/{}", *rc::gen::inRange(0, 4));
-  const bool exists = rig.view().relations.contains(relation);
-  const bool may_end = exists && rig.view().relations[relation].endpoint.role != wire::Role::peer;
-  const int choice = *rc::gen::resize(100, rc::gen::inRange(0, 60));
-  if (choice < 4 && rig.view().next_relation < 3) {
-    rig.relate(choice == 0 ? wire::Role::peer : wire::Role::requirer);
-  } else if (choice < 40) {
-    rig.touch(relation, unit);
-  } else if (choice < 52) {
-    rig.leave(relation, unit);
-  } else if (choice < 57) {
-    rig.configure(choice);
-  } else if (choice == 57 && may_end) {
-    rig.view().relations[relation].life = Life::dying;
-  } else if (choice == 58 && may_end) {
-    rig.view().relations.erase(relation);
-  } else if (choice == 59 && rig.view().life == Life::alive) {
-    rig.view().life = Life::dying;
+TEST(Resolver, StartsUpWithStorageFirstAndLeadershipBeforeConfig) {
+  for (const bool leads : {true, false}) {
+    Rig rig;
+    rig.relate(wire::Role::peer);
+    rig.add_storage();
+    rig.elect(leads);
+    rig.remote().status_is_due = true;
+    EXPECT_THAT(rig.settle(),
+                ElementsAre("data-storage-attached data/0", "install", "peers-relation-created",
+                            leads ? "leader-elected" : "leader-settings-changed", "config-changed",
+                            "start", "update-status"));
   }
 }
 
-TEST(Resolver, KeepsTheHookOrderForAnyChangesReadsFailuresAndRestarts) {
-  EXPECT_TRUE(rc::check([] {
-    Rig rig;
-    rig.relate();
-    for (int turns = *rc::gen::inRange(0, 200); turns > 0; --turns) {
-      const int choice = *rc::gen::resize(100, rc::gen::inRange(0, 20));
-      rig.remote().retry_is_due = choice % 2 == 0;
-      if (choice < 6) change_at_random(rig);
-      if (choice >= 6 && choice < 9) rig.read();
-      if (choice == 9) rig.restart();
-      if (choice == 10) rig.step(Rig::Fate::fails);
-      if (choice == 11) rig.step(Rig::Fate::crashes);
-      if (choice > 11) rig.step();
-    }
-    rig.remote().retry_is_due = true;
-    rig.settle();
+TEST(Resolver, TakesPendingWorkInTheContractsOrder) {
+  Rig rig;
+  const int db = rig.relate();
+  rig.touch(db, "pg/0");
+  rig.touch(db, "pg/1");
+  rig.settle();
 
-    test::HookOrder order;
-    for (const test::SeenHook& hook : rig.succeeded()) RC_ASSERT(order.take(hook) == "");
-    RC_ASSERT(!order.owes_changed());
-    if (rig.view().life != Life::alive) {
-      RC_ASSERT(rig.view().life == Life::dead);
-      RC_ASSERT(rig.succeeded().empty() || order.is_removed());
-      return;
-    }
-    std::size_t living = 0;
-    for (const auto& [id, relation] : rig.view().relations) {
-      RC_ASSERT(relation.in_scope == (relation.life == Life::alive));
-      if (!relation.in_scope) continue;
-      ++living;
-      RC_ASSERT(rig.local().relations.at(id).members == rig.members(id));
-    }
-    RC_ASSERT(order.is_started());
-    RC_ASSERT(order.members().size() == living);
-  }));
+  rig.remote().status_is_due = true;
+  rig.touch(db, "pg/0");
+  rig.touch(db, "pg/2");
+  rig.view().relations[db].application_version = 1;
+  rig.leave(db, "pg/1");
+  rig.configure(1);
+  rig.add_storage();
+  rig.view().secret_events = {{.id = "s", .revision = 2}};
+  rig.elect(true);
+  rig.relate(wire::Role::peer);
+  EXPECT_THAT(
+      rig.settle(),
+      ElementsAre("peers-relation-created", "leader-elected", "secret-changed s",
+                  "data-storage-attached data/0", "config-changed", "db-relation-departed pg/1",
+                  "db-relation-changed pg", "db-relation-joined pg/2", "db-relation-changed pg/2",
+                  "db-relation-changed pg/0", "update-status"));
+}
+
+TEST(Resolver, TellsALeaderOfEachTermAndTheOthersOfEachChange) {
+  Rig rig;
+  rig.elect(true);
+  rig.settle();
+  ++rig.view().leadership.version;
+  EXPECT_THAT(rig.settle(), IsEmpty());
+  rig.elect(false);
+  EXPECT_THAT(rig.settle(), ElementsAre("leader-settings-changed"));
+  ++rig.view().leadership.version;
+  EXPECT_THAT(rig.settle(), ElementsAre("leader-settings-changed"));
+  rig.elect(true);
+  EXPECT_THAT(rig.settle(), ElementsAre("leader-elected"));
+}
+
+TEST(Resolver, HandsTheLeadOverEvenWhileAHookHasFailed) {
+  Rig rig;
+  rig.elect(true);
+  rig.step(Rig::Fate::fails);
+  rig.view().life = Life::dying;
+  rig.view().leadership.must_resign = true;
+  rig.settle();
+  EXPECT_FALSE(rig.view().leadership.is_leader);
+  EXPECT_TRUE(rig.local().failure());
+}
+
+TEST(Resolver, FollowsARefreshEvenToTheSameCharmWithConfigAndNoRelationHook) {
+  Rig rig;
+  rig.touch(rig.relate(), "pg/0");
+  rig.settle();
+  ++rig.view().generation;
+  EXPECT_THAT(rig.settle(), ElementsAre("upgrade-charm", "config-changed"));
+}
+
+TEST(Resolver, RunsConfigChangedForTrustAndForANewAddress) {
+  Rig rig;
+  rig.settle();
+  rig.view().is_trusted = true;
+  EXPECT_THAT(rig.settle(), ElementsAre("config-changed"));
+  rig.view().addresses.private_address = "10.0.0.9";
+  EXPECT_THAT(rig.settle(), ElementsAre("config-changed"));
+}
+
+TEST(Resolver, RetriesAFailedUpgradeWithTheCharmThatARollbackBringsBack) {
+  Rig rig;
+  rig.settle();
+  rig.remote().model_config["automatically-retry-hooks"] = false;
+  rig.view().generation = 1;
+  rig.read();
+  rig.step(Rig::Fate::fails);
+  EXPECT_THAT(rig.settle(), ElementsAre("upgrade-charm"));
+  rig.view().generation = 0;
+  EXPECT_THAT(rig.settle(), ElementsAre("upgrade-charm", "config-changed"));
+}
+
+TEST(Resolver, RunsACancelledHookAgainOnlyWhenResolved) {
+  Rig rig;
+  rig.step(Rig::Fate::is_cancelled);
+  rig.remote().retry_is_due = true;
+  EXPECT_THAT(rig.settle(), ElementsAre("install"));
+  rig.view().resolution = wire::Resolution::retry;
+  EXPECT_THAT(rig.settle(), ElementsAre("install", "config-changed", "start"));
+}
+
+TEST(Resolver, TellsOfASecretOnceAndNotBeforeItsTime) {
+  using Kind = wire::uniter::SecretEventKind;
+  Rig rig;
+  rig.settle();
+  rig.view().secret_events = {{.kind = Kind::rotate, .id = "s", .due = 100},
+                              {.kind = Kind::expired, .id = "s", .revision = 2, .due = 200},
+                              {.kind = Kind::remove, .id = "s", .revision = 1}};
+  EXPECT_THAT(rig.settle(), ElementsAre("secret-remove s"));
+  rig.restart();
+  rig.remote().now = 100;
+  EXPECT_THAT(rig.settle(), ElementsAre("secret-rotate s"));
+  rig.view().secret_events[0].due = 200;
+  rig.remote().now = 200;
+  EXPECT_THAT(rig.settle(), ElementsAre("secret-rotate s", "secret-expired s"));
+}
+
+TEST(Resolver, LetsStorageGoAfterItsHookAndAllOfItBeforeRemove) {
+  Rig rig;
+  rig.add_storage();
+  rig.add_storage();
+  rig.settle();
+  rig.view().storage["data/1"].is_detaching = true;
+  EXPECT_THAT(rig.settle(), ElementsAre("data-storage-detaching data/1"));
+  EXPECT_THAT(keys_of(rig.view().storage), ElementsAre("data/0"));
+
+  rig.add_storage();
+  rig.view().life = Life::dying;
+  EXPECT_THAT(rig.settle(), ElementsAre("stop", "data-storage-detaching data/0", "remove"));
+  EXPECT_TRUE(rig.view().storage.empty());
 }
 
 }  // namespace

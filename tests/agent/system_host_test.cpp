@@ -21,7 +21,11 @@ class RealMachine : public testing::Test {
     fs::create_directory(source.path() / "hooks");
     write_file(source.path() / "hooks/install", "#!/bin/sh\necho \"in $PWD\"\nexit 3\n", 0755);
     host.deploy({.unit = "web/0", .serial = 1});
-    loop.run(host.install_charm("web/0", charm::load_archive(source.path()).bytes));
+    install("first");
+  }
+
+  void install(const std::string& id) {
+    loop.run(host.install_charm("web/0", id, charm::load_archive(source.path()).bytes));
   }
 
   fs::path charm_folder() const { return folder.path() / "units/web-0/charm"; }
@@ -59,6 +63,28 @@ TEST_F(RealMachine, NamesWhyAHookCannotRun) {
     write_file(charm_folder() / "hooks/install", script, 0755);
     EXPECT_THAT(test::error_of([&] { run_install(); }).message(), HasSubstr(cause));
   }
+}
+
+TEST_F(RealMachine, ARefreshReplacesTheCharmsFilesAndKeepsThoseThatHooksMade) {
+  write_file(charm_folder() / ".unit-state.db", "deferred events");
+  fs::remove(source.path() / "hooks/install");
+  write_file(source.path() / "hooks/start", "#!/bin/sh\n", 0755);
+  install("second");
+  EXPECT_EQ(host.charm_id("web/0"), "second");
+  EXPECT_FALSE(host.has_hook("web/0", "install"));
+  EXPECT_TRUE(host.has_hook("web/0", "start"));
+  EXPECT_EQ(read_file(charm_folder() / ".unit-state.db"), "deferred events");
+}
+
+TEST_F(RealMachine, KeepsStorageUntilItIsDestroyed) {
+  host.attach_storage("data/0", {});
+  const fs::path file = fs::path(host.storage_path("data/0", "")) / "rows";
+  write_file(file, "kept");
+  host.detach_storage("data/0", "");
+  loop.run(host.recall("web/0"));
+  EXPECT_EQ(read_file(file), "kept");
+  loop.run(host.destroy_storage("data/0"));
+  EXPECT_FALSE(fs::exists(file.parent_path()));
 }
 
 TEST_F(RealMachine, FindsItsUnitsAgainUntilTheyAreRecalled) {

@@ -81,8 +81,8 @@ TEST_F(CommandLines, AMistypedCommandGetsTheNearestName) {
 }
 
 TEST_F(CommandLines, ACommandOfJujusIsRefusedByName) {
-  EXPECT_EQ(drover({"ssh", "web/0"}), exit_usage);
-  EXPECT_THAT(errors, HasSubstr("does not support Juju's `ssh`"));
+  EXPECT_EQ(drover({"offer", "web:db"}), exit_usage);
+  EXPECT_THAT(errors, HasSubstr("does not support Juju's `offer`"));
 }
 
 TEST_F(CommandLines, ExecSaysWhereItsCommandsFlagsGo) {

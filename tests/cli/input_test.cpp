@@ -110,6 +110,7 @@ TEST(Counts, AreWholeNumbersInRange) {
 TEST(Placement, TakesMachinesForTheFirstUnits) {
   const auto placed = [](const char* to) { return placement_of(parsed({"web", "--to", to}), 2); };
   EXPECT_THAT(placed("3, new"), ElementsAre("3", "new"));
+  EXPECT_THAT(placed("db/0"), ElementsAre("db/0"));
   EXPECT_EQ(test::error_of([&] { placed("lxd:0"); }).kind(), ErrorKind::not_supported);
   EXPECT_EQ(test::error_of([&] { placed("1,2,3"); }).message(),
             "--to names 3 machines for 2 units");

@@ -52,6 +52,11 @@ class PaperModel {
       changed.config[option.key()] = option.value();
       if (option.value().is_null()) changed.config.erase(option.key());
     }
+    changed.charm_id = request.charm_id.value_or(changed.charm_id);
+    changed.batch = request.batch.value_or(changed.batch);
+    changed.is_trusted = request.is_trusted.value_or(changed.is_trusted);
+    changed.constraints = request.constraints.value_or(changed.constraints);
+    changed.storage = request.storage.value_or(changed.storage);
     changed.exposed = request.exposed.value_or(changed.exposed);
     changed.min_units = request.min_units.value_or(changed.min_units);
     changed.is_protected = request.is_protected.value_or(changed.is_protected);
@@ -97,8 +102,11 @@ class PaperModel {
 };
 
 charm::BundleApplication bundled(int units, const std::string& charm_id = "v1") {
+  const charm::Metadata metadata{
+      .options = {{"port", {}}, {"title", {}}, {"size", {}}, {"ratio", {}}}};
   return {.place = {.file = "bundle.yaml", .line = 3},
-          .charm = std::make_shared<charm::Archive>(charm::Archive{.id = charm_id}),
+          .charm = std::make_shared<charm::Archive>(
+              charm::Archive{.id = charm_id, .metadata = metadata}),
           .units = units};
 }
 
@@ -192,13 +200,68 @@ TEST(Plans, ReplaceADyingUnit) {
             "Changes to model 'shop':\n  + add 1 unit to web\n");
 }
 
-TEST(Plans, RefuseAChangedCharmAtItsPlaceInTheBundle) {
+TEST(Plans, RefreshAChangedCharmTogetherWithItsOptionsAndItsBatch) {
   charm::Bundle bundle = shop_bundle();
   const PaperModel model = model_made_from(bundle);
-  bundle.applications["db"] = bundled(1, "v2");
-  const Error error = plan_refusal(bundle, model, false);
-  EXPECT_THAT(error.render(), HasSubstr("bundle.yaml:3"));
-  EXPECT_THAT(error.hint(), HasSubstr("drover remove-application db"));
+  bundle.applications["web"].charm = bundled(3, "v2").charm;
+  bundle.applications["web"].options["port"] = 81;
+  bundle.applications["web"].batch = 1;
+  EXPECT_EQ(make_plan(bundle, model.status, false).configure.size(), 1);
+  EXPECT_EQ(shown_plan(bundle, model, false), R"(Changes to model 'shop':
+  ~ refresh web
+  ~ set the batch of web to 1
+  ~ set web port=81 (was 80)
+)");
+}
+
+TEST(Plans, DoNotResetAnOptionThatTheNewCharmLacks) {
+  charm::Bundle bundle = shop_bundle();
+  const PaperModel model = model_made_from(bundle);
+  bundle.applications["web"].charm = std::make_shared<charm::Archive>(charm::Archive{.id = "v2"});
+  bundle.applications["web"].options = {};
+  EXPECT_EQ(shown_plan(bundle, model, false), "Changes to model 'shop':\n  ~ refresh web\n");
+}
+
+TEST(Plans, SettleWhatUnitsGetBeforeTheFirstIsAdded) {
+  charm::Bundle bundle{.applications = {{"db", bundled(1)}}};
+  charm::BundleApplication& db = bundle.applications["db"];
+  db.is_trusted = true;
+  db.constraints = {.cores = 2};
+  db.storage["data"] = {.count = 2};
+  db.resources["seed"] = {.digest = "one"};
+  EXPECT_EQ(shown_plan(bundle, {}, false), R"(Changes to model 'shop':
+  + deploy db
+  ~ attach the resource seed to db
+  ~ trust db
+  ~ set the storage for new units of db
+  ~ set the constraints of db to 'cores=2'
+  + add 1 unit to db
+)");
+}
+
+TEST(Plans, RefreshTheUnitsOfAResourceThatChanged) {
+  charm::Bundle bundle = shop_bundle();
+  PaperModel model = model_made_from(bundle);
+  model.application("db").resources["seed"] = "one";
+  bundle.applications["db"].resources["seed"] = {.digest = "one"};
+  EXPECT_TRUE(make_plan(bundle, model.status, false).changes_nothing());
+  bundle.applications["db"].resources["seed"] = {.digest = "two"};
+  EXPECT_EQ(shown_plan(bundle, model, false),
+            "Changes to model 'shop':\n  ~ attach the resource seed to db\n  ~ refresh db\n");
+}
+
+TEST(Plans, PlaceOnlyTheMissingUnitsAndAfterThoseThatTheyStandBeside) {
+  charm::Bundle bundle = shop_bundle();
+  const PaperModel model = model_made_from(bundle);
+  bundle.applications["web"].units = 4;
+  charm::BundleApplication& db = bundle.applications["db"];
+  db.units = 3;
+  db.placements = {"@0", "web#3", "new"};
+  db.rank = 1;
+  const Plan plan = make_plan(bundle, model.status, false);
+  ASSERT_EQ(plan.grow.size(), 2);
+  EXPECT_EQ(plan.grow[0].application, "web");
+  EXPECT_THAT(plan.grow[1].machines, testing::ElementsAre("web#3", "new"));
 }
 
 TEST(Plans, RefuseToBuildOnWhatIsStillBeingRemoved) {
@@ -243,7 +306,12 @@ charm::Bundle any_bundle() {
   charm::Bundle bundle;
   for (const char* name : {"a", "b", "c", "d"}) {
     if (number_below(4) == 0) continue;
-    charm::BundleApplication& application = bundle.applications[name] = bundled(number_below(4));
+    charm::BundleApplication& application = bundle.applications[name] =
+        bundled(number_below(4), number_below(2) == 0 ? "v1" : "v2");
+    application.batch = number_below(2);
+    application.is_trusted = number_below(2) == 0;
+    application.constraints.cores = number_below(2);
+    if (number_below(2) == 0) application.storage["data"].count = number_below(2);
     application.min_units = number_below(3);
     application.exposed = number_below(2) == 0;
     if (number_below(2) == 0) application.options["size"] = number_below(2);
@@ -264,6 +332,9 @@ std::set<std::string> facts_about(const PaperModel& model) {
   for (const wire::ApplicationStatus& application : model.status.applications) {
     facts.insert(fmt::format("{} {} {} {}", application.name, application.units.size(),
                              application.min_units, application.exposed));
+    facts.insert(fmt::format("{} {} {} {} {} {}", application.name, application.charm_id,
+                             application.batch, application.is_trusted,
+                             encode(application.constraints), encode(application.storage)));
     for (const auto& option : application.config) {
       facts.insert(application.name + std::string(option.key()) + dump_json(option.value()));
     }

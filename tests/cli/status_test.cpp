@@ -15,10 +15,10 @@ using testing::Not;
 
 TEST(StatusTables, ShowSubordinatesUnderTheirPrincipals) {
   EXPECT_THAT(status_tables(sample_model(), {.with_relations = true}), EndsWith(R"(
-App   Status   Scale  Charm  Rev  Exposed  Rules      Message
-db    blocked  1      redis  0    no       protected  needs a disk
-logs  active   1      logs   0    no
-web   active   1      web    7    yes      min 1      serving
+App   Version  Status   Scale  Charm  Rev  Exposed  Rules      Message
+db             blocked  1      redis  0    no       protected  needs a disk
+logs           active   1      logs   0    no
+web            active   1      web    7    yes      min 1      serving
 
 Unit      Workload  Agent  Machine  Public address  Ports          Message
 db/0      blocked   idle   0        127.1.0.2                      needs a disk
@@ -45,6 +45,17 @@ TEST(StatusTables, MarkWhatIsDying) {
   wire::ModelStatus model = sample_model();
   model.applications[0].units[0].life = wire::Life::dying;
   EXPECT_THAT(status_tables(model, {}), HasSubstr("(dying) needs a disk"));
+}
+
+TEST(StatusTables, MarkTheLeaderAndWhatIsPaused) {
+  wire::ModelStatus model = sample_model();
+  model.applications[0].units[0].is_leader = true;
+  model.applications[0].units[0].is_paused = true;
+  model.applications[2].batch = 2;
+  model.applications[2].is_paused = true;
+  EXPECT_THAT(status_tables(model, {}),
+              testing::AllOf(HasSubstr("db/0*"), Not(HasSubstr("web/0*")),
+                             HasSubstr("(paused) needs a disk"), HasSubstr("batch 2, paused")));
 }
 
 TEST(StatusTables, KeepACharmsMessageOnItsLineAndFromTheTerminal) {
@@ -94,6 +105,15 @@ TEST(StatusDocument, NestsSubordinateUnitsInTheirPrincipals) {
       "exposed": false, "application-status": {"current": "active"}, "subordinate-to": ["web"],
       "relations": {"log": [{"related-application": "web", "interface": "log",
                              "scope": "container"}]}})"));
+}
+
+TEST(StatusDocument, NamesTheLeaderAndTheWorkloadsVersion) {
+  wire::ModelStatus model = sample_model();
+  model.applications[0].version = "7.0";
+  model.applications[0].units[0].is_leader = true;
+  const Json db = status_document(model).at("applications").at("db");
+  EXPECT_EQ(db.at("version"), "7.0");
+  EXPECT_EQ(db.at("units").at("db/0").at("leader"), true);
 }
 
 TEST(StatusDocument, RelatesAPeerToItself) {

@@ -1,5 +1,6 @@
 #include "model/rules/releases.hpp"
 
+#include "model/rules/storage.hpp"
 #include "model/shop_rules.hpp"
 
 namespace drover::model {
@@ -147,6 +148,19 @@ TEST_F(Releases, RollingBackAConfigGivesTheLastThatEveryUnitHad) {
   finish();
   EXPECT_THAT(ports(), ElementsAre(1, 1, 1));
   EXPECT_EQ(state.get<Config>("web").values, (JsonObject{{"port", 1}}));
+}
+
+TEST_F(Releases, StorageThatTheNewCharmAddedStopsARollbackOnlyWhileAUnitHoldsSome) {
+  const Rollback of_charm{.application = "web", .of_charm = true};
+  Charm later = later_charm("web");
+  later.metadata.stores["cache"] = {.least = 0};
+  refresh(later);
+  commit({.unit = "web/1", .new_storage = {{"cache", 1}}});
+  expect_refusals({{to(roll_back, of_charm), ErrorKind::refused, "the storage 'cache'"}});
+
+  run(release_storage, "web/1", "cache/0");
+  run(roll_back, of_charm);
+  EXPECT_THAT(charms(), ElementsAre("web", "web", "web"));
 }
 
 TEST_F(Releases, ARollbackSaysWhyItCannotBeDone) {

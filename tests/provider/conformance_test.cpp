@@ -77,6 +77,25 @@ TEST_P(AnyProvider, TheSameTagGivesTheSameInstanceAndAnotherNonceAnother) {
   EXPECT_NE(other.addresses.private_address, first.addresses.private_address);
 }
 
+TEST_P(AnyProvider, ConfirmsAnEndOnlyWhileNothingRunsThere) {
+  const Instance instance = start_with_agent("0");
+  EXPECT_FALSE(loop.run(provider->has_ended(instance.id)));
+  cut_power(instance);
+  EXPECT_TRUE(loop.run(provider->has_ended(instance.id)));
+  loop.run(provider->revive(instance.id));
+  EXPECT_FALSE(loop.run(provider->has_ended(instance.id)));
+}
+
+TEST_P(AnyProvider, RefusesConstraintsThatTheHostCannotMeet) {
+  fs::create_directories(site.home);
+  EXPECT_NO_THROW(provider->check_constraints({.arch = wire::host_architecture(), .cores = 1}));
+  for (const char* text : {"arch=z80", "cores=100000", "mem=100P", "root-disk=100P"}) {
+    const wire::Constraints constraints = wire::parse_constraints(text);
+    EXPECT_EQ(test::error_of([&] { provider->check_constraints(constraints); }).kind(),
+              ErrorKind::refused);
+  }
+}
+
 TEST_P(AnyProvider, FinishesAStartThatWasCutShortAnywhere) {
   for (const Duration patience : {0ms, 2ms, 5ms, 10ms, 20ms, 50ms, 100ms}) {
     loop.run(async::within(clock, patience,

@@ -10,7 +10,8 @@ class Storage : public System {
     write_charm("disk",
                 "storage:\n"
                 "  data: {type: filesystem}\n"
-                "  spare: {type: filesystem, multiple: {range: 0-2}}");
+                "  spare: {type: filesystem, multiple: {range: 0-2}}\n"
+                "  raw: {type: block, multiple: {range: 0-}}");
     bootstrap();
     change("deploy ./disk");
     data = exec("disk/0", "storage-get -s data/0 location");
@@ -43,6 +44,9 @@ TEST_F(Storage, IsAddedDetachedAndRemovedWithinTheCharmsRange) {
   drover("wait");
   EXPECT_EQ(exec("disk/0", "storage-list spare"), "spare/1\nspare/2");
   EXPECT_THAT(refusal("add-storage disk/0 spare"), HasSubstr("at most 2"));
+  for (const char* request : {"add-storage disk/0 raw", "deploy ./disk other --storage raw=1G"}) {
+    EXPECT_THAT(refusal(request), HasSubstr("'block' is not supported")) << request;
+  }
   EXPECT_THAT(refusal("detach-storage data/0"), HasSubstr("cannot do without"));
 
   const fs::path spare = exec("disk/0", "storage-get -s spare/1 location");

@@ -45,6 +45,11 @@ TEST(ConstraintText, TellsAMistakeFromWhatOnlyJujuHas) {
   }
 }
 
+TEST(ConstraintDefaults, FillOnlyWhatIsLeftOpen) {
+  EXPECT_EQ(with_defaults(parse_constraints("cores=1"), parse_constraints("cores=4 mem=1G")),
+            parse_constraints("cores=1 mem=1G"));
+}
+
 TEST(StorageRequestText, GivesASizeAndACountInAnyOrder) {
   EXPECT_EQ(parse_storage_request(""), StorageRequest{});
   EXPECT_EQ(parse_storage_request("3"), (StorageRequest{.count = 3}));

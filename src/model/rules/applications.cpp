@@ -59,8 +59,19 @@ void fit_relations(Draft& draft, const std::string& name, const charm::Metadata&
   }
 }
 
-void check_keeps_storage(const charm::Metadata& old, const charm::Metadata& charm) {
+bool holds_storage(const State& state, const std::string& application, const std::string& store) {
+  return std::ranges::any_of(state.records<Storage>(), [&](const Ref<Storage>& storage) {
+    return storage->id.starts_with(store + "/") &&
+           wire::application_of(storage->unit) == application;
+  });
+}
+
+void check_keeps_storage(const State& state, const std::string& application,
+                         const charm::Metadata& charm) {
+  const charm::Metadata& old = state.charm_of(application);
   for (const auto& [name, store] : old.stores) {
+    // Otherwise no refresh that adds a store could be rolled back.
+    if (store.least == 0 && !holds_storage(state, application, name)) continue;
     if (charm.stores.contains(name) && charm.stores.at(name).location == store.location) continue;
     throw Error(ErrorKind::refused, "the charm lacks or moves the storage '{}'", name)
         .with_hint("deploy it as another application");
@@ -149,7 +160,7 @@ void change_charm(Draft& draft, const std::string& application, const std::strin
                 application)
         .with_hint("deploy the charm as another application");
   }
-  check_keeps_storage(old, charm);
+  check_keeps_storage(draft.state(), application, charm);
   fit_relations(draft, application, charm);
   draft.edit<Config>(application, [&](Config& config) {
     for (const auto& [name, option] : old.options) {

@@ -25,6 +25,7 @@ int room_on_machine(const State& state, const std::string& machine) {
 
 void check_takes_more(const State& state, const Unit& unit, const std::string& name, int count) {
   const charm::Store& store = charm::declared_store(state.charm_of(unit), name);
+  if (count > 0) charm::check_is_available(store, name);
   if (unit.life != Life::alive) throw Error(ErrorKind::refused, "{} is being removed", unit.name);
   if (count_held(state, unit.name, name) + count <= store.most) return;
   throw Error(ErrorKind::refused, "the charm allows {} at most {} of the storage '{}'", unit.name,
