@@ -43,7 +43,9 @@ class Cipher {
 
   static void check(int result) {
     if (result == 1) return;
-    throw Error(ErrorKind::failed, "a secret is damaged, or was sealed with another key");
+    throw Error(ErrorKind::failed, "a secret is damaged, or was sealed with another key")
+        .with_hint(
+            "put back the secrets.key that belongs to this store, or give the secret new content");
   }
 
  private:

@@ -14,10 +14,11 @@ namespace {
 
 /// The files that the agent may run, with links followed.
 std::set<std::string> hook_files(const Contents& contents) {
-  const fs::path hooks = follow_links(contents, "hooks");
+  const std::set<fs::path> folders{follow_links(contents, "hooks"),
+                                   follow_links(contents, "actions")};
   std::set<std::string> files;
   for (const auto& [path, member] : contents) {
-    const bool is_hook = path == "dispatch" || fs::path(path).parent_path() == hooks;
+    const bool is_hook = path == "dispatch" || folders.contains(fs::path(path).parent_path());
     if (is_hook && find_file(contents, path) != nullptr) files.insert(follow_links(contents, path));
   }
   return files;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ constexpr const char* juju_name_key = "as juju";
 struct Arguments {
   std::vector<std::string> operands;
   std::map<std::string, std::vector<std::string>> flags;  ///< Only those given, with their values.
+  std::set<std::string> turned_off;  ///< Switches that were given as `--flag=false`.
 
   bool has(const std::string& flag) const { return flags.contains(flag); }
   std::optional<std::string> text(const std::string& flag) const;

@@ -51,6 +51,7 @@ Task<bool> serve_home(const Home& home, const provider::Site& site, api::Listene
                       std::function<void()> on_ready) {
   const std::string provider_name = home.settings().value().provider;
   const Access access = home.access().value();
+  const std::string secrets_key = home.secrets_key();  // It is made before the store is.
   const auto store = store::open_sqlite(home.store_file());
   make_private_folder(home.model_logs_folder());
   SecureRandom random;
@@ -65,7 +66,7 @@ Task<bool> serve_home(const Home& home, const provider::Site& site, api::Listene
       .address = access.address,
       .ca_certificate = access.ca_certificate,
       .user_secret = access.secret,
-      .secrets_key = home.secrets_key(),
+      .secrets_key = secrets_key,
       .log_folder = home.model_logs_folder(),
       .pid = getpid()};
 

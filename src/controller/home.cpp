@@ -212,7 +212,16 @@ fs::path Home::machines_folder() const {
 
 std::string Home::secrets_key() const {
   const fs::path file = state_folder_in(root_) / "secrets.key";
-  if (!fs::exists(file)) replace_file(file, to_hex(SecureRandom().bytes(32)));
+  if (fs::exists(file)) return read_file(file);
+  if (fs::exists(store_file())) {
+    throw Error(ErrorKind::not_found, "{}, the key to the store's secrets, is missing",
+                file.string())
+        .with_hint(
+            "put it back from a backup; or, to give up the content of every secret, write another: "
+            "`openssl rand -hex 32 >{}`",
+            file.string());
+  }
+  replace_file(file, to_hex(SecureRandom().bytes(32)));
   return read_file(file);
 }
 

@@ -42,10 +42,14 @@ struct AddUnits {
   /// living unit of web, or "@db" for the machine of that label, which is made if it is missing.
   std::vector<std::string> machines;
   bool up_to = false;  ///< `count` is then the total of living units to reach.
-  std::vector<std::string>
-      storage;  ///< Detached storage for the one unit, which decides its machine.
+
+  /// Detached storage for the one unit, which decides its machine.
+  std::vector<std::string> storage;
+
+  /// For the machines that are made, by placement. The application's fill in what they leave open.
+  std::map<std::string, Constraints> constraints;
 };
-DROVER_FIELDS(AddUnits, application, count, machines, up_to, storage)
+DROVER_FIELDS(AddUnits, application, count, machines, up_to, storage, constraints)
 
 struct AddMachines {
   int count = 1;

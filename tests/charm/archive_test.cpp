@@ -61,6 +61,7 @@ TEST_F(Archives, CarryAFoldersFilesModesAndLinks) {
   put("web/lib/common", "#!/bin/sh\n");
   put("web/lib/tool", "tool", 0700);
   put("web/lib/größe", std::string("a\0b", 3), 0600);
+  put("web/actions/backup", "#!/bin/sh\n", 0600);
   put("web/.git/HEAD", "left out");
   put("shared/library", "copied in");
   fs::create_directories(folder / "web/empty");
@@ -76,6 +77,7 @@ TEST_F(Archives, CarryAFoldersFilesModesAndLinks) {
   EXPECT_EQ(read_file(folder / "copy/lib/größe"), std::string("a\0b", 3));
   EXPECT_EQ(fs::read_symlink(folder / "copy/hooks/install"), "../lib/common");
   EXPECT_EQ(mode_of("copy/hooks/install"), 0755);
+  EXPECT_EQ(mode_of("copy/actions/backup"), 0755);
   EXPECT_EQ(mode_of("copy/lib/tool"), 0755);
   EXPECT_EQ(mode_of("copy/lib/größe"), 0644);
   EXPECT_EQ(mode_of("copy/empty"), 0755);

@@ -67,6 +67,13 @@ TEST_F(CommandLines, EveryCommandHasHelpWithExamplesThatParse) {
   }
 }
 
+TEST_F(CommandLines, TheOverviewKeepsEachNameApartFromItsSummary) {
+  EXPECT_EQ(drover({"help"}), 0);
+  for (const CommandSpec& command : public_commands()) {
+    EXPECT_THAT(output, HasSubstr("  " + command.name + "  "));
+  }
+}
+
 TEST_F(CommandLines, EveryCommandIsInTheManual) {
   const std::string manual = read_file(DROVER_SOURCE_DIR "/docs/commands.md");
   for (const CommandSpec& command : public_commands()) {

@@ -258,6 +258,7 @@ TEST(Plans, PlaceOnlyTheMissingUnitsAndAfterThoseThatTheyStandBeside) {
   db.units = 3;
   db.placements = {"@0", "web#3", "new"};
   db.rank = 1;
+  bundle.machines["0"] = {};
   const Plan plan = make_plan(bundle, model.status, false);
   ASSERT_EQ(plan.grow.size(), 2);
   EXPECT_EQ(plan.grow[0].application, "web");

@@ -61,7 +61,7 @@ TEST_F(RolloutViews, AFailedHookOrABlockedCharmFailsOnlyItsOwnBatch) {
   fail_hook("web/1", 1);
   EXPECT_EQ(batch().failed, "");
   set_status("web/0", "blocked", "bad port");
-  EXPECT_EQ(batch().reason, "became blocked: bad port");
+  EXPECT_EQ(batch().reason, "is blocked: bad port");
   fail_hook("web/0", 1);
   EXPECT_EQ(batch().failed, "web/0");
   EXPECT_EQ(batch().reason, "failed its start hook");

@@ -123,6 +123,23 @@ TEST_F(Why, AnEndedMachineSaysWhyItIsNotHealed) {
   EXPECT_THAT(way_out("2"), HasSubstr("drover replace 2"));
 }
 
+TEST_F(Why, AnEndedMachineNamesThePauseThatHoldsItsHealing) {
+  lose_agent("2");
+  run(model::note_ended, Names{"2"}, 0);
+  for (const std::string entity : {"db", "db/0", ""}) {
+    run(model::set_paused, wire::client::Pause{.entity = entity});
+    EXPECT_THAT(way_out("2"), HasSubstr("`" + trim("drover resume " + entity) + "`"));
+  }
+}
+
+TEST_F(Why, ALostMachineWithStorageNamesTheFlagThatGivesItUp) {
+  deploy("files", 1);
+  bring_up();
+  all_arrive();
+  lose_agent("3");
+  EXPECT_THAT(way_out("3"), HasSubstr("`drover replace 3 --destroy-storage`"));
+}
+
 TEST_F(Why, AnEmptyMachineNamesTheStorageThatKeepsIt) {
   deploy("files", 1);
   bring_up();

@@ -112,6 +112,15 @@ TEST_F(Commands, HoldMachinesToTheirConstraints) {
   EXPECT_THAT(refusal("wait"), AllOf(HasSubstr("machine 1"), HasSubstr("cores=99999")));
 }
 
+TEST_F(Commands, GiveABundlesMachineItsOwnConstraints) {
+  bootstrap();
+  drover("set-model-constraints cores=99999");
+  drover(
+      up("machines: {0: {constraints: cores=1}}\n"
+         "applications: {db: {charm: ./db, num_units: 1, to: [0]}}"));
+  EXPECT_EQ(status().workload("db/0"), "active: started");
+}
+
 TEST_F(Commands, ExecPassesOnOutputAndStatus) {
   bootstrap();
   change("deploy ./db -n 2");

@@ -68,7 +68,7 @@ TEST_F(Rollout, OfAConfigThatBlocksHaltsAndMayGoBackOrOn) {
   cue("web", "config-changed",
       R"sh(if [ "$(config-get port)" = 1 ]; then status-set blocked low; else status-set active; fi)sh");
   drover("config web port=1 --batch 2");
-  EXPECT_THAT(refusal("wait"), HasSubstr("became blocked: low"));
+  EXPECT_THAT(refusal("wait"), HasSubstr("is blocked: low"));
   EXPECT_EQ(on_each("config-get port"), "1 1 80");
   change("config web --rollback");
   EXPECT_EQ(on_each("config-get port"), "80 80 80");

@@ -94,5 +94,28 @@ TEST_F(Secrets, AreInNoStoreLogOrHistoryAndOutliveARestart) {
   EXPECT_THAT(files_with("battery-staple"), IsEmpty());
 }
 
+TEST_F(Secrets, ArePrunedOnlyWhileThatIsAskedFor) {
+  drover("add-secret login key=first");
+  drover("update-secret login key=second --auto-prune");
+  drover("update-secret login key=third --auto-prune=false");
+  EXPECT_THAT(refusal("show-secret login --reveal --revision 1"), HasSubstr("not found"));
+  EXPECT_THAT(drover("show-secret login --reveal --revision 2"), HasSubstr("key: second"));
+}
+
+TEST_F(Secrets, AreGivenUpOnlyOnPurposeWhenTheirKeyIsLost) {
+  drover("add-secret login key=first");
+  end_process(controller_pid(), SIGKILL);
+  const fs::path key = home.store_file().parent_path() / "secrets.key";
+  fs::remove(key);
+  EXPECT_THAT(refusal("bootstrap"), AllOf(HasSubstr("secrets.key"), HasSubstr("backup")));
+  EXPECT_FALSE(fs::exists(key));
+
+  replace_file(key, "another");
+  change("bootstrap");
+  EXPECT_THAT(refusal("show-secret login --reveal"), HasSubstr("another key"));
+  drover("update-secret login key=second");
+  EXPECT_THAT(drover("show-secret login --reveal"), HasSubstr("key: second"));
+}
+
 }  // namespace
 }  // namespace drover::system

@@ -9,6 +9,8 @@
 namespace drover::cli {
 namespace {
 
+constexpr const char* constraint_keys = "The keys are arch, cores, mem and root-disk.";
+
 Task<void> show_constraints(Invocation& call) {
   const Format format = format_of(call.arguments);
   const std::vector<std::string>& operands = call.arguments.operands;
@@ -58,7 +60,8 @@ CommandSpec constraints_command() {
 CommandSpec set_constraints_command() {
   return {.name = "set-constraints",
           .operands = {"APPLICATION KEY=VALUE...", 2, any_number},
-          .summary = "Set that: arch, cores, mem and root-disk",
+          .summary = "Set the least that an application's later machines must have",
+          .details = constraint_keys,
           .examples = {"drover set-constraints db cores=2 mem=4G"},
           .flags = {model_flag()},
           .run = run_set_constraints};
@@ -75,7 +78,8 @@ CommandSpec model_constraints_command() {
 CommandSpec set_model_constraints_command() {
   return {.name = "set-model-constraints",
           .operands = {"KEY=VALUE...", 1, any_number},
-          .summary = "Set that: arch, cores, mem and root-disk",
+          .summary = "Set the least that the model's later machines must have",
+          .details = constraint_keys,
           .examples = {"drover set-model-constraints mem=1G"},
           .flags = {model_flag()},
           .run = run_set_model_constraints};

@@ -93,7 +93,8 @@ CommandSpec deploy_command() {
           .summary = "Add an application from a charm's folder or .charm file",
           .details =
               "It returns at once. `drover wait` returns when the units are up. It also takes a "
-              "bundle, which it applies as `drover up` does.",
+              "bundle, which it applies as `drover up` does, but to the current model, whatever "
+              "model the bundle names.",
           .examples = {"drover deploy ./charms/web -n 2 --config port=8080",
                        "drover deploy ./redis.charm cache --to 0"},
           .flags = {model_flag(),

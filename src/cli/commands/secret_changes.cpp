@@ -58,6 +58,7 @@ Task<void> run_update_secret(Invocation& call) {
   wire::SecretChange change{.description = arguments.text("info")};
   if (const auto name = arguments.text("name")) change.label = checked_secret_name(*name);
   if (arguments.has("auto-prune")) change.prunes = true;
+  if (arguments.turned_off.contains("auto-prune")) change.prunes = false;
   if (wire::Bag content = given_content(arguments); !content.empty())
     change.content = std::move(content);
   if (change == wire::SecretChange())
@@ -113,7 +114,8 @@ CommandSpec update_secret_command() {
                     secret_file_flag(),
                     secret_info_flag(),
                     {.names = "--name", .value = "NAME", .help = "rename it"},
-                    {.names = "--auto-prune", .help = "remove revisions once no unit tracks them"}},
+                    {.names = "--auto-prune",
+                     .help = "remove revisions once no unit tracks them; =false ends that"}},
           .run = run_update_secret};
 }
 

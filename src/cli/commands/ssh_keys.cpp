@@ -45,7 +45,7 @@ CommandSpec ssh_keys_command() {
 CommandSpec add_ssh_key_command() {
   return {.name = "add-ssh-key",
           .operands = {"KEY...", 1, any_number},
-          .summary = "Add such keys",
+          .summary = "Let keys log in to the model's machines as root",
           .details =
               "They serve an SSH server that a machine runs; `drover ssh` needs neither. A `plain` "
               "machine has no accounts of its own, and gets none.",
@@ -57,7 +57,7 @@ CommandSpec add_ssh_key_command() {
 CommandSpec remove_ssh_key_command() {
   return {.name = "remove-ssh-key",
           .operands = {"KEY|FINGERPRINT|COMMENT...", 1, any_number},
-          .summary = "Remove such keys",
+          .summary = "Take keys off the model's machines",
           .examples = {"drover remove-ssh-key me@laptop"},
           .flags = {model_flag()},
           .run = run_remove_ssh_key};

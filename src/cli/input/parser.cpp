@@ -27,7 +27,11 @@ void collect_flag(const CLI::App& parser, const Flag& flag, Arguments& arguments
   const CLI::Option* option = parser.get_option("--" + flag.key());
   if (option->count() == 0) return;
   if (flag.value.empty()) {
-    if (option->as<bool>()) arguments.flags[flag.key()] = {"true"};
+    if (option->as<bool>()) {
+      arguments.flags[flag.key()] = {"true"};
+    } else {
+      arguments.turned_off.insert(flag.key());
+    }
     return;
   }
   if (option->count() > 1 && !flag.repeats) {

@@ -1,5 +1,7 @@
 #include "cli/output/help.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "cli/output/table.hpp"
 
@@ -35,11 +37,15 @@ std::string overview_help(const std::vector<CommandGroup>& groups) {
   std::string text =
       "drover brings services up on machines and keeps them so.\n\n"
       "Usage: drover COMMAND [flags] [arguments]\n";
+  std::size_t width = 0;
+  for (const CommandGroup& group : groups) {
+    for (const CommandSpec& command : group.commands) width = std::max(width, command.name.size());
+  }
   for (const CommandGroup& group : groups) {
     if (group.title.empty()) continue;
     text += fmt::format("\n{}:\n", group.title);
     for (const CommandSpec& command : group.commands) {
-      text += fmt::format("  {:20}{}\n", command.name, command.summary);
+      text += fmt::format("  {:{}}  {}\n", command.name, width, command.summary);
     }
   }
   return text + "\nStart with `drover up BUNDLE`. `drover help COMMAND` tells more.\n";

@@ -66,6 +66,13 @@ void plan_units(const charm::BundleApplication& wanted, const wire::ApplicationS
   for (; std::ssize(living) > count; living.pop_back()) plan.keep.units.push_back(living.back());
 }
 
+void add_machine_constraints(const charm::Bundle& bundle, wire::client::AddUnits& growth) {
+  for (const std::string& placement : growth.machines) {
+    if (!placement.starts_with('@')) continue;
+    growth.constraints[placement] = bundle.machines.at(placement.substr(1));
+  }
+}
+
 void plan_release(const charm::BundleApplication& wanted, const wire::ApplicationStatus& present,
                   Plan& plan) {
   bool refreshes = wanted.charm->id != present.charm_id;
@@ -125,6 +132,7 @@ void plan_applications(const charm::Bundle& bundle, const wire::ModelStatus& mod
       plan.keep.applications.push_back(present.name);
     }
   }
+  for (wire::client::AddUnits& growth : plan.grow) add_machine_constraints(bundle, growth);
   std::ranges::sort(plan.grow, {}, [&](const wire::client::AddUnits& growth) {
     return std::pair(bundle.applications.at(growth.application).rank, growth.application);
   });

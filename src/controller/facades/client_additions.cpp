@@ -63,6 +63,9 @@ Task<void> take_chunk(Session& session, wire::client::Chunk chunk) {
 }
 
 Task<Names> add_units_in_steps(Session& session, wire::client::AddUnits request) {
+  for (const auto& [placement, constraints] : request.constraints) {
+    session.host().provider().check_constraints(constraints);
+  }
   Names added;
   do {
     const Names more = co_await session.decide(

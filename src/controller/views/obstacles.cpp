@@ -19,12 +19,29 @@ std::string times(int count) {
   return count == 1 ? "once" : fmt::format("{} times", count);
 }
 
+std::string command_to_resume(const model::State& state, const model::Unit& unit) {
+  if (state.info().is_paused) return "drover resume";
+  return "drover resume " + (unit.is_paused ? unit.name : unit.application);
+}
+
+std::string command_to_resume(const model::State& state, const model::Machine& machine) {
+  if (state.info().healing_is_halted) return "drover resume";
+  for (const auto& unit : state.records<model::Unit>(model::group::units_on(machine.id))) {
+    if (state.is_paused(*unit)) return command_to_resume(state, *unit);
+  }
+  return "drover resume";
+}
+
+/// The machine as an argument of a command that gives it up.
+std::string to_give_up(const model::State& state, const model::Machine& machine) {
+  const bool is_bare = model::living_storage(state, model::group::storage_on(machine.id)).empty();
+  return is_bare ? machine.id : machine.id + " --destroy-storage";
+}
+
 Obstacle paused_unit(const model::State& state, const model::Unit& unit) {
-  std::string paused = unit.is_paused ? " " + unit.name : " " + unit.application;
-  if (state.info().is_paused) paused = "";
   return {.entity = unit.name,
           .reason = "is paused, and has hooks waiting",
-          .hint = fmt::format("`drover resume{}` lets them run", paused)};
+          .hint = fmt::format("`{}` lets them run", command_to_resume(state, unit))};
 }
 
 }  // namespace
@@ -41,7 +58,7 @@ Obstacle failed_hook(const model::Report& report) {
                               report.unit)};
 }
 
-Obstacle failed_machine(const model::Machine& machine) {
+Obstacle failed_machine(const model::State& state, const model::Machine& machine) {
   return {.entity = "machine " + machine.id,
           .reason = fmt::format("has failed to {} {}",
                                 machine.life == wire::Life::dead ? "stop" : "start",
@@ -49,7 +66,7 @@ Obstacle failed_machine(const model::Machine& machine) {
           .output = machine.error,
           .hint = fmt::format("it is tried again by itself; `drover remove-machine {} --force` "
                               "gives it up",
-                              machine.id)};
+                              to_give_up(state, machine))};
 }
 
 std::optional<Obstacle> machine_obstacle(const Scene& scene, const model::Machine& machine) {
@@ -63,7 +80,7 @@ std::optional<Obstacle> machine_obstacle(const Scene& scene, const model::Machin
                     .reason = "has lost its agent",
                     .hint = fmt::format("if it is gone for good, run `drover replace {0}` or "
                                         "`drover remove-machine {0} --force`",
-                                        machine.id)};
+                                        to_give_up(scene.state, machine))};
   }
   if (scene.ledger.standing(party::machiner(machine.id)) == Standing::idle &&
       scene.ledger.standing(party::deployer(machine.id)) == Standing::idle) {
@@ -114,8 +131,8 @@ Obstacle ended_machine(const Scene& scene, const model::Machine& machine) {
     obstacle.reason = state.info().healing_is_halted
                           ? "has ended, and healing is halted, since many machines vanished at once"
                           : "has ended, and healing is paused";
-    obstacle.hint = fmt::format(
-        "`drover resume` lets it go on; `drover replace {}` replaces this one", machine.id);
+    obstacle.hint = fmt::format("`{}` lets it go on; `drover replace {}` replaces this one",
+                                command_to_resume(state, machine), to_give_up(state, machine));
     return obstacle;
   }
   obstacle.reason = "has ended, and is not replaced unasked";
@@ -123,12 +140,10 @@ Obstacle ended_machine(const Scene& scene, const model::Machine& machine) {
     const std::string why = model::why_not_replaced(state, *unit);
     if (!why.empty()) obstacle.output += fmt::format("{} {}\n", unit->name, why);
   }
-  const bool has_storage =
-      !model::living_storage(state, model::group::storage_on(machine.id)).empty();
   obstacle.hint = fmt::format(
       "restarting the controller starts it again if its files are left; "
-      "`drover replace {}{}` gives them up",
-      machine.id, has_storage ? " --destroy-storage" : "");
+      "`drover replace {}` gives them up",
+      to_give_up(state, machine));
   return obstacle;
 }
 

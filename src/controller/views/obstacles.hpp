@@ -10,7 +10,7 @@ namespace drover::controller {
 using wire::client::Obstacle;
 
 Obstacle failed_hook(const model::Report& report);
-Obstacle failed_machine(const model::Machine& machine);
+Obstacle failed_machine(const model::State& state, const model::Machine& machine);
 Obstacle ended_machine(const Scene& scene, const model::Machine& machine);
 Obstacle rollout_obstacle(const Scene& scene, const model::Rollout& rollout);
 Obstacle vacancy(const std::string& application);

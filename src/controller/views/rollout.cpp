@@ -21,7 +21,7 @@ BatchReport report_on(const Scene& scene, const model::Rollout& rollout) {
       return {.failed = name, .reason = fmt::format("failed its {} hook", report.failure->hook)};
     }
     if (status.current == "blocked")
-      return {.failed = name, .reason = "became blocked: " + status.message};
+      return {.failed = name, .reason = "is blocked: " + status.message};
     // A charm that never sets a status would hold a rollout up for ever.
     if (status.current != "active" && status.current != "unknown") batch.awaited.push_back(name);
   }

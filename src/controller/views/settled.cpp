@@ -44,7 +44,8 @@ std::vector<Obstacle> lasting_failures(const Scene& scene) {
     }
   }
   for (const auto& machine : scene.state.records<model::Machine>(model::group::failed_machines)) {
-    if (machine->failures >= failures_to_give_up) failures.push_back(failed_machine(*machine));
+    if (machine->failures >= failures_to_give_up)
+      failures.push_back(failed_machine(scene.state, *machine));
   }
   for (const auto& machine : scene.state.records<model::Machine>(model::group::ended_machines)) {
     const bool is_left =
@@ -68,7 +69,7 @@ std::vector<Obstacle> obstacles_in(const Scene& scene) {
   for (const std::string& unit : failed_units)
     add(failed_hook(scene.state.get<model::Report>(unit)));
   for (const std::string& machine : failed_machines) {
-    add(failed_machine(scene.state.get<model::Machine>(machine)));
+    add(failed_machine(scene.state, scene.state.get<model::Machine>(machine)));
   }
   for (const auto& rollout : scene.state.records<model::Rollout>())
     add(rollout_obstacle(scene, *rollout));

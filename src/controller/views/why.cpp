@@ -50,7 +50,7 @@ class Explanation {
       say({.entity = entity, .reason = "is being removed, and waits for its units to go"}, depth);
       units(group::units_on(record.id), ++depth);
     }
-    if (record.failures > 0) return say(failed_machine(record), depth);
+    if (record.failures > 0) return say(failed_machine(state_, record), depth);
     if (const auto obstacle = machine_obstacle(scene_, record)) return say(*obstacle, depth);
     const std::vector<std::string> storage =
         model::living_storage(state_, group::storage_on(record.id));

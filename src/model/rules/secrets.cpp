@@ -59,10 +59,19 @@ void remove_secret(Draft& draft, const std::string& id) {
   schedule_cleanup(draft, CleanupKind::secret, id);
 }
 
+bool is_latest_content(const State& state, const std::string& id, const wire::Bag& content,
+                       const std::string& key) {
+  try {
+    return secret_content(state, id, 0, key) == content;
+  } catch (const Error&) {
+    return false;  // Content that can no longer be read can still be replaced.
+  }
+}
+
 void add_revision(Draft& draft, Secret& secret, const wire::Bag& content, const std::string& key) {
   wire::check_secret_content(content);
   SecretInfo& info = secret.info;
-  if (info.revision > 0 && secret_content(draft.state(), info.id, 0, key) == content) return;
+  if (info.revision > 0 && is_latest_content(draft.state(), info.id, content, key)) return;
   SecretRevision revision{
       .secret = info.id, .number = ++secret.revisions_made, .created = draft.now()};
   revision.sealed = seal(encode(content), key, revision.key(), draft.random());

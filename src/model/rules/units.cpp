@@ -59,6 +59,15 @@ std::string placement_at(const State& state, const wire::client::AddUnits& reque
                                  : state.get<Storage>(request.storage.front()).machine;
 }
 
+std::string add_machine_for(Draft& draft, const wire::client::AddUnits& request,
+                            const std::string& placement) {
+  wire::Constraints constraints = draft->get<Application>(request.application).constraints;
+  if (request.constraints.contains(placement)) {
+    constraints = wire::with_defaults(request.constraints.at(placement), constraints);
+  }
+  return add_machine(draft, constraints, placement == new_machine ? "" : placement.substr(1));
+}
+
 }  // namespace
 
 std::string put_unit(Draft& draft, const std::string& application, const std::string& machine,
@@ -115,10 +124,7 @@ std::vector<std::string> add_units(Draft& draft, const wire::client::AddUnits& r
 
     const std::string placement = placement_at(draft.state(), request, index);
     std::string machine = checked_placement(draft.state(), placement);
-    if (machine.empty()) {
-      machine = add_machine(draft, draft->get<Application>(request.application).constraints,
-                            placement == new_machine ? "" : placement.substr(1));
-    }
+    if (machine.empty()) machine = add_machine_for(draft, request, placement);
     added.push_back(put_unit(draft, request.application, machine, "", request.storage));
   }
   return added;
