@@ -153,7 +153,7 @@ void expect_nothing_left(Workbench& bench, Journal& journal) {
   EXPECT_THAT(journal.tables(), testing::IsSubsetOf({"info", "model-config", "sequence", "charm"}));
 }
 
-const unsigned seeds = std::atoi(std::getenv("SEEDS"));
+constexpr unsigned seeds = 16;
 
 TEST(Invariants, HoldAfterAnySequenceOfRulesAndTheModelCanStillBeDestroyed) {
   for (unsigned seed = 0; seed < seeds && !HasFailure(); ++seed) {
