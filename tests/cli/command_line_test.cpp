@@ -77,7 +77,10 @@ TEST_F(CommandLines, TheOverviewKeepsEachNameApartFromItsSummary) {
 TEST_F(CommandLines, EveryCommandIsInTheManual) {
   const std::string manual = read_file(DROVER_SOURCE_DIR "/docs/commands.md");
   for (const CommandSpec& command : public_commands()) {
-    EXPECT_TRUE(manual.find("| `" + command.name) != std::string::npos) << command.name;
+    // The first column of a table, which may hold two commands that belong together.
+    const testing::Matcher<std::string> has_row =
+        testing::ContainsRegex("\n\\| (`[^`]*`, )?`" + command.name + "[ `]");
+    EXPECT_TRUE(has_row.Matches(manual)) << command.name;
   }
 }
 
