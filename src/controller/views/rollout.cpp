@@ -1,6 +1,7 @@
 #include "controller/views/rollout.hpp"
 
 #include "controller/views/parties.hpp"
+#include "model/rules/releases.hpp"
 
 namespace drover::controller {
 
@@ -30,6 +31,10 @@ BatchReport report_on(const Scene& scene, const model::Rollout& rollout) {
 
 std::string way_out_of(const model::State& state, const model::Rollout& rollout) {
   const auto& application = state.get<model::Application>(rollout.application);
+  if (model::is_rolled_back(state, application)) {
+    return fmt::format("it is going back already: mend the unit, and `drover resume {}` goes on",
+                       application.name);
+  }
   const auto generation_of = [&](int release) {
     return state.get<model::Release>(model::Release::key_of(application.name, release)).generation;
   };

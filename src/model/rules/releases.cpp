@@ -75,7 +75,7 @@ void roll_back(Draft& draft, const wire::client::Rollback& request) {
   if (!application.earlier) throw Error(ErrorKind::refused, "{} has no change to roll back", name);
   const Release& target = numbered_release(draft.state(), name, *application.earlier);
   const Release& newest = numbered_release(draft.state(), name, application.release);
-  if (are_alike(target, newest))
+  if (is_rolled_back(draft.state(), application))
     throw Error(ErrorKind::refused, "{} was rolled back already", name);
   const bool was_refreshed = target.generation != newest.generation;
   if (was_refreshed != request.of_charm) {
@@ -87,6 +87,12 @@ void roll_back(Draft& draft, const wire::client::Rollback& request) {
   if (was_refreshed) change_charm(draft, name, target.charm);
   draft.put(Config{name, target.config});
   publish(draft, target, request.batch_once);
+}
+
+bool is_rolled_back(const State& state, const Application& application) {
+  return application.earlier &&
+         are_alike(numbered_release(state, application.name, *application.earlier),
+                   numbered_release(state, application.name, application.release));
 }
 
 bool is_behind(const State& state, const Unit& unit) {

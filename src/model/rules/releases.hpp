@@ -17,6 +17,9 @@ void release_changes(Draft& draft, const std::string& application, bool refreshe
 
 void roll_back(Draft& draft, const wire::client::Rollback& request);
 
+/// Whether the newest release holds what a rollback would bring back.
+bool is_rolled_back(const State& state, const Application& application);
+
 /// Whether the unit has yet to be given what the newest release holds.
 bool is_behind(const State& state, const Unit& unit);
 
