@@ -205,6 +205,27 @@ TEST(Resolver, RetriesAFailedUpgradeWithTheCharmThatARollbackBringsBack) {
   EXPECT_THAT(rig.settle(), ElementsAre("upgrade-charm", "config-changed"));
 }
 
+TEST(Resolver, GivesANewCharmItsUpgradeBeforeTheHookThatFailed) {
+  Rig rig;
+  const int db = rig.relate();
+  rig.touch(db, "pg/0");
+  rig.settle();
+  rig.remote().model_config["automatically-retry-hooks"] = false;
+  rig.touch(db, "pg/0");
+  rig.read();
+  rig.step(Rig::Fate::fails);
+  EXPECT_THAT(rig.settle(), ElementsAre("db-relation-changed pg/0"));
+  ++rig.view().generation;
+  rig.read();
+  rig.step(Rig::Fate::fails);
+  rig.restart();
+  rig.leave(db, "pg/0");
+  EXPECT_THAT(rig.settle(), ElementsAre("upgrade-charm"));
+  rig.view().resolution = wire::Resolution::retry;
+  EXPECT_THAT(rig.settle(), ElementsAre("upgrade-charm", "db-relation-changed pg/0",
+                                        "config-changed", "db-relation-departed pg/0"));
+}
+
 TEST(Resolver, RunsACancelledHookAgainOnlyWhenResolved) {
   Rig rig;
   rig.step(Rig::Fate::is_cancelled);

@@ -41,8 +41,13 @@ Task<int> Machine::run(agent::Launch launch) {
     charm.is_sure_to_lead = false;
   });
 
-  EXPECT_TRUE(charm.unfinished.value_or(hook) == hook) << "a hook was passed over for " << what;
-  charm.unfinished = hook;
+  // An upgrade goes before a hook that must run again, which is still due after it.
+  const bool may_cut_in = hook.kind == "upgrade-charm" && charm.unfinished != hook &&
+                          (charm.unfinished || agent_ != charm.agent_of_last);
+  if (!may_cut_in) {
+    EXPECT_TRUE(charm.unfinished.value_or(hook) == hook) << "a hook was passed over for " << what;
+    charm.unfinished = hook;
+  }
   co_await stage_.clock.sleep(stage_.random.up_to(100ms));
   co_await act(launch, hook, charm);
   if (stage_.has_faults && stage_.random.one_in(25)) {
@@ -51,6 +56,7 @@ Task<int> Machine::run(agent::Launch launch) {
     stage_.tell(what + " fails");
     co_return 1;
   }
+  if (may_cut_in) co_return 0;
 
   // An agent may die between a hook's end and its record, and then the hook runs once more.
   const bool is_repeat = hook == charm.last && agent_ != charm.agent_of_last;

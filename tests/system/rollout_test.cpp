@@ -64,6 +64,23 @@ TEST_F(Rollout, OfABrokenCharmStopsAfterItsFirstBatchAndRollsBack) {
   EXPECT_THAT(journal("web/1"), Not(Contains("upgrade-charm")));
 }
 
+TEST_F(Rollout, RollsBackWhatAnUpgradeInstalledWhenALaterHookFails) {
+  cue("web", "upgrade-charm", "cp edition installed");
+  cue("web", "config-changed", "grep 1 installed");
+  drover("refresh web --path ./web --batch 1");
+  EXPECT_THAT(refusal("wait"), HasSubstr("web/0 failed its config-changed hook"));
+  change("refresh web --rollback");
+  EXPECT_EQ(exec("web/0", "cat installed"), "1");
+}
+
+TEST_F(Rollout, ThatHaltsOnItsWayBackOffersNoSecondRollback) {
+  cue("web", "config-changed", "status-set blocked broken");
+  drover("config web port=1 --batch 1");
+  EXPECT_THAT(refusal("wait"), HasSubstr("drover config web --rollback"));
+  drover("config web --rollback");
+  EXPECT_THAT(refusal("wait"), AllOf(HasSubstr("drover resume web"), Not(HasSubstr("--rollback"))));
+}
+
 TEST_F(Rollout, OfAConfigThatBlocksHaltsAndMayGoBackOrOn) {
   cue("web", "config-changed",
       R"sh(if [ "$(config-get port)" = 1 ]; then status-set blocked low; else status-set active; fi)sh");

@@ -65,6 +65,10 @@ void note_hook_done(LocalState& state, const Hook& hook) {
   }
 }
 
+void make_way_for(LocalState& state, const Hook& hook) {
+  if (state.pending && state.pending->hook.kind != hook.kind) state.postponed = state.pending->hook;
+}
+
 }  // namespace
 
 std::optional<wire::HookFailure> LocalState::failure() const {
@@ -76,6 +80,7 @@ std::optional<wire::HookFailure> LocalState::failure() const {
 void apply_step(LocalState& state, const Step& step) {
   switch (step.kind) {
     case StepKind::begin:
+      make_way_for(state, step.hook.value());
       if (!state.pending) state.pending.emplace();
       state.pending->hook = step.hook.value();
       state.pending->running = true;
@@ -97,8 +102,11 @@ void apply_step(LocalState& state, const Step& step) {
       state.pending.value().failures = 0;
       break;
     case StepKind::finish:
+      make_way_for(state, step.hook.value());  // One that the charm lacks has no `begin`.
       note_hook_done(state, step.hook.value());
       state.pending.reset();
+      if (state.postponed) state.pending = PendingHook{.hook = *state.postponed};
+      state.postponed.reset();
       state.unsent = step.commit;
       break;
     case StepKind::send:

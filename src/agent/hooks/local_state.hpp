@@ -44,13 +44,14 @@ struct LocalState {
   std::int64_t leader_version = 0;  ///< Of the leader's settings.
   std::set<std::string> storage;
   std::set<std::string> secret_events;  ///< The keys of those that it has been told.
+  std::optional<Hook> postponed;        ///< It was pending when the pending `upgrade-charm` began.
 
   /// What the model should show.
   std::optional<wire::HookFailure> failure() const;
   bool operator==(const LocalState&) const = default;
 };
 DROVER_FIELDS(LocalState, installed, started, config_hash, relations, pending, unsent,
-              charm_version, leader_term, leader_version, storage, secret_events)
+              charm_version, leader_term, leader_version, storage, secret_events, postponed)
 
 enum class StepKind {
   begin,    ///< `hook` is about to run.

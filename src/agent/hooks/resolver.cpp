@@ -24,8 +24,7 @@ class Resolver {
     if (Choice owed = in_any_relation(&Resolver::owed_changed)) return owed;
     if (remote_.view.life != Life::alive) return teardown();
     if (!local_.installed) return attaching().value_or(Hook{.kind = HookKind::install});
-    if (local_.charm_version != remote_.charm_version())
-      return Hook{.kind = HookKind::upgrade_charm};
+    if (Choice upgrade = upgrading()) return upgrade;
     if (Choice entry = entering()) return entry;
     if (Choice lead = leadership()) return lead;
     if (Choice secret = secrets()) return secret;
@@ -43,16 +42,28 @@ class Resolver {
 
  private:
   Choice after_failure(const PendingHook& pending) const {
-    if (pending.failures == 0) return pending.hook;
+    if (pending.failures == 0) return retry(pending.hook);
     if (remote_.view.resolution == wire::Resolution::retry) return Step{.kind = StepKind::forgive};
     if (remote_.view.resolution == wire::Resolution::skip) {
       return Step{.kind = StepKind::finish, .hook = pending.hook};
     }
     // A new charm or config may be just what the hook lacked.
-    if (pending.hook.charm_version != remote_.charm_version()) return pending.hook;
+    if (pending.hook.charm_version != remote_.charm_version()) return retry(pending.hook);
     if (pending.is_cancelled) return std::nullopt;
     const bool is_due = remote_.retry_is_due || pending.hook.config_hash != remote_.config_hash;
-    return remote_.retries_hooks() && is_due ? Choice(pending.hook) : std::nullopt;
+    return remote_.retries_hooks() && is_due ? retry(pending.hook) : std::nullopt;
+  }
+
+  /// A new charm's other hooks count on its `upgrade-charm`, so that goes before one that failed.
+  Choice retry(const Hook& failed) const {
+    const bool may_upgrade = local_.installed && remote_.view.life == Life::alive &&
+                             !in_any_relation(&Resolver::owed_changed);
+    return may_upgrade ? upgrading().value_or(failed) : failed;
+  }
+
+  Choice upgrading() const {
+    if (local_.charm_version == remote_.charm_version()) return std::nullopt;
+    return Hook{.kind = HookKind::upgrade_charm};
   }
 
   Choice teardown() const {
