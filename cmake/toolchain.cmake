@@ -12,7 +12,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -ffunction-sections -fdata-sections")
 
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-designated-field-initializers)
 add_compile_definitions(_GLIBCXX_ASSERTIONS DROVER_VERSION="${PROJECT_VERSION}")
-add_link_options(-fuse-ld=lld -Wl,--gc-sections)
+add_link_options(-fuse-ld=lld -Wl,--gc-sections $<$<CONFIG:Release>:-Wl,--icf=safe>)
 
 if(DROVER_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -26,6 +26,11 @@ drover_room(controller drover_watch drover_provider drover_api)
 
 drover_room(cli drover_controller drover_play)
 
+# Most of an idle agent's memory is its own code, and these rooms mostly wait.
+foreach(room IN ITEMS drover_agent drover_api)
+  target_compile_options(${room} PRIVATE $<$<CONFIG:Release>:-Os>)
+endforeach()
+
 # These hold the compiled parts of header libraries, which must stand alone.
 set_source_files_properties(base/json_library.cpp async/asio_library.cpp api/ssl_library.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
