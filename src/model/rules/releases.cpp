@@ -113,7 +113,7 @@ void advance_rollout(Draft& draft, const std::string& application) {
       return failed.contains(one->name);
     return NaturalOrder()(one->name, other->name);
   });
-  behind.resize(std::min<std::size_t>(behind.size(), std::min(rollout.batch, largest_batch)));
+  behind.resize(std::min({static_cast<int>(behind.size()), rollout.batch, largest_batch}));
   rollout.units.clear();
   const int newest = draft->get<Application>(application).release;
   for (const Ref<Unit>& unit : behind) {
