@@ -8,8 +8,8 @@
     - set_fact:
         r_facts: "{{ names | map('extract', ansible_facts) | list }}"
       vars:
-        names: [system, os_family, distribution, distribution_version, distribution_release, architecture,
-                hostname, kernel, user_id, user_dir, pkg_mgr]
+        names: [system, os_family, distribution, distribution_major_version, distribution_release,
+                architecture, hostname, kernel, user_id, user_dir, pkg_mgr]
     - {ping: {data: hello}, register: r_ping}
     - {command: {argv: [printf, "%s|", a b, "*"]}, register: r_argv}
     - {command: {cmd: cat, stdin: fed}, register: r_stdin}

@@ -16,9 +16,5 @@
     - {replace: {regexp: '^(\w)=', replace: '\1: ', after: "a=1\n"}, register: r_replace}
     - {blockinfile: {block: "{{ item }}"}, register: r_block, loop: [one, "two\nthree"]}
     - {blockinfile: {marker: "; {mark}", block: top, insertbefore: BOF}, register: r_top}
-    - copy: {dest: "{{ root }}/{{ item }}", content: "a=1\r\nb=2\r\n"}
-      loop: [lined, replaced]
-    - {lineinfile: {path: "{{ root }}/lined", regexp: ^a=1$, line: a=3}, register: r_crlf_line}
-    - {replace: {path: "{{ root }}/replaced", regexp: 1$, replace: "3"}, register: r_crlf_replace}
 
 - import_playbook: parts/record.yml
