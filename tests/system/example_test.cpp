@@ -48,6 +48,18 @@ class Shop : public System {
     return units;
   }
 
+  /// Services come back in their own time, and HAProxy takes a unit back at its next health check.
+  /// The model knows of neither, so only a visit can tell.
+  void await_visits_served_by(std::set<std::string> units) {
+    const Words retrying{"--retry",        "90", "--retry-delay", "1", "--retry-all-errors",
+                         "--no-show-error"};
+    const auto deadline = std::chrono::steady_clock::now() + 90s;
+    while (!units.empty() && std::chrono::steady_clock::now() < deadline) {
+      units.erase(visit(retrying));
+    }
+    EXPECT_THAT(units, IsEmpty()) << "these units never served again";
+  }
+
   void expect_it_to_grow_and_shrink() {
     EXPECT_THAT(units_that_serve(), ElementsAre("web/0", "web/1"));
     change("add-unit web");
@@ -98,6 +110,7 @@ class Shop : public System {
 
     is_over = true;
     visiting.get();
+    await_visits_served_by({"web/0", "web/1"});
   }
 
   void expect_it_to_heal() {
@@ -114,11 +127,7 @@ class Shop : public System {
 
     cut_power();
     change("bootstrap");
-    // Services come back in their own time, which the model knows nothing of.
-    const Ended healthy =
-        curl(url + "health", {"--retry", "90", "--retry-delay", "1", "--retry-all-errors"});
-    ASSERT_EQ(healthy.status, 0) << healthy.said();
-    visit();
+    await_visits_served_by({"web/0", "web/1"});
   }
 
   void expect_nothing_left_after_kill() const {
