@@ -106,8 +106,9 @@ END
   equal "$(logins)" 2
 }
 
-# Writes /run/spread, which holds a lock in /run/locks until it is asked to stop. It runs four of
-# `sleep 700`: in its own group, in another group, in another session, and one that ignores SIGTERM.
+# Writes /run/spread, which holds a lock in /run/locks until it is asked to stop. It runs five of
+# `sleep 700`: in its own group, in another group, in another session, as a daemon that has left its
+# parent too, and one that ignores SIGTERM.
 write_spreading_command() {
   mkdir --mode=777 /run/locks
   cat >/run/spread <<'END'
@@ -116,6 +117,7 @@ touch /run/locks/$$
 sleep 700 | cat &
 timeout 800 sleep 700 &
 setsid sleep 700 &
+(setsid sleep 700 &)
 setsid sh -c 'trap "" TERM; exec sleep 700' &
 wait
 END
@@ -168,7 +170,7 @@ END
 - raw: sh /run/spread
 END
   start_play -i ways --limit '!fleet'
-  eventually running 36 '^sleep 700'
+  eventually running 45 '^sleep 700'
   kill "-$1" "$playing"
   finish_play "$2"
   eventually running 0 'sleep 700|^ssh |sshd.*@'

@@ -1,5 +1,6 @@
 #include "play/connection/raw_command.hpp"
 
+#include "base/random.hpp"
 #include "base/text.hpp"
 
 namespace drover::play {
@@ -8,17 +9,20 @@ namespace {
 // With no terminal, sshd leaves a command running when its connection goes. So this watches the
 // process in $1, and then stops its own group and the rest of the script's family: each process
 // whose parent, or whose group's or session's leader, is in it. `strays` are those of other groups.
+// A daemon has cut all of those ties, and is known by the tag in its environment.
 constexpr const char* raw_watcher = R"sh(
 while [ -d /proc/$1 ]; do sleep 1; done;
 trap '' TERM;
 look_at() { read -r line <$1 && set -- ${line##*) } && pid=${line%% *} parent=$2 group=$3 session=$4; };
 has() { case $family in *" $1 "*) true;; *) false;; esac; };
+is_tagged() { case $tagged in */$pid/*) true;; *) false;; esac; };
 gather() {
  known=$family;
+ tagged=$(grep -l -F $drover_tag /proc/[0-9]*/environ);
  for file in /proc/[0-9]*/stat; do
   look_at $file || continue;
   has $pid && continue;
-  has $parent || has $group || has $session || continue;
+  has $parent || has $group || has $session || is_tagged || continue;
   family="$family$pid ";
   [ $group = $own_group ] || strays="$strays $pid";
  done;
@@ -33,9 +37,9 @@ gather; kill -s KILL $strays 0
 
 // Marks end both streams, since a child that the command left behind may keep them open.
 constexpr const char* raw_script =
-    R"sh(echo {mark} waiting; read go || exit; )sh"
+    R"sh(echo {mark} waiting; read go || exit; drover_tag={tag}; )sh"
     R"sh(if [ -d /proc/$1 ]; then ({watcher}) </dev/null >/dev/null 2>&1 & fi; )sh"
-    R"sh({shell} -c {command}; s=$?; kill $! 2>/dev/null; )sh"
+    R"sh(DROVER_TASK=$drover_tag {shell} -c {command}; s=$?; kill $! 2>/dev/null; )sh"
     R"sh(printf '%s end %3d' {mark} $s; printf '%s end %3d' {mark} $s >&2)sh";
 
 /// One of the command's streams, up to its mark.
@@ -76,6 +80,7 @@ std::string raw_command_script(const std::string& mark, const std::string& comma
   // A login shell such as csh takes no line break inside quotes.
   const std::string watcher = join(split(raw_watcher, '\n'), " ");
   return fmt::format(fmt::runtime(raw_script), fmt::arg("mark", mark), fmt::arg("watcher", watcher),
+                     fmt::arg("tag", "drover-" + SecureRandom().token()),
                      fmt::arg("command", shell_quote(command)),
                      fmt::arg("shell", uses_login_shell ? "\"${SHELL:-/bin/sh}\"" : "/bin/sh"));
 }
