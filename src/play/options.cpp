@@ -8,4 +8,9 @@ Task<void> RunOptions::send(Event event) const {
   return events.send(std::make_shared<const Event>(masked(std::move(event), loader.secrets())));
 }
 
+Task<std::optional<std::string>> RunOptions::ask(Question question) const {
+  question.prompt = loader.secrets().hide_in_text(question.prompt);
+  return ask_user(std::move(question));
+}
+
 }  // namespace drover::play

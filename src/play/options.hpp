@@ -24,7 +24,7 @@ struct RunOptions {
   data::Warn warn;
 
   /// Asks the user, after all earlier events are shown. None if there is nobody to ask.
-  std::function<Task<std::optional<std::string>>(Question)> ask;
+  std::function<Task<std::optional<std::string>>(Question)> ask_user;
 
   /// Waits so long, unless the user cuts it short. Empty if nobody can.
   std::function<Task<void>(Duration)> pause;
@@ -38,6 +38,9 @@ struct RunOptions {
 
   /// The way to `events`: it masks what vaults gave.
   Task<void> send(Event event) const;
+
+  /// The way to `ask_user`, which masks likewise.
+  Task<std::optional<std::string>> ask(Question question) const;
 };
 
 }  // namespace drover::play

@@ -111,7 +111,7 @@ play::RunOptions PlaybookSession::run_options() {
           .clock = call_.clock,
           .events = events_,
           .warn = warn_,
-          .ask = [this](play::Question question) { return ask(std::move(question)); },
+          .ask_user = [this](play::Question question) { return ask(std::move(question)); },
           .pause = [this](Duration length) { return pause(length); },
           .extra_variables = extra_,
           .limit = arguments.text("limit"),

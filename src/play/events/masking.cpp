@@ -14,8 +14,6 @@ class EventMasker {
   void operator()(TaskEnded& ended) const {
     hide(ended.item_label);
     if (ended.error) ended.error = mask_.hide_in(std::move(*ended.error));
-    const bool is_failed = ended.ending == Ending::failed || ended.ending == Ending::unreachable;
-    if (ended.task->action == "debug" && ended.shows_result && !is_failed) return;
     if (const data::Value* diff = ended.result.find("diff"))
       ended.result.set("diff", without_earlier_secrets(*diff));
     hide(ended.result);

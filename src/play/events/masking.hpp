@@ -5,8 +5,7 @@
 
 namespace drover::play {
 
-/// The event without what vaults gave. Only the result of a `debug` that succeeded keeps it, since
-/// showing a value is all that that task is for.
+/// The event without what vaults gave.
 Event masked(Event event, const data::SecretMask& mask);
 
 }  // namespace drover::play

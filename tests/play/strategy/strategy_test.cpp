@@ -37,7 +37,7 @@ class Strategies : public testing::Test {
                                      .clock = clock,
                                      .events = events,
                                      .warn = warn,
-                                     .ask = ask,
+                                     .ask_user = ask,
                                      .step = steps,
                                      .start_at_task = start_at},
                                     {folder.path() / "site.yml"}));

@@ -60,11 +60,23 @@ TEST(VaultValues, EachLineOfAnEncryptedFileIsMasked) {
   EXPECT_THAT(trial.everything_shown(), Not(HasSubstr("second")));
 }
 
-TEST(VaultValues, DebugShowsOneOnPurpose) {
+TEST(VaultValues, DebugMasksThemToo) {
   Trial trial;
   trial.write("group_vars/all.yml", trial.encrypted("word: hunter2"));
-  trial.expect_success("- debug: {var: word}");
-  EXPECT_THAT(trial.everything_shown(), HasSubstr("hunter2"));
+  trial.expect_success(R"yaml(
+- debug: {var: word}
+- debug: {var: "hostvars[inventory_hostname]"}
+- debug: {msg: "key={{ word }}"}
+)yaml");
+  EXPECT_THAT(trial.everything_shown(), Not(HasSubstr("hunter2")));
+  EXPECT_THAT(trial.everything_shown(), HasSubstr("key=********"));
+}
+
+TEST(VaultValues, StayOutOfAPrompt) {
+  Trial trial;
+  trial.write("group_vars/all.yml", trial.encrypted("word: hunter2"));
+  trial.expect_success(R"(- pause: {prompt: "Is {{ word }} right?"})");
+  EXPECT_THAT(trial.prompts, testing::ElementsAre("Is ******** right?"));
 }
 
 TEST(VaultValues, NoneSurvivesMaskingHoweverTheyOverlap) {

@@ -48,20 +48,24 @@ int Trial::run(const std::string& tasks) {
   async::SystemClock clock;
   Events events(10000, async::WhenFull::wait);
 
+  const auto answer = [this](Question question) -> Task<std::optional<std::string>> {
+    prompts.push_back(std::move(question.prompt));
+    co_return "typed";
+  };
+
   int status = 0;
   const auto play = [&]() -> Task<void> {
-    status = co_await run_playbooks(
-        {.settings = settings,
-         .loader = loader,
-         .inventory = inventory,
-         .clock = clock,
-         .events = events,
-         .warn = warn,
-         .ask = [](Question) -> Task<std::optional<std::string>> { co_return "typed"; },
-         .extra_variables = {{"here", folder().string()}},
-         .check_mode = check_mode,
-         .batches_loops = batches_loops},
-        {folder() / "play.yml"});
+    status = co_await run_playbooks({.settings = settings,
+                                     .loader = loader,
+                                     .inventory = inventory,
+                                     .clock = clock,
+                                     .events = events,
+                                     .warn = warn,
+                                     .ask_user = answer,
+                                     .extra_variables = {{"here", folder().string()}},
+                                     .check_mode = check_mode,
+                                     .batches_loops = batches_loops},
+                                    {folder() / "play.yml"});
     events.shutdown();
   };
   std::vector<Task<void>> both;
@@ -78,7 +82,7 @@ void Trial::expect_success(const std::string& tasks) {
 }
 
 std::string Trial::everything_shown() const {
-  std::string shown = join(warnings, "\n") + "\n";
+  std::string shown = join(warnings, "\n") + "\n" + join(prompts, "\n") + "\n";
   for (const Retrying& retry : retries) shown += data::to_repr(retry.result) + "\n";
   for (const TaskEnded& ended : endings)
     shown += fmt::format("{} ({}): {}\n{}", ended.task->name,

@@ -35,6 +35,7 @@ class Trial {
   std::vector<TaskEnded> endings;
   std::vector<Retrying> retries;
   std::vector<std::string> warnings;
+  std::vector<std::string> prompts;
 
  private:
   Task<void> collect(Events::Reader reader);
