@@ -16,7 +16,11 @@ packages_for() {
       ;;
     machines) echo systemd slirp4netns iproute2 ;;
     fleet) echo openssh-client openssh-server sudo openssl iproute2 procps python3 jq ;;
-    ansible) echo ansible-core ;;
+    # What the system modules drive, and what Ansible's own need, in the tests' throw-away machines.
+    tools)
+      echo socat
+      ;;
+    ansible) echo ansible python3-jmespath python3-netaddr ;;
     # llvm has the symbolizer, which puts names in the sanitizers' reports.
     test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev curl procps ;;
     lint) echo "clang-format-$clang" "clang-tidy-$clang" shellcheck shfmt mypy jq ;;
@@ -78,13 +82,14 @@ install_for() {
 }
 
 # Sets $REFERENCE_ANSIBLE, unless it is set, to the ansible-playbook of conda-forge's ansible-core.
+# The package `ansible` adds the collections, and two of their filters need the last two libraries.
 install_reference_ansible() {
   if [[ -v REFERENCE_ANSIBLE ]]; then return; fi
   local version=2.20
   local folder=${XDG_CACHE_HOME:-$HOME/.cache}/drover-ansible-$version
   REFERENCE_ANSIBLE=$folder/bin/ansible-playbook
-  if [[ -x $REFERENCE_ANSIBLE ]]; then return; fi
-  if ! micromamba create -y -q -p "$folder" -c conda-forge "ansible-core=$version"; then
+  if [[ -x $folder/bin/ansible-community ]]; then return; fi
+  if ! micromamba create -y -q -p "$folder" -c conda-forge "ansible-core=$version" ansible jmespath netaddr; then
     echo "dev: install micromamba, or set REFERENCE_ANSIBLE to ansible-core $version's ansible-playbook." >&2
     exit 1
   fi

@@ -199,6 +199,15 @@ data::Value convert_option(const data::Value& value, OptionType type) {
   return value;
 }
 
+std::optional<std::string> first_python_option(const ArgumentSpec& spec, const data::Dict& given) {
+  for (const auto& [key, value] : given) {
+    const Option* option = option_called(spec, data::to_str(key));
+    if (option == nullptr || !option->needs_python || value.is_none()) continue;
+    if (convert_option(value, option->type) != option->fallback) return option->name;
+  }
+  return std::nullopt;
+}
+
 Arguments::Arguments(std::string_view module, const ArgumentSpec& spec, const data::Dict& given) {
   std::vector<std::string> unknown;
   for (const auto& [key, value] : given) {

@@ -18,6 +18,8 @@ struct Option {
   std::vector<std::string> aliases;
   std::vector<std::string> choices;
   OptionType elements = OptionType::raw;  ///< Of a list.
+  bool needs_python =
+      false;  ///< Ansible has it, but given any value save its default, the call is left to Python.
 };
 
 struct ArgumentSpec {
@@ -26,6 +28,9 @@ struct ArgumentSpec {
   std::vector<Names> exclusive;  ///< At most one of each may be given.
   std::vector<Names> one_of;     ///< At least one of each must be.
 };
+
+/// The name of the first option that is given and `needs_python`.
+std::optional<std::string> first_python_option(const ArgumentSpec& spec, const data::Dict& given);
 
 /// Converts as an option of that type would be. Throws `invalid`, without showing the value.
 data::Value convert_option(const data::Value& value, OptionType type);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "modules/arguments.hpp"
 #include "modules/system/accounts.hpp"
 
@@ -22,30 +24,26 @@ struct Module {
   ArgumentSpec spec;
   void (*run)(Context&) = nullptr;
   bool supports_check_mode = true;
+  std::string collection = "ansible.builtin";  ///< Where Ansible has it.
+  bool returns_facts = false;  ///< Later items of a loop must then wait for its result.
 };
 
 inline data::List list_of(const std::vector<std::string>& texts) {
   return {texts.begin(), texts.end()};
 }
 
-// Each is a file in builtin/.
-Module assemble_module();
-Module async_status_module();
-Module blockinfile_module();
-Module command_module();
-Module copy_module();
-Module file_module();
-Module find_module();
-Module group_module();
-Module lineinfile_module();
-Module ping_module();
-Module replace_module();
-Module setup_module();
-Module shell_module();
-Module slurp_module();
-Module stat_module();
-Module tempfile_module();
-Module user_module();
-Module wait_for_module();
+/// Ends the run, and has Ansible's Python do the call instead: `module` if it is given, or else the
+/// one of this name. Only for a module that has changed nothing yet. The reason completes "it needs
+/// Python, since ...".
+[[noreturn]] void leave_to_python(std::string reason, std::string module = "");
+
+/// What `leave_to_python` throws. It is no `std::exception`, so no module catches it by mistake.
+struct LeftToPython {
+  std::string reason;
+  std::string module;
+};
+
+/// Modules by their short names.
+using Catalog = std::map<std::string, Module, std::less<>>;
 
 }  // namespace drover::modules

@@ -39,8 +39,8 @@ struct Request {
 // and otherwise answers `{"_needs_content": true}`. The file is then uploaded, and named as `src`.
 constexpr std::size_t largest_inline_file = std::size_t{64} * 1024;
 
-/// Whether the helper has a module of this short name.
-bool is_native(const std::string& module);
-std::vector<std::string> native_names();
+// A module that leaves its call to Python answers `{"_needs_python": {"module", "reason"}}`. The
+// helper then runs none of the request's later calls, and has no results for them.
+constexpr const char* needs_python_field = "_needs_python";
 
 }  // namespace drover::modules

@@ -4,10 +4,11 @@
 #include <ctime>
 #include <map>
 
+#include "base/text.hpp"
 #include "data/python.hpp"
+#include "modules/catalog.hpp"
 #include "modules/files/description.hpp"
 #include "modules/jobs.hpp"
-#include "modules/module.hpp"
 #include "modules/system/interruption.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/programs.hpp"
@@ -16,30 +17,9 @@ namespace drover::modules {
 namespace {
 
 const Module& module_named(const std::string& name) {
-  static const std::map<std::string, Module> modules{
-      {"assemble", assemble_module()},
-      {"async_status", async_status_module()},
-      {"blockinfile", blockinfile_module()},
-      {"command", command_module()},
-      {"copy", copy_module()},
-      {"file", file_module()},
-      {"find", find_module()},
-      {"group", group_module()},
-      {"lineinfile", lineinfile_module()},
-      {"ping", ping_module()},
-      {"replace", replace_module()},
-      {"setup", setup_module()},
-      {"shell", shell_module()},
-      {"slurp", slurp_module()},
-      {"stat", stat_module()},
-      {"tempfile", tempfile_module()},
-      {"user", user_module()},
-      {"wait_for", wait_for_module()},
-  };
-  const auto found = modules.find(name);
-  if (found != modules.end()) return found->second;
+  if (const Module* module = find_module(name)) return *module;
   throw Error(ErrorKind::not_supported, "there is no native module '{}'", name)
-      .with_nearest(name, native_names());
+      .with_nearest(name, keys_of(catalog()));
 }
 
 /// Sets variables, and puts back what was there.
@@ -109,6 +89,9 @@ data::Dict run_module_here(const Call& call) {
     Context context{.args = Arguments(call.module, module.spec, call.arguments),
                     .check_mode = call.check_mode,
                     .diff_mode = call.diff_mode};
+    if (const auto option = first_python_option(module.spec, call.arguments)) {
+      leave_to_python(fmt::format("drover's own module lacks the option '{}'", *option));
+    }
     if (call.check_mode && !module.supports_check_mode) {
       return {{"changed", false},
               {"skipped", true},
@@ -121,6 +104,9 @@ data::Dict run_module_here(const Call& call) {
     }
     complete_result(context);
     return std::move(context.result);
+  } catch (const LeftToPython& left) {
+    const std::string& module = left.module.empty() ? call.module : left.module;
+    return {{needs_python_field, data::Dict{{"module", module}, {"reason", left.reason}}}};
   } catch (const std::exception&) {
     return failed_result(to_error(std::current_exception()));
   }

@@ -6,6 +6,7 @@
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "jinja/templar.hpp"
+#include "modules/catalog.hpp"
 #include "playbook/keywords.hpp"
 
 namespace drover::playbook {
@@ -17,10 +18,8 @@ using data::Value;
 constexpr std::string_view free_form = "_raw_params";
 
 void set_action(TaskSpec& task, const std::string& written) {
-  task.written_action = task.action = written;
-  for (const std::string_view prefix : {"ansible.builtin.", "ansible.legacy."}) {
-    if (written.starts_with(prefix)) task.action = written.substr(prefix.size());
-  }
+  task.written_action = written;
+  task.action = modules::short_name(written);
 }
 
 /// Part of a string, which is trusted as far as the whole was.

@@ -6,6 +6,7 @@
 
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "modules/catalog.hpp"
 #include "modules/module_fixture.hpp"
 #include "modules/system/sockets.hpp"
 
@@ -34,7 +35,7 @@ class Calls : public ModuleTest {
 };
 
 TEST_F(Calls, EveryNativeNameHasAModule) {
-  for (const std::string& name : native_names()) {
+  for (const std::string& name : keys_of(catalog())) {
     EXPECT_THAT(outcome(name, {{"nonsense", 1}}),
                 StartsWith("Unsupported parameters for (" + name + ") module: nonsense"));
   }

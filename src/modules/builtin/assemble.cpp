@@ -1,5 +1,6 @@
 #include "data/python.hpp"
 #include "data/regex.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/files/writing.hpp"
 #include "modules/system/paths.hpp"
 

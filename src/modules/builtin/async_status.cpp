@@ -1,7 +1,7 @@
 #include "base/files.hpp"
 #include "data/formats.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/jobs.hpp"
-#include "modules/module.hpp"
 #include "modules/system/paths.hpp"
 
 namespace drover::modules {

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "data/regex.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/files/editing.hpp"
 #include "modules/system/lines.hpp"
 

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "data/regex.hpp"
-#include "modules/module.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/local_time.hpp"
 #include "modules/system/paths.hpp"

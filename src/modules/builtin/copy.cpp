@@ -1,4 +1,5 @@
 #include "base/files.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/files/modes.hpp"
 #include "modules/files/writing.hpp"
 #include "modules/system/paths.hpp"

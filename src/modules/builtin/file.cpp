@@ -6,6 +6,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/files/attributes.hpp"
 #include "modules/files/description.hpp"
 #include "modules/system/local_time.hpp"

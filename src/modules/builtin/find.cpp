@@ -4,11 +4,11 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "data/regex.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/files/checksum.hpp"
 #include "modules/files/description.hpp"
 #include "modules/files/encoding.hpp"
 #include "modules/files/modes.hpp"
-#include "modules/module.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/local_time.hpp"
 

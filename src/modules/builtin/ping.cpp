@@ -1,4 +1,4 @@
-#include "modules/module.hpp"
+#include "modules/builtin/catalog.hpp"
 
 namespace drover::modules {
 namespace {

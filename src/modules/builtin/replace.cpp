@@ -1,4 +1,5 @@
 #include "data/regex.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/files/editing.hpp"
 
 namespace drover::modules {

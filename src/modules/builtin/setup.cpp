@@ -2,6 +2,7 @@
 #include <set>
 
 #include "data/regex.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/facts/facts.hpp"
 #include "modules/system/lines.hpp"
 
@@ -143,7 +144,7 @@ Module setup_module() {
       {.name = "gather_timeout", .type = integer, .fallback = 10},
       {.name = "filter", .type = list, .elements = string},
       {.name = "fact_path", .type = path, .fallback = "/etc/ansible/facts.d"}};
-  return {.spec = {.options = std::move(options)}, .run = run_setup};
+  return {.spec = {.options = std::move(options)}, .run = run_setup, .returns_facts = true};
 }
 
 }  // namespace drover::modules

@@ -4,7 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/files.hpp"
-#include "modules/module.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/system/paths.hpp"
 
 namespace drover::modules {

@@ -1,10 +1,10 @@
 #include <unistd.h>
 
 #include "base/text.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/files/checksum.hpp"
 #include "modules/files/description.hpp"
 #include "modules/files/inode.hpp"
-#include "modules/module.hpp"
 #include "modules/system/programs.hpp"
 
 namespace drover::modules {

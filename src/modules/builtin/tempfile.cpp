@@ -3,7 +3,7 @@
 #include <random>
 
 #include "base/files.hpp"
-#include "modules/module.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/system/paths.hpp"
 
 namespace drover::modules {

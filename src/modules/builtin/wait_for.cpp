@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "data/regex.hpp"
-#include "modules/module.hpp"
+#include "modules/builtin/catalog.hpp"
 #include "modules/system/host_names.hpp"
 #include "modules/system/paths.hpp"
 #include "modules/system/sockets.hpp"

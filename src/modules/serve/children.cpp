@@ -18,6 +18,7 @@ void answer_run_frames(int input, int output) {
       data::List results;
       for (const Call& call : request_in(frame->as_dict().get("calls")).calls) {
         results.emplace_back(run_call(call));
+        if (results.back().as_dict().contains(needs_python_field)) break;
       }
       const data::Dict answer{{"id", frame->as_dict().get("id")}, {"results", std::move(results)}};
       write_all(output, frame_of(answer));

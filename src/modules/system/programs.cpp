@@ -31,9 +31,11 @@ class RunningProgram {
     Pipe in = make_pipe();
     Pipe out = make_pipe();
     Pipe err = make_pipe();
+    Environment environment = program.environment;
+    environment.merge(current_environment());
     const HeldSignals held;
     pid_ = start_kept_process(
-        {.argv = program.argv, .directory = program.directory},
+        {.argv = program.argv, .environment = environment, .directory = program.directory},
         {.input = in.read.get(), .output = out.write.get(), .error = err.write.get()});
     note_running_child(pid_);
     if (!input_.empty()) {
@@ -171,6 +173,20 @@ std::optional<std::string> find_program(const std::string& name) {
     if (access(path.c_str(), X_OK) == 0 && !is_folder(path)) return path;
   }
   return std::nullopt;
+}
+
+std::optional<std::string> find_tool(const std::string& name) {
+  if (std::optional<std::string> found = find_program(name)) return found;
+  for (const std::string folder : {"/usr/local/sbin/", "/usr/sbin/", "/sbin/"}) {
+    if (access((folder + name).c_str(), X_OK) == 0) return folder + name;
+  }
+  return std::nullopt;
+}
+
+std::string require_tool(const std::string& name, std::string_view package) {
+  if (std::optional<std::string> found = find_tool(name)) return std::move(*found);
+  throw Error(ErrorKind::not_found, "this host has no {}", name)
+      .with_hint("install its {} package", package);
 }
 
 std::optional<std::string> ask_program(std::vector<std::string> argv, Deadline deadline) {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "data/value.hpp"
@@ -19,6 +20,7 @@ struct Program {
   std::vector<std::string> argv;
   std::string directory;
   std::string_view input;
+  std::map<std::string, std::string> environment;  ///< Over this process's own.
   Deadline deadline = Deadline::max();  ///< Past it, it is stopped with all that it started.
 };
 
@@ -34,6 +36,12 @@ ProgramOutput run_program(const Program& program);
 
 /// Looks on PATH.
 std::optional<std::string> find_program(const std::string& name);
+
+/// Looks on PATH, and then in the sbin folders, which a login's PATH often lacks.
+std::optional<std::string> find_tool(const std::string& name);
+
+/// As `find_tool`, but throws `not_found`, with a hint at the package to install.
+std::string require_tool(const std::string& name, std::string_view package);
 
 /// What the program prints. None if this host lacks it, or it fails.
 std::optional<std::string> ask_program(std::vector<std::string> argv,

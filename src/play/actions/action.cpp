@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "modules/catalog.hpp"
 
 namespace drover::play::actions {
 
@@ -51,7 +52,7 @@ const std::map<std::string, Action>& all_actions() {
         {"template", {.prepare = render_template, .reaches_host = true}},
         {"validate_argument_spec", {.prepare = validate_argument_spec}},
     };
-    for (const std::string& module : modules::native_names())
+    for (const std::string& module : keys_of(modules::catalog()))
       known.emplace(module,
                     Action{.prepare = call_module, .reaches_host = true, .can_be_a_job = true});
     return known;
@@ -116,6 +117,10 @@ Task<std::vector<Dict>> Batch::send(std::shared_ptr<Remote> remote) {
   const std::size_t count = calls_.size();
   content_bytes_ = 0;
   std::vector<Dict> results = co_await remote->run({std::exchange(calls_, {})});
+  if (const Value* left =
+          results.empty() ? nullptr : results.back().find(modules::needs_python_field))
+    throw Error(ErrorKind::not_supported, "it needs Python, since {}",
+                left->as_dict().get("reason").as_string());
   if (results.size() != count)
     throw Error(ErrorKind::failed, "the host gave {} results for {} calls", results.size(), count);
   co_return results;

@@ -5,6 +5,7 @@
 
 #include "data/python.hpp"
 #include "jinja/functions.hpp"
+#include "modules/catalog.hpp"
 
 namespace drover::play::tasks {
 
@@ -49,10 +50,8 @@ List as_many(const Value& value) {
   return value.is_none() ? List() : List(1, value);
 }
 
-std::string short_plugin_name(std::string name) {
-  for (const std::string_view prefix : {"ansible.builtin.", "ansible.legacy."})
-    if (name.starts_with(prefix)) return name.substr(prefix.size());
-  return name;
+std::string short_plugin_name(const std::string& name) {
+  return modules::short_name(name);
 }
 
 std::optional<Value> first_false(const jinja::Templar& templar, const List& conditions) {

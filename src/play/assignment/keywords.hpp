@@ -50,7 +50,7 @@ data::Value convert_setting(std::string_view name, const data::Value& value,
 data::List as_many(const data::Value& value);
 
 /// Without "ansible.builtin." or "ansible.legacy.".
-std::string short_plugin_name(std::string name);
+std::string short_plugin_name(const std::string& name);
 
 /// The first condition that does not hold, if any.
 std::optional<data::Value> first_false(const jinja::Templar& templar, const data::List& conditions);

@@ -4,6 +4,7 @@
 
 #include "data/python.hpp"
 #include "data/regex.hpp"
+#include "modules/catalog.hpp"
 #include "play/assignment/results.hpp"
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/jobs.hpp"
@@ -167,7 +168,8 @@ const modules::Call* Item::batchable_call() const {
   const auto* call = std::get_if<modules::Call>(&work_);
   if (is_settled_ || !call || attempts_allowed_ > 1 || step_->async_seconds > 0) return nullptr;
   // Later items would see its facts, or might be of an action that acts as it is prepared.
-  if (call->module == "setup" || !task_.action_template.is_none()) return nullptr;
+  const modules::Module* module = modules::find_module(call->module);
+  if (!module || module->returns_facts || !task_.action_template.is_none()) return nullptr;
   for (const char* name : {"changed_when", "failed_when"})
     if (std::ranges::any_of(keywords_.conditions(name), may_look_outside)) return nullptr;
   return may_look_outside(task_.loop_control.get("label")) ? nullptr : call;

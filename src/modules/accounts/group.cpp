@@ -1,4 +1,4 @@
-#include "modules/builtin/account_tools.hpp"
+#include "modules/accounts/account_tools.hpp"
 
 namespace drover::modules {
 namespace {

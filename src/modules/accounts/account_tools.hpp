@@ -1,6 +1,6 @@
 #pragma once
 
-#include "modules/module.hpp"
+#include "modules/accounts/catalog.hpp"
 
 namespace drover::modules {
 

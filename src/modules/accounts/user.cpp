@@ -3,7 +3,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "modules/builtin/account_tools.hpp"
+#include "modules/accounts/account_tools.hpp"
 
 namespace drover::modules {
 namespace {

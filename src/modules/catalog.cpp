@@ -1,0 +1,41 @@
+#include "modules/catalog.hpp"
+
+#include "modules/accounts/catalog.hpp"
+#include "modules/builtin/catalog.hpp"
+#include "modules/debian/catalog.hpp"
+#include "modules/packages/catalog.hpp"
+#include "modules/rpm/catalog.hpp"
+#include "modules/services/catalog.hpp"
+#include "modules/transfer/catalog.hpp"
+#include "modules/tuning/catalog.hpp"
+
+namespace drover::modules {
+
+const Catalog& catalog() {
+  static const Catalog all = [] {
+    Catalog modules;
+    for (const auto family : {accounts_catalog, builtin_catalog, debian_catalog, packages_catalog,
+                              rpm_catalog, services_catalog, transfer_catalog, tuning_catalog}) {
+      modules.merge(family());
+    }
+    return modules;
+  }();
+  return all;
+}
+
+const Module* find_module(std::string_view name) {
+  const auto found = catalog().find(name);
+  return found != catalog().end() ? &found->second : nullptr;
+}
+
+std::string short_name(const std::string& name) {
+  const std::size_t dot = name.rfind('.');
+  if (dot == name.npos) return name;
+  const std::string collection = name.substr(0, dot);
+  const std::string last = name.substr(dot + 1);
+  const Module* module = find_module(last);
+  const bool is_core = collection == "ansible.builtin" || collection == "ansible.legacy";
+  return is_core || (module != nullptr && module->collection == collection) ? last : name;
+}
+
+}  // namespace drover::modules

@@ -1,0 +1,9 @@
+#include "modules/rpm/catalog.hpp"
+
+namespace drover::modules {
+
+Catalog rpm_catalog() {
+  return {};
+}
+
+}  // namespace drover::modules

@@ -1,0 +1,9 @@
+#include "modules/services/catalog.hpp"
+
+namespace drover::modules {
+
+Catalog services_catalog() {
+  return {};
+}
+
+}  // namespace drover::modules

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+prepare() { groupadd old; }
+inspect() { show /etc/group; }
