@@ -26,6 +26,10 @@ struct Module {
   bool supports_check_mode = true;
   std::string collection = "ansible.builtin";  ///< Where Ansible has it.
   bool returns_facts = false;  ///< Later items of a loop must then wait for its result.
+
+  /// Whether a call downloads or reads an archive, which only `drover-agent` can do. The control
+  /// node asks, so the answer must follow from the arguments alone. Null for never.
+  bool (*needs_agent)(const Arguments&) = nullptr;
 };
 
 inline data::List list_of(const std::vector<std::string>& texts) {
