@@ -4,6 +4,7 @@
 // fault in it adds nothing.
 
 #include "inventory/graph.hpp"
+#include "inventory/plugins.hpp"
 #include "settings/settings.hpp"
 
 namespace drover::inventory {
@@ -14,6 +15,8 @@ struct Reading {
   const data::Warn& warn;
   const Graph& earlier;  ///< What the sources before this one said.
   Graph graph;
+  Plugins* plugins = nullptr;
+  std::vector<std::string> earlier_sources;
 
   Id add_group(const std::string& written);
 
@@ -28,6 +31,9 @@ void read_toml_inventory(Reading& reading, const fs::path& file, std::string_vie
                          bool is_secret);
 void read_yaml_inventory(Reading& reading, const data::Value& document);
 void read_script_inventory(Reading& reading, const fs::path& script);
+
+/// False if the plugin does not take such a source.
+bool read_plugin_inventory(Reading& reading, const std::string& plugin, const std::string& source);
 
 /// Throws `invalid`, at the value's place, unless it is a dict or none.
 const data::Dict& mapping_of(const data::Value& value, std::string_view what);

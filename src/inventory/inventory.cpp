@@ -38,6 +38,7 @@ struct Inventory::State {
   const settings::Settings& settings;
   data::Loader& loader;
   data::Warn warn;
+  Plugins* plugins;
 
   Graph graph;
   Graph added;                        ///< What the run has added, which outlives a refresh.
@@ -62,6 +63,17 @@ struct Inventory::State {
     return host || !is_localhost(name) ? host : graph.localhost();
   }
 
+  std::vector<std::string> matching(const std::string& pattern, bool within_limit,
+                                    const settings::Settings& policy,
+                                    const data::Warn& complain) const {
+    std::vector<std::string> hosts = match_terms(graph, split_pattern(pattern), policy, complain);
+    if (!within_limit || !limit) return hosts;
+    const std::vector<std::string> allowed = match_terms(graph, *limit, policy, complain);
+    const std::unordered_set<std::string_view> inside(allowed.begin(), allowed.end());
+    std::erase_if(hosts, [&](const std::string& host) { return !inside.contains(host); });
+    return hosts;
+  }
+
   Id group_named(const std::string& name) const {
     if (const std::optional<Id> group = graph.find_group(name)) return *group;
     throw Error(ErrorKind::not_found, "the inventory has no group '{}'", name);
@@ -75,9 +87,24 @@ struct Inventory::State {
     }
   }
 
+  /// What a folder has for one host or group: its files, and then what vars plugins give.
+  void add_found(Layers& layers, Beside& place, const std::string& name, bool is_group,
+                 const data::Dict& own) const {
+    if (std::ranges::any_of(settings.vars_plugins, [](const std::string& plugin) {
+          return plugin.ends_with("host_group_vars");
+        }))
+      append_layers(layers, (is_group ? place.groups : place.hosts).of(name));
+    const data::Value more =
+        plugins ? plugins->variables_of(place.folder, name, is_group, own) : data::Value();
+    if (more.is_dict() && !more.as_dict().empty()) layers.push_back(more);
+  }
+
   void add_group_files(Layers& layers, const Ids& ids, std::vector<Beside>& places) const {
     for (Beside& place : places) {
-      for (const Id group : ids) append_layers(layers, place.groups.of(graph.groups()[group].name));
+      for (const Id id : ids) {
+        const Group& group = graph.groups()[id];
+        add_found(layers, place, group.name, true, group.variables);
+      }
     }
   }
 
@@ -97,8 +124,9 @@ struct Inventory::State {
 
   void add_host_layers(Layers& layers, const Host& host) {
     if (!host.variables.empty()) layers.emplace_back(host.variables);
-    for (Beside& place : beside_sources) append_layers(layers, place.hosts.of(host.name));
-    for (Beside& place : beside_playbook) append_layers(layers, place.hosts.of(host.name));
+    for (Beside& place : beside_sources) add_found(layers, place, host.name, false, host.variables);
+    for (Beside& place : beside_playbook)
+      add_found(layers, place, host.name, false, host.variables);
   }
 
   /// A copy, since the implicit localhost is in no graph.
@@ -107,8 +135,9 @@ struct Inventory::State {
     if (!is_localhost(name))
       throw Error(ErrorKind::not_found, "the inventory has no host '{}'", name);
     return {.name = name,
-            .variables = {{"ansible_connection", "local"},
-                          {"ansible_python_interpreter", "/usr/bin/python3"}}};
+            .variables = {
+                {"ansible_connection", "local"},
+                {"ansible_python_interpreter", plugins ? plugins->python() : "/usr/bin/python3"}}};
   }
 
   data::Dict identity_of(const Host& host, const Ids& above) const {
@@ -144,11 +173,12 @@ struct Inventory::State {
 };
 
 Inventory::Inventory(std::vector<std::string> sources, const settings::Settings& settings,
-                     data::Loader& loader, data::Warn warn)
+                     data::Loader& loader, data::Warn warn, Plugins* plugins)
     : state_(new State{.sources = std::move(sources),
                        .settings = settings,
                        .loader = loader,
-                       .warn = std::move(warn)}) {
+                       .warn = std::move(warn),
+                       .plugins = plugins}) {
   std::erase(state_->sources, "");
   for (std::string& source : state_->sources) {
     if (is_host_list(source)) continue;
@@ -162,7 +192,8 @@ Inventory::~Inventory() = default;
 
 void Inventory::refresh() {
   State& state = *state_;
-  state.graph = read_sources(state.sources, state.settings, state.loader, state.warn);
+  state.graph =
+      read_sources(state.sources, state.settings, state.loader, state.warn, state.plugins);
   // Having been grouped does not keep a host that its source no longer lists.
   std::set<std::string> gone;
   for (const Host& host : state.added.hosts()) {
@@ -208,15 +239,12 @@ void Inventory::set_limit(const std::string& pattern) {
 }
 
 std::vector<std::string> Inventory::hosts_matching(const std::string& pattern, bool within_limit) {
-  const State& state = *state_;
-  std::vector<std::string> hosts =
-      match_terms(state.graph, split_pattern(pattern), state.settings, state.warn);
-  if (!within_limit || !state.limit) return hosts;
-  const std::vector<std::string> allowed =
-      match_terms(state.graph, *state.limit, state.settings, state.warn);
-  const std::unordered_set<std::string_view> inside(allowed.begin(), allowed.end());
-  std::erase_if(hosts, [&](const std::string& host) { return !inside.contains(host); });
-  return hosts;
+  return state_->matching(pattern, within_limit, state_->settings, state_->warn);
+}
+
+std::vector<std::string> Inventory::hosts_matching_quietly(const std::string& pattern) {
+  return state_->matching(pattern, true, {.host_pattern_mismatch = "ignore"},
+                          [](const std::string&) {});
 }
 
 bool Inventory::has_host(const std::string& host) {

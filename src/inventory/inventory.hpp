@@ -1,5 +1,6 @@
 #pragma once
 
+#include "inventory/plugins.hpp"
 #include "settings/settings.hpp"
 
 namespace drover::inventory {
@@ -13,7 +14,7 @@ class Inventory {
  public:
   /// Each source is a file, a script, a folder or an `a,b,` list.
   Inventory(std::vector<std::string> sources, const settings::Settings& settings,
-            data::Loader& loader, data::Warn warn);
+            data::Loader& loader, data::Warn warn, Plugins* plugins = nullptr);
   ~Inventory();
 
   /// Reads the sources again, and keeps what `add_host` and `group_by` added.
@@ -25,6 +26,9 @@ class Inventory {
 
   /// In the inventory's order.
   std::vector<std::string> hosts_matching(const std::string& pattern, bool within_limit = true);
+
+  /// Within the limit, and with no complaint about a pattern that matches nothing yet.
+  std::vector<std::string> hosts_matching_quietly(const std::string& pattern);
   bool has_host(const std::string& host);
 
   /// Groups' variables, their files', the host's own and its files', with `inventory_hostname`,

@@ -20,17 +20,28 @@ bool has_groups(const data::Value& document) {
           }));
 }
 
+bool is_own_format(const std::string& name) {
+  static const std::set<std::string> own{
+      "host_list", "advanced_host_list", "script", "auto", "yaml", "ini", "toml"};
+  return own.contains(split(name, '.').back());
+}
+
 class SourceReader {
  public:
-  SourceReader(const settings::Settings& settings, data::Loader& loader, const data::Warn& warn)
-      : settings_(settings), loader_(loader), warn_(warn), graph_(settings.merge_hashes) {}
+  SourceReader(const settings::Settings& settings, data::Loader& loader, const data::Warn& warn,
+               Plugins* plugins)
+      : settings_(settings),
+        loader_(loader),
+        warn_(warn),
+        plugins_(plugins),
+        graph_(settings.merge_hashes) {}
 
   Graph read_all(const std::vector<std::string>& sources) {
     for (const std::string& source : sources) read(source);
-    if (!has_read_any_ && settings_.needs_some_inventory) {
+    if (sources_read_.empty() && settings_.needs_some_inventory) {
       throw Error(ErrorKind::not_found, "No inventory was parsed").with_hint("name one with -i");
     }
-    if (!has_read_any_ && settings_.warns_of_no_inventory) {
+    if (sources_read_.empty() && settings_.warns_of_no_inventory) {
       warn_("No inventory was parsed, only implicit localhost is available");
     }
     graph_.settle();
@@ -47,9 +58,10 @@ class SourceReader {
       return;
     }
     if (source == "/etc/ansible/hosts" && !fs::exists(source)) return;
-    Reading reading{settings_, loader_, warn_, graph_, Graph(settings_.merge_hashes)};
+    Reading reading{settings_, loader_,      warn_, graph_, Graph(settings_.merge_hashes),
+                    plugins_,  sources_read_};
     try {
-      is_list ? read_list(reading, source) : read_path(reading, source);
+      read_in_any_format(reading, source);
     } catch (const Error& error) {
       if (settings_.needs_every_inventory || error.kind() == ErrorKind::not_supported) throw;
       const std::string told = error.render();
@@ -58,7 +70,35 @@ class SourceReader {
     }
     graph_.absorb(reading.graph, source,
                   is_list ? data::Value() : data::Value(fs::path(source).parent_path().string()));
-    has_read_any_ = true;
+    sources_read_.push_back(source);
+  }
+
+  /// The plugins that `enable_plugins` lists are tried before or after drover's own formats.
+  void read_in_any_format(Reading& reading, const std::string& source) const {
+    const std::vector<std::string>& formats = settings_.inventory_formats;
+    const auto first_own = std::ranges::find_if(formats, is_own_format);
+    const auto takes_it = [&](const std::string& plugin) {
+      return !is_own_format(plugin) && read_plugin_inventory(reading, plugin, source);
+    };
+    if (std::any_of(formats.begin(), first_own, takes_it)) return;
+    try {
+      is_host_list(source) ? read_list(reading, source) : read_path(reading, source);
+    } catch (const Error&) {
+      reading.graph = Graph(settings_.merge_hashes);
+      if (std::none_of(first_own, formats.end(), takes_it)) throw;
+    }
+  }
+
+  void read_plugin_config(Reading& reading, const fs::path& file, const data::Value& plugin) const {
+    require("auto");
+    try {
+      if (read_plugin_inventory(reading, plugin.as_string(), file)) return;
+      throw Error(ErrorKind::invalid, "the plugin '{}' does not take this file", plugin.as_string())
+          .with_hint("many want the file's name to end in their own, as in hosts.{}.yml",
+                     split(plugin.as_string(), '.').back());
+    } catch (Error& error) {
+      throw std::move(error).at(plugin.origin().place());
+    }
   }
 
   bool is_ignored(const std::string& name) const {
@@ -98,10 +138,12 @@ class SourceReader {
     }
     const std::string extension = to_lower(file.extension().string());
     const bool is_named_yaml = std::ranges::count(settings_.yaml_extensions, extension) > 0;
-    if (allows("yaml") && (is_named_yaml || extension.empty())) {
-      if (const std::optional<data::Value> document = as_yaml(text, file, is_named_yaml)) {
-        return read_yaml_inventory(reading, *document);
-      }
+    if (is_named_yaml || extension.empty()) {
+      const std::optional<data::Value> document = as_yaml(text, file, is_named_yaml);
+      const data::Value* plugin = document ? document->find("plugin") : nullptr;
+      if (plugin != nullptr && plugin->is_string())
+        return read_plugin_config(reading, file, *plugin);
+      if (document && allows("yaml")) return read_yaml_inventory(reading, *document);
     }
     const bool is_toml = extension == ".toml";
     require(is_toml ? "toml" : "ini");
@@ -132,8 +174,9 @@ class SourceReader {
   const settings::Settings& settings_;
   data::Loader& loader_;
   const data::Warn& warn_;
+  Plugins* plugins_;
   Graph graph_;
-  bool has_read_any_ = false;
+  std::vector<std::string> sources_read_;
 };
 
 }  // namespace
@@ -152,8 +195,8 @@ std::vector<fs::path> visible_entries(const fs::path& folder) {
 }
 
 Graph read_sources(const std::vector<std::string>& sources, const settings::Settings& settings,
-                   data::Loader& loader, const data::Warn& warn) {
-  return SourceReader(settings, loader, warn).read_all(sources);
+                   data::Loader& loader, const data::Warn& warn, Plugins* plugins) {
+  return SourceReader(settings, loader, warn, plugins).read_all(sources);
 }
 
 }  // namespace drover::inventory

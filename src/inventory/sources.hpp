@@ -1,6 +1,7 @@
 #pragma once
 
 #include "inventory/graph.hpp"
+#include "inventory/plugins.hpp"
 #include "settings/settings.hpp"
 
 namespace drover::inventory {
@@ -11,7 +12,7 @@ bool is_host_list(const std::string& source);
 /// A source that is missing or faulty is passed over with a warning, unless the settings make that
 /// an error. One that needs a Python plugin is always refused.
 Graph read_sources(const std::vector<std::string>& sources, const settings::Settings& settings,
-                   data::Loader& loader, const data::Warn& warn);
+                   data::Loader& loader, const data::Warn& warn, Plugins* plugins);
 
 /// By name, without the hidden ones.
 std::vector<fs::path> visible_entries(const fs::path& folder);

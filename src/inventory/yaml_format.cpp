@@ -52,12 +52,6 @@ Id read_yaml_group(Reading& reading, const data::Value& name, const data::Value&
 }  // namespace
 
 void read_yaml_inventory(Reading& reading, const data::Value& document) {
-  if (const data::Value* plugin = document.find("plugin"); plugin && plugin->is_string()) {
-    throw Error(ErrorKind::not_supported, "drover cannot run the inventory plugin '{}'",
-                plugin->as_string())
-        .with_hint("a script that runs `ansible-inventory -i FILE --list` can stand in for it")
-        .at(plugin->origin().place());
-  }
   for (const auto& [name, content] : mapping_of(document, "a YAML inventory")) {
     if (content.is_dict() || content.is_none()) {
       read_yaml_group(reading, name, content);

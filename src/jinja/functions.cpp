@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/objects.hpp"
+#include "jinja/plugins.hpp"
 
 namespace drover::jinja {
 
@@ -18,15 +19,20 @@ const Function* find_in_table(const Functions& table, std::string_view name) {
   return found == table.end() ? nullptr : &found->second;
 }
 
-const Function& require_in_table(const Functions& table, std::string_view name, const char* noun) {
-  if (const Function* found = find_in_table(table, name)) return *found;
+Error no_such_function(const Functions& table, std::string_view name, const char* noun,
+                       const std::string& remedy = "") {
   const std::string short_name(name.substr(name.rfind('.') + 1));
   Error error(ErrorKind::invalid, "No {} named '{}'.", noun, name);
   if (const auto nearest = closest_match(short_name, keys_of(table))) {
-    throw std::move(error).with_hint("did you mean '{}'?", *nearest);
+    return std::move(error).with_hint("did you mean '{}'?{}", *nearest,
+                                      remedy.empty() ? "" : " If not, " + remedy);
   }
-  throw std::move(error).with_hint("drover has the {}s of ansible-core, and runs no Python plugins",
-                                   noun);
+  return remedy.empty() ? error : std::move(error).with_hint("{}", remedy);
+}
+
+const Function& require_in_table(const Functions& table, std::string_view name, const char* noun) {
+  if (const Function* found = find_in_table(table, name)) return *found;
+  throw no_such_function(table, name, noun);
 }
 
 Functions merge_tables(std::initializer_list<Functions> strongest_first) {
@@ -45,6 +51,12 @@ const Functions& every_filter() {
 const Functions& every_test() {
   static const Functions table = merge_tables({ansible_tests(), builtins::tests()});
   return table;
+}
+
+std::pair<const Functions&, const char*> table_and_noun(PluginKind kind) {
+  if (kind == PluginKind::filter) return {every_filter(), "filter"};
+  if (kind == PluginKind::test) return {every_test(), "test"};
+  return {lookups(), "lookup"};
 }
 
 Value as_seen_by(Sees sees, const Value& argument) {
@@ -130,12 +142,26 @@ const Function& test_named(std::string_view name) {
   return require_in_table(every_test(), name, "test");
 }
 
+const Function* find_function(Engine& engine, PluginKind kind, std::string_view name) {
+  const Function* built_in = find_in_table(table_and_noun(kind).first, name);
+  Plugins* plugins = engine.options().plugins;
+  const Function* plugin = plugins ? plugins->find(kind, name, built_in != nullptr) : nullptr;
+  return plugin ? plugin : built_in;
+}
+
+const Function& function_named(Engine& engine, PluginKind kind, std::string_view name) {
+  if (const Function* found = find_function(engine, kind, name)) return *found;
+  const auto [table, noun] = table_and_noun(kind);
+  Plugins* plugins = engine.options().plugins;
+  throw no_such_function(table, name, noun, plugins ? plugins->remedy_for(kind, name) : "");
+}
+
 bool has_lookup(const std::string& lookup) {
   return find_in_table(lookups(), lookup) != nullptr;
 }
 
 List run_lookup(const Templar& templar, std::string_view name, List terms, Dict keywords) {
-  const Function& lookup = require_in_table(lookups(), name, "lookup");
+  const Function& lookup = function_named(templar.engine(), PluginKind::lookup, name);
   templar.engine().look_outside();
   return defined(invoke(lookup, {templar, name, std::move(terms), std::move(keywords)})).as_list();
 }

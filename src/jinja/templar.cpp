@@ -251,6 +251,15 @@ Value lazy_dict(std::function<std::vector<std::string>()> keys,
   return {std::shared_ptr<data::Object>(mapping)};
 }
 
+std::shared_ptr<const Variables> variables_of_host(const Variables& variables,
+                                                   std::string_view host) {
+  const Value hostvars = variables.find("hostvars").value_or(Value());
+  const auto* hosts = hostvars.object_of<StoredMapping>();
+  const Value found = hosts ? hosts->find(host).value_or(Value()) : Value();
+  const auto* stored = found.object_of<StoredVariables>();
+  return stored ? stored->variables : nullptr;
+}
+
 Value variables_as_dict(Engine& engine, std::shared_ptr<const Variables> variables) {
   const auto host = std::make_shared<StoredVariables>();
   host->engine = &engine;

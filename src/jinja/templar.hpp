@@ -21,6 +21,7 @@ class Variables {
 inline constexpr std::string_view no_log_variable = "_ansible_no_log";
 
 class Cache;
+class Plugins;
 
 /// What lookups and filters need of the run. It also holds the parsed templates.
 class Engine {
@@ -35,6 +36,8 @@ class Engine {
     /// If set, it is called before a template looks at the control node, with the file that it
     /// reads, or none for a lookup. What it throws is no `std::exception`, and is never caught.
     std::function<void(const fs::path& file)> before_looking_outside;
+
+    Plugins* plugins = nullptr;  ///< Without them, there is only what is built in.
   };
 
   explicit Engine(Options options);
@@ -124,7 +127,11 @@ data::Value lazy_dict(std::function<std::vector<std::string>()> keys,
 /// A dict of these variables, each evaluated among them when it is read: one host's `hostvars`.
 data::Value variables_as_dict(Engine& engine, std::shared_ptr<const Variables> variables);
 
-/// Whether `lookup` is one that drover has, with or without its collection's name.
+/// What `hostvars[host]` stands for among these variables. Null if there is no such host.
+std::shared_ptr<const Variables> variables_of_host(const Variables& variables,
+                                                   std::string_view host);
+
+/// Whether `lookup` is built in, with or without its collection's name.
 bool has_lookup(const std::string& lookup);
 
 }  // namespace drover::jinja

@@ -6,6 +6,10 @@
 
 namespace drover::play {
 
+namespace bridge {
+class Bridge;
+}
+
 struct Question {
   std::string prompt;
   bool hides_answer = false;
@@ -17,6 +21,7 @@ struct RunOptions {
   const settings::Settings& settings;
   data::Loader& loader;
   inventory::Inventory& inventory;
+  bridge::Bridge& bridge;
   async::Clock& clock;
   Events& events;
 

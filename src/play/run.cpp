@@ -1,7 +1,11 @@
 #include "play/run.hpp"
 
+#include <span>
+
 #include "data/python.hpp"
+#include "play/bridge/template_plugins.hpp"
 #include "play/strategy/batch.hpp"
+#include "play/strategy/refusals.hpp"
 #include "play/variables/prompts.hpp"
 #include "playbook/playbook.hpp"
 #include "playbook/selection.hpp"
@@ -9,7 +13,7 @@
 namespace drover::play {
 namespace {
 
-jinja::Engine::Options engine_options_for(const RunOptions& options) {
+jinja::Engine::Options engine_options_for(const RunOptions& options, jinja::Plugins& plugins) {
   return {.loader = options.loader,
           .warn = options.warn,
           .base_folder = fs::current_path(),
@@ -20,7 +24,8 @@ jinja::Engine::Options engine_options_for(const RunOptions& options) {
           .setting_named =
               [&options](const std::string& name) {
                 return settings::setting_named(options.settings, name);
-              }};
+              },
+          .plugins = &plugins};
 }
 
 RunOptions with_masked_warnings(RunOptions options) {
@@ -34,7 +39,8 @@ RunOptions with_masked_warnings(RunOptions options) {
 struct Reading {
   explicit Reading(const RunOptions& given)
       : options(given),
-        engine(engine_options_for(given)),
+        plugins(given.bridge),
+        engine(engine_options_for(given, plugins)),
         variables(given, engine),
         library(given.settings, engine,
                 [this](const fs::path& folder) { return variables.overrides(folder); }) {}
@@ -66,6 +72,7 @@ struct Reading {
   }
 
   const RunOptions& options;
+  bridge::TemplatePlugins plugins;
   jinja::Engine engine;
   RunVariables variables;
   playbook::Library library;
@@ -100,6 +107,8 @@ class PlaybookRun {
   Task<void> run_files(std::vector<fs::path> files) {
     for (const fs::path& file : files) {
       const std::vector<playbook::Play> plays = playbook::load_playbook(reading_.library, file);
+      refuse_early(plays);
+      if (&file == &files.front()) look_at_later_files(std::span(files).subspan(1));
       co_await options_.send(
           Notice{.kind = Notice::Kind::plain,
                  .text = fmt::format("{} plays in {}", plays.size(), file.string()),
@@ -123,6 +132,27 @@ class PlaybookRun {
   }
 
  private:
+  void refuse_early(const std::vector<playbook::Play>& plays) {
+    for (const playbook::Play& play : plays) {
+      reading_.use_variables_beside(play.folder);
+      refuse_python_machinery(options_, play);
+    }
+  }
+
+  /// They are loaded again in their turn, since an earlier playbook may write what they need.
+  void look_at_later_files(std::span<const fs::path> files) {
+    for (const fs::path& file : files) {
+      Reading ahead(options_);
+      std::vector<playbook::Play> plays;
+      try {
+        plays = playbook::load_playbook(ahead.library, file);
+      } catch (const Error&) {
+        continue;
+      }
+      refuse_early(plays);
+    }
+  }
+
   /// Tells whether the playbook goes on.
   Task<bool> run_play(const playbook::Play& play) {
     Script script{.play = play, .plan = {}, .tasks = play.tasks, .answers = {}};

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "jinja/plugins.hpp"
 
 namespace drover::playbook {
 namespace {
@@ -70,19 +71,28 @@ std::optional<fs::path> role_file(const Role& role, const std::string& subfolder
       .with_nearest(name + ".yml", names_in({folder}));
 }
 
+std::optional<fs::path> collection_in(const fs::path& root, const std::string& collection) {
+  const Names parts = split(collection, '.');
+  if (parts.size() != 2) return std::nullopt;
+  fs::path folder = tidy_path(root);
+  if (folder.filename() != "ansible_collections") folder /= "ansible_collections";
+  folder = folder / parts[0] / parts[1];
+  return is_folder(folder) ? std::optional(folder) : std::nullopt;
+}
+
 std::optional<fs::path> Library::in_collections(const std::string& collection,
                                                 const fs::path& inside,
                                                 const fs::path& playbook_folder) const {
-  const Names parts = split(collection, '.');
-  if (parts.size() != 2) return std::nullopt;
   std::vector<fs::path> roots{playbook_folder / "collections"};
   roots.insert(roots.end(), settings_.collections_path.begin(), settings_.collections_path.end());
-  for (const fs::path& given : roots) {
-    fs::path root = tidy_path(given);
-    if (root.filename() != "ansible_collections") root /= "ansible_collections";
-    if (fs::path path = root / parts[0] / parts[1] / inside; is_there(path)) return path;
+  for (const fs::path& root : roots) {
+    const std::optional<fs::path> folder = collection_in(root, collection);
+    if (folder && is_there(*folder / inside)) return *folder / inside;
   }
-  return std::nullopt;
+  // Those that came with Ansible are where only its Python knows.
+  jinja::Plugins* plugins = engine_.options().plugins;
+  const auto folder = plugins ? plugins->collection_folder(collection) : std::nullopt;
+  return folder && is_there(*folder / inside) ? std::optional(*folder / inside) : std::nullopt;
 }
 
 std::optional<fs::path> Library::collection_playbook(const std::string& name,
@@ -186,6 +196,8 @@ std::shared_ptr<const Role> Library::role(const std::string& name, const RoleSea
   const Names key{role.folder, role.full_name(), files.defaults, files.vars};
   if (const auto known = roles_.find(key); known != roles_.end()) return known->second;
 
+  if (jinja::Plugins* plugins = engine_.options().plugins; plugins && role.collection.empty())
+    plugins->add_role_folder(role.folder);
   read_role_meta(role);
   if (const auto path = role_file(role, "defaults", files.defaults)) {
     role.defaults = read_variables(*path);

@@ -71,6 +71,9 @@ class Library {
 std::optional<fs::path> role_file(const Role& role, const std::string& subfolder,
                                   const std::string& name);
 
+/// The folder of "namespace.name", if it is under this entry of `collections_path`.
+std::optional<fs::path> collection_in(const fs::path& root, const std::string& collection);
+
 /// Absolute, with no "." or "..", and no slash at its end.
 fs::path tidy_path(const fs::path& path);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/python.hpp"
+#include "jinja/plugins.hpp"
 #include "playbook/builder.hpp"
 
 namespace drover::playbook {
@@ -221,6 +222,8 @@ void import_playbook(Library& library, const data::Value& entry, const fs::path&
 
 void read_playbook(Library& library, const fs::path& file, const Imported& imported,
                    std::vector<Play>& plays) {
+  if (jinja::Plugins* plugins = library.engine().options().plugins)
+    plugins->add_playbook_folder(file.parent_path());
   const data::Value entries = library.loader().load(file);
   if (!data::is_truthy(entries)) {
     throw Error(ErrorKind::invalid, "{} holds no play", file.string());
@@ -255,6 +258,8 @@ std::vector<Play> load_playbook(Library& library, const fs::path& file) {
 }
 
 Play load_play(Library& library, const data::Value& written, const fs::path& folder) {
+  if (jinja::Plugins* plugins = library.engine().options().plugins)
+    plugins->add_playbook_folder(tidy_path(folder));
   return read_play(library, written, tidy_path(folder), {});
 }
 

@@ -20,3 +20,15 @@ set_target_properties(drover-helper PROPERTIES
 if(DROVER_STATIC)
   target_link_options(drover-helper PRIVATE -static -s)
 endif()
+
+# The bridge's Python is the same for every architecture.
+set(bridge_source "${PROJECT_SOURCE_DIR}/src/play/bridge/python")
+file(GLOB_RECURSE bridge_files CONFIGURE_DEPENDS RELATIVE "${bridge_source}" "${bridge_source}/*.py")
+foreach(file IN LISTS bridge_files)
+  set(copy "${PROJECT_BINARY_DIR}/libexec/drover/bridge/${file}")
+  add_custom_command(OUTPUT "${copy}" DEPENDS "${bridge_source}/${file}"
+      COMMAND "${CMAKE_COMMAND}" -E copy "${bridge_source}/${file}" "${copy}")
+  list(APPEND bridge_copies "${copy}")
+endforeach()
+add_custom_target(drover-bridge DEPENDS ${bridge_copies})
+add_dependencies(drover-helper drover-bridge)

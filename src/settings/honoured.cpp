@@ -35,7 +35,18 @@ constexpr auto honoured_table = std::to_array<Known>({
     {"script.always_show_stderr", "INVENTORY_PLUGIN_SCRIPT_STDERR",
      "inventory_plugin_script.always_show_stderr", &Settings::shows_script_errors},
     {"INVENTORY_EXPORT", "INVENTORY_EXPORT", "inventory.export", &Settings::exports_inventory},
-    {"DEFAULT_VARS_PLUGIN_PATH", "VARS_PLUGINS", "vars_plugins", Interpreted{""}},
+
+    // Python plugins.
+    {"DEFAULT_MODULE_PATH", "LIBRARY", "library", &Settings::module_path},
+    {"DEFAULT_ACTION_PLUGIN_PATH", "ACTION_PLUGINS", "action_plugins",
+     &Settings::action_plugin_path},
+    {"DEFAULT_FILTER_PLUGIN_PATH", "FILTER_PLUGINS", "filter_plugins",
+     &Settings::filter_plugin_path},
+    {"DEFAULT_TEST_PLUGIN_PATH", "TEST_PLUGINS", "test_plugins", &Settings::test_plugin_path},
+    {"DEFAULT_LOOKUP_PLUGIN_PATH", "LOOKUP_PLUGINS", "lookup_plugins",
+     &Settings::lookup_plugin_path},
+    {"VARIABLE_PLUGINS_ENABLED", "VARS_ENABLED", "vars_plugins_enabled", &Settings::vars_plugins},
+    {"DEFAULT_VARS_PLUGIN_PATH", "VARS_PLUGINS", "vars_plugins", &Settings::vars_plugin_path},
 
     // The language.
     {"ANSIBLE_HOME", "HOME", "home", Interpreted{"~/.ansible"}},
@@ -68,7 +79,9 @@ constexpr auto honoured_table = std::to_array<Known>({
 
     // Strategies.
     {"DEFAULT_STRATEGY", "STRATEGY", "strategy", &Settings::strategy,
-     "linear free host_pinned mitogen_linear mitogen_free mitogen_host_pinned"},
+     "linear free host_pinned mitogen_linear mitogen_free mitogen_host_pinned "
+     "serverscom.mitogen.mitogen_linear serverscom.mitogen.mitogen_free "
+     "serverscom.mitogen.mitogen_host_pinned"},
     {"DEFAULT_FORKS", "FORKS", "forks", &Settings::forks},
     {"DEFAULT_FORCE_HANDLERS", "FORCE_HANDLERS", "force_handlers", &Settings::force_handlers},
     {"ANY_ERRORS_FATAL", "ANY_ERRORS_FATAL", "any_errors_fatal", &Settings::any_errors_fatal},

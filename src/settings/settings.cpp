@@ -195,6 +195,17 @@ class SettingsReader {
     if (given("COLLECTIONS_PATHS") == nullptr) {
       settings_.collections_path = {home / "collections", "/usr/share/ansible/collections"};
     }
+    for (const auto& [name, folder, field] :
+         {std::tuple{"DEFAULT_MODULE_PATH", "modules", &Settings::module_path},
+          {"DEFAULT_ACTION_PLUGIN_PATH", "action", &Settings::action_plugin_path},
+          {"DEFAULT_FILTER_PLUGIN_PATH", "filter", &Settings::filter_plugin_path},
+          {"DEFAULT_TEST_PLUGIN_PATH", "test", &Settings::test_plugin_path},
+          {"DEFAULT_LOOKUP_PLUGIN_PATH", "lookup", &Settings::lookup_plugin_path},
+          {"DEFAULT_VARS_PLUGIN_PATH", "vars", &Settings::vars_plugin_path}}) {
+      if (given(name) != nullptr) continue;
+      settings_.*
+          field = {home / "plugins" / folder, fs::path("/usr/share/ansible/plugins") / folder};
+    }
     if (const Given* sources = given("DEFAULT_HOST_LIST")) {
       sources->read(settings_.inventory);
       for (std::string& source : settings_.inventory) source = sources->path(source);
@@ -226,20 +237,6 @@ class SettingsReader {
         warn_(fmt::format("the timings of the callback plugin '{}' are not shown", name));
       }
     }
-    if (const Given* path = given("DEFAULT_VARS_PLUGIN_PATH")) {
-      std::vector<fs::path> folders;
-      path->read(folders);
-      for (const fs::path& folder : folders) {
-        std::error_code missing;
-        for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
-          const fs::path& file = entry.path();
-          if (file.extension() != ".py") continue;
-          path->reject(
-              Error(ErrorKind::not_supported, "drover cannot run the vars plugin {}", file.string())
-                  .with_hint("take its folder out of {}", path->spelling));
-        }
-      }
-    }
   }
 
   void check_jinja_extensions() const {
@@ -259,8 +256,8 @@ class SettingsReader {
     settings_.merge_hashes = hashes != nullptr && hashes->text == "merge";
     settings_.private_role_vars_is_set = given("DEFAULT_PRIVATE_ROLE_VARS") != nullptr;
     // Mitogen's strategies order tasks as their namesakes do.
-    if (settings_.strategy.starts_with("mitogen_")) {
-      settings_.strategy.erase(0, settings_.strategy.find('_') + 1);
+    if (const std::size_t at = settings_.strategy.find("mitogen_"); at != std::string::npos) {
+      settings_.strategy.erase(0, settings_.strategy.find('_', at) + 1);
     }
     if (settings_.forks == 0) given("DEFAULT_FORKS")->reject_as_not("1 or more");
     if (settings_.fact_cache == "jsonfile" && settings_.fact_cache_folder.empty()) {

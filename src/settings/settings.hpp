@@ -49,6 +49,16 @@ struct Settings {
   std::string module_name = "command";  ///< For `drover adhoc`, as are the arguments.
   std::string module_arguments;
 
+  // Python plugins. Ansible reads these too; drover must know whether there are any.
+  std::vector<fs::path> module_path;
+  std::vector<fs::path> more_module_folders;  ///< From the command line.
+  std::vector<fs::path> action_plugin_path;
+  std::vector<fs::path> filter_plugin_path;
+  std::vector<fs::path> test_plugin_path;
+  std::vector<fs::path> lookup_plugin_path;
+  std::vector<fs::path> vars_plugin_path;
+  std::vector<std::string> vars_plugins{"host_group_vars"};
+
   // Facts between runs.
   std::string fact_cache = "memory";  ///< Or "jsonfile".
   fs::path fact_cache_folder;

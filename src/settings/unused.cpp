@@ -18,7 +18,6 @@ constexpr auto fixed_table = std::to_array<Known>({
     {"PLAYBOOK_VARS_ROOT", "PLAYBOOK_VARS_ROOT", "playbook_vars_root", Fixed{"top"}},
     {"PLUGIN_FILTERS_CFG", "", "plugin_filters_cfg", Fixed{""}},
     {"SSH_AGENT", "SSH_AGENT", "connection.ssh_agent", Fixed{"none"}},
-    {"VARIABLE_PLUGINS_ENABLED", "VARS_ENABLED", "vars_plugins_enabled", Fixed{"host_group_vars"}},
     {"DUPLICATE_YAML_DICT_KEY", "DUPLICATE_YAML_DICT_KEY", "duplicate_dict_key", Fixed{"warn"}},
     {"su.prompt_l10n", "SU_PROMPT_L10N", "su_become_plugin.localized_prompts", Fixed{""}},
     {"sudo.sudo_chdir", "SUDO_CHDIR", "sudo_become_plugin.chdir", Fixed{""}},
@@ -32,27 +31,22 @@ constexpr auto fixed_table = std::to_array<Known>({
 });
 
 constexpr auto harmless_table = std::to_array<Known>({
-    // Python and its plugins. One that a playbook uses is refused by name there.
+    // Python and its plugins. Ansible reads these itself, where the bridge uses it.
     {"BECOME_PLUGIN_PATH", "BECOME_PLUGINS", "become_plugins", Harmless{}},
     {"COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH", "COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH",
      "collections_on_ansible_version_mismatch", Harmless{"'warning'"}},
     {"COLLECTIONS_SCAN_SYS_PATH", "COLLECTIONS_SCAN_SYS_PATH", "collections_scan_sys_path",
      Harmless{"True"}},
-    {"DEFAULT_ACTION_PLUGIN_PATH", "ACTION_PLUGINS", "action_plugins", Harmless{}},
     {"DEFAULT_CACHE_PLUGIN_PATH", "CACHE_PLUGINS", "cache_plugins", Harmless{}},
     {"DEFAULT_CALLBACK_PLUGIN_PATH", "CALLBACK_PLUGINS", "callback_plugins", Harmless{}},
     {"DEFAULT_CLICONF_PLUGIN_PATH", "CLICONF_PLUGINS", "cliconf_plugins", Harmless{}},
     {"DEFAULT_CONNECTION_PLUGIN_PATH", "CONNECTION_PLUGINS", "connection_plugins", Harmless{}},
-    {"DEFAULT_FILTER_PLUGIN_PATH", "FILTER_PLUGINS", "filter_plugins", Harmless{}},
     {"DEFAULT_HTTPAPI_PLUGIN_PATH", "HTTPAPI_PLUGINS", "httpapi_plugins", Harmless{}},
     {"DEFAULT_INVENTORY_PLUGIN_PATH", "INVENTORY_PLUGINS", "inventory_plugins", Harmless{}},
-    {"DEFAULT_LOOKUP_PLUGIN_PATH", "LOOKUP_PLUGINS", "lookup_plugins", Harmless{}},
-    {"DEFAULT_MODULE_PATH", "LIBRARY", "library", Harmless{}},
     {"DEFAULT_MODULE_UTILS_PATH", "MODULE_UTILS", "module_utils", Harmless{}},
     {"DEFAULT_NETCONF_PLUGIN_PATH", "NETCONF_PLUGINS", "netconf_plugins", Harmless{}},
     {"DEFAULT_STRATEGY_PLUGIN_PATH", "STRATEGY_PLUGINS", "strategy_plugins", Harmless{}},
     {"DEFAULT_TERMINAL_PLUGIN_PATH", "TERMINAL_PLUGINS", "terminal_plugins", Harmless{}},
-    {"DEFAULT_TEST_PLUGIN_PATH", "TEST_PLUGINS", "test_plugins", Harmless{}},
     {"DOC_FRAGMENT_PLUGIN_PATH", "DOC_FRAGMENT_PLUGINS", "doc_fragment_plugins", Harmless{}},
     {"INTERPRETER_PYTHON", "PYTHON_INTERPRETER", "interpreter_python", Harmless{"'auto'"}},
     {"MODULE_IGNORE_EXTS", "MODULE_IGNORE_EXTS", "module_ignore_exts", Harmless{}},

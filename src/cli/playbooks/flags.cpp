@@ -40,6 +40,10 @@ void override_settings(settings::Settings& settings, const Arguments& arguments)
   for (const std::string& source : arguments.values("inventory")) {
     settings.inventory.push_back(source.find(',') == source.npos ? path_as_typed(source) : source);
   }
+  for (const std::string& folders : arguments.values("module-path")) {
+    for (const std::string& folder : split(folders, ':'))
+      settings.more_module_folders.emplace_back(path_as_typed(folder));
+  }
   settings.verbosity += static_cast<int>(arguments.values("verbose").size());
   add_tags(settings.run_tags, arguments.values("tags"));
   add_tags(settings.skip_tags, arguments.values("skip-tags"));
@@ -134,10 +138,13 @@ std::vector<Flag> with_run_flags(std::vector<Flag> own) {
        {.names = "--become-password-file,--become-pass-file",
         .value = "FILE",
         .help = "read that password"},
-       // Harmless: drover runs neither scp nor sftp, and refuses a Python module where it is used.
+       // Harmless: drover runs neither scp nor sftp.
        {.names = "--scp-extra-args", .value = "WORDS"},
        {.names = "--sftp-extra-args", .value = "WORDS"},
-       {.names = "-M,--module-path", .value = "FOLDERS", .repeats = true}}));
+       {.names = "-M,--module-path",
+        .value = "FOLDERS",
+        .help = "look here first for Python modules",
+        .repeats = true}}));
 }
 
 settings::Settings settings_of(Invocation& call) {

@@ -6,6 +6,7 @@
 #include "cli/playbooks/asking.hpp"
 #include "cli/playbooks/commands.hpp"
 #include "cli/playbooks/flags.hpp"
+#include "playbook/library.hpp"
 
 namespace drover::cli {
 namespace {
@@ -66,9 +67,23 @@ PlaybookSession::PlaybookSession(Invocation& call, settings::Settings settings,
       warn_([this](const std::string& message) { display_.warn(message); }),
       loader_(gather_vault(vault_sources_of(call.arguments, settings_), warn_), warn_),
       extra_(extra_variables(call.arguments, loader_, settings_.merge_hashes)),
-      inventory_(settings_.inventory, settings_, loader_, warn_),
+      bridge_(settings_, loader_, warn_),
+      inventory_plugins_(bridge_, settings_),
+      inventory_(settings_.inventory, settings_, loader_, warn_, with_plugins_beside_playbooks()),
       events_(queued_events, async::WhenFull::wait) {
   if (const auto limit = call.arguments.text("limit")) inventory_.set_limit(*limit);
+}
+
+/// An inventory plugin may lie beside a playbook, which is loaded only after the inventory.
+inventory::Plugins* PlaybookSession::with_plugins_beside_playbooks() {
+  for (const fs::path operand : call_.arguments.operands) {
+    std::error_code missing;
+    if (fs::is_regular_file(operand, missing))
+      bridge_.add_playbook_folder(playbook::tidy_path(operand).parent_path());
+  }
+  if (!settings_.playbook_dir.empty())
+    bridge_.add_playbook_folder(playbook::tidy_path(settings_.playbook_dir));
+  return &inventory_plugins_;
 }
 
 std::vector<std::string> PlaybookSession::targets(const std::string& pattern) {
@@ -108,6 +123,7 @@ play::RunOptions PlaybookSession::run_options() {
   return {.settings = settings_,
           .loader = loader_,
           .inventory = inventory_,
+          .bridge = bridge_,
           .clock = call_.clock,
           .events = events_,
           .warn = warn_,

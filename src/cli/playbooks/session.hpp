@@ -3,6 +3,7 @@
 #include "async/semaphore.hpp"
 #include "cli/command.hpp"
 #include "cli/playbooks/output/display.hpp"
+#include "play/bridge/inventory_plugins.hpp"
 #include "play/run.hpp"
 
 namespace drover::cli {
@@ -28,6 +29,7 @@ class PlaybookSession {
   Task<std::vector<std::string>> follow(Task<int> run);
 
  private:
+  inventory::Plugins* with_plugins_beside_playbooks();
   Task<std::optional<std::string>> ask(play::Question question);
   Task<void> pause(Duration length);
 
@@ -37,6 +39,8 @@ class PlaybookSession {
   data::Warn warn_;
   data::Loader loader_;
   data::Dict extra_;
+  play::bridge::Bridge bridge_;
+  play::bridge::InventoryPlugins inventory_plugins_;
   inventory::Inventory inventory_;
   play::Events events_;
   async::Semaphore keyboard_{1};  ///< Under the free strategy, several hosts may want it.

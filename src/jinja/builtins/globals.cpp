@@ -5,6 +5,7 @@
 #include "jinja/evaluation/cache.hpp"
 #include "jinja/limits.hpp"
 #include "jinja/objects.hpp"
+#include "jinja/plugins.hpp"
 #include "jinja/python/methods.hpp"
 #include "jinja/python/operators.hpp"
 
@@ -98,7 +99,9 @@ Value look_up(const Call& call, bool is_query) {
   } catch (const UndefinedError&) {
     throw;
   } catch (Error& error) {
-    if (error.kind() == ErrorKind::limit || !has_lookup(name)) throw;
+    if (error.kind() == ErrorKind::limit ||
+        !find_function(call.templar.engine(), PluginKind::lookup, name))
+      throw;
     if (errors == "strict") {
       error.add_frame(fmt::format("in the lookup '{}'", name));
       throw;

@@ -4,6 +4,7 @@
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/limits.hpp"
 #include "jinja/objects.hpp"
+#include "jinja/plugins.hpp"
 #include "jinja/python/operators.hpp"
 #include "jinja/python/text.hpp"
 
@@ -55,10 +56,10 @@ List items_or_nothing(const Value& value) {
 /// Calls the filter or test that the call names at `position`, with the arguments after it.
 class Delegate {
  public:
-  Delegate(const Call& call, std::size_t position, const Function& (*named)(std::string_view))
+  Delegate(const Call& call, std::size_t position, PluginKind kind)
       : call_(call),
         name_(text_of(call.positional[position])),
-        function_(named(name_)),
+        function_(function_named(call.templar.engine(), kind, name_)),
         arguments_(call.positional.begin() + static_cast<std::ptrdiff_t>(position),
                    call.positional.end()) {}
 
@@ -79,7 +80,7 @@ Value map_filter(const Call& call) {
   List items = items_or_nothing(subject_of(call));
   if (items.empty()) return items;
   if (call.positional.size() > 1) {
-    std::ranges::transform(items, items.begin(), Delegate(call, 1, filter_named));
+    std::ranges::transform(items, items.begin(), Delegate(call, 1, PluginKind::filter));
   } else {
     const auto [all, attribute, fallback] = call.bind({"value", "attribute", {"default", nullptr}});
     std::ranges::transform(items, items.begin(), Getter(defined(attribute), fallback));
@@ -97,7 +98,7 @@ Function selecting(bool wanted, bool by_attribute) {
     const Getter get(by_attribute ? call.positional[1] : Value());
     const std::size_t position = by_attribute ? 2 : 1;
     std::optional<Delegate> test;
-    if (call.positional.size() > position) test.emplace(call, position, test_named);
+    if (call.positional.size() > position) test.emplace(call, position, PluginKind::test);
     std::erase_if(items, [&](const Value& item) {
       return truth_of(test ? (*test)(get(item)) : get(item)) != wanted;
     });

@@ -1,6 +1,7 @@
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/evaluation/cache.hpp"
 #include "jinja/objects.hpp"
+#include "jinja/plugins.hpp"
 #include "jinja/python/methods.hpp"
 #include "jinja/python/operators.hpp"
 
@@ -65,12 +66,12 @@ bool is_callable(const Value& value) {
   return value.object_of<Callable>() != nullptr;
 }
 
-bool names_filter(const Value& value) {
-  return value.is_string() && find_filter(value.as_string());
-}
-
-bool names_test(const Value& value) {
-  return value.is_string() && find_test(value.as_string());
+Function naming_a(PluginKind kind) {
+  return {[kind](const Call& call) {
+            const auto [name] = call.bind({"value"});
+            return name.is_string() && find_function(call.templar.engine(), kind, name.as_string());
+          },
+          Sees::lazily};
 }
 
 }  // namespace
@@ -86,7 +87,7 @@ Functions tests() {
       {"even", test_of([](const Value& value) { return remainder_of(value, 2) == Value(0); })},
       {"false",
        test_of_type([](const Value& value) { return value.is_bool() && !value.as_bool(); })},
-      {"filter", test_of(names_filter)},
+      {"filter", naming_a(PluginKind::filter)},
       {"float", test_of_type([](const Value& value) { return value.is_real(); })},
       {"in", comparing(in)},
       {"integer", test_of_type([](const Value& value) { return value.is_int(); })},
@@ -99,7 +100,7 @@ Functions tests() {
       {"sameas", {is_same, Sees::lazily}},
       {"sequence", test_of(is_container)},
       {"string", test_of_type([](const Value& value) { return value.is_string(); })},
-      {"test", test_of(names_test)},
+      {"test", naming_a(PluginKind::test)},
       {"true", test_of_type([](const Value& value) { return value.is_bool() && value.as_bool(); })},
       {"undefined", test_of(is_undefined, Sees::anything)},
       {"upper", by_string_method("isupper")},

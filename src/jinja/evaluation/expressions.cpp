@@ -2,6 +2,7 @@
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/evaluation/evaluator.hpp"
 #include "jinja/limits.hpp"
+#include "jinja/plugins.hpp"
 #include "jinja/python/methods.hpp"
 #include "jinja/python/operators.hpp"
 
@@ -249,7 +250,8 @@ Value Evaluator::apply(const Expression& filter_or_test, Value subject) const {
   call.positional.insert(call.positional.begin(), std::move(subject));
   mark(filter_or_test);
   if (filter_or_test.function == nullptr) {
-    filter_or_test.function = is_filter ? &filter_named(name) : &test_named(name);
+    filter_or_test.function = &function_named(
+        call.templar.engine(), is_filter ? PluginKind::filter : PluginKind::test, name);
   }
   try {
     return invoke(*filter_or_test.function, std::move(call));
@@ -262,8 +264,8 @@ Value Evaluator::apply(const Expression& filter_or_test, Value subject) const {
 }
 
 Value Evaluator::evaluate_test(const Expression& test) const {
-  if (test.function == nullptr) test.function = find_test(test.name);
-  const bool wants_vaults = test.function && test.function->sees == Sees::vaults;
+  const Function* function = test.function ? test.function : find_test(test.name);
+  const bool wants_vaults = function && function->sees == Sees::vaults;
   const Value* stored = wants_vaults ? find_stored(test.operands[0]) : nullptr;
   return apply(test, stored && stored->object_of<data::EncryptedText>()
                          ? *stored

@@ -4,6 +4,7 @@ namespace drover::modules {
 
 Catalog builtin_catalog() {
   return {
+      {"_python", python_module()},
       {"assemble", assemble_module()},
       {"async_status", async_status_module()},
       {"blockinfile", blockinfile_module()},

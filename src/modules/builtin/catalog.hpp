@@ -16,6 +16,7 @@ Module file_module();
 Module find_module();
 Module lineinfile_module();
 Module ping_module();
+Module python_module();
 Module replace_module();
 Module setup_module();
 Module shell_module();

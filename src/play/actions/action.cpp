@@ -55,6 +55,7 @@ const std::map<std::string, Action>& all_actions() {
     for (const std::string& module : keys_of(modules::catalog()))
       known.emplace(module,
                     Action{.prepare = call_module, .reaches_host = true, .can_be_a_job = true});
+    known.erase("_python");  // It serves the bridge alone.
     return known;
   }();
   return table;
@@ -62,11 +63,13 @@ const std::map<std::string, Action>& all_actions() {
 
 }  // namespace
 
-const Action& find_action(const std::string& name, const std::string& written) {
+const Action* find_native_action(const std::string& name) {
   const auto found = all_actions().find(name);
-  if (found != all_actions().end()) return found->second;
-  throw Error(ErrorKind::not_supported, "drover has no module '{}'", written)
-      .with_nearest(name, keys_of(all_actions()));
+  return found != all_actions().end() ? &found->second : nullptr;
+}
+
+std::vector<std::string> native_action_names() {
+  return keys_of(all_actions());
 }
 
 const tasks::Destination& Step::destination() {
@@ -117,11 +120,9 @@ Task<std::vector<Dict>> Batch::send(std::shared_ptr<Remote> remote) {
   const std::size_t count = calls_.size();
   content_bytes_ = 0;
   std::vector<Dict> results = co_await remote->run({std::exchange(calls_, {})});
-  if (const Value* left =
-          results.empty() ? nullptr : results.back().find(modules::needs_python_field))
-    throw Error(ErrorKind::not_supported, "it needs Python, since {}",
-                left->as_dict().get("reason").as_string());
-  if (results.size() != count)
+  const bool is_cut_short =
+      !results.empty() && results.back().contains(modules::needs_python_field);
+  if (results.size() > count || (results.size() < count && !is_cut_short))
     throw Error(ErrorKind::failed, "the host gave {} results for {} calls", results.size(), count);
   co_return results;
 }

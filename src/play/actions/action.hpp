@@ -23,10 +23,12 @@ struct Step {
   const std::string& target;  ///< The delegate, or else the host.
   const jinja::Variables& target_variables;
   std::string action;
+  std::string written_action;
   data::Dict arguments;
   data::Dict environment;
   bool check_mode = false;
   bool diff_mode = false;
+  bool is_hidden = false;  ///< By `no_log`.
   int timeout_seconds = 0;
   int async_seconds = 0;
 
@@ -63,8 +65,9 @@ struct Action {
   bool can_be_a_job = false;  ///< Whether it takes `async`.
 };
 
-/// Throws `not_supported`, naming it as it was written, if it is neither an action nor a module.
-const Action& find_action(const std::string& name, const std::string& written);
+/// By its short name. Null if it is neither a native action nor a native module.
+const Action* find_native_action(const std::string& name);
+std::vector<std::string> native_action_names();
 
 /// Calls that go in one round trip.
 class Batch {
@@ -73,7 +76,7 @@ class Batch {
   bool is_full() const;
   const std::vector<modules::Call>& calls() const { return calls_; }
 
-  /// Gives a result for each call, and leaves the batch empty.
+  /// Gives a result for each call, up to one that is left to Python, and leaves the batch empty.
   Task<std::vector<data::Dict>> send(std::shared_ptr<Remote> remote);
 
  private:

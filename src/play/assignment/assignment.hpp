@@ -28,6 +28,8 @@ struct Assignment {
 
   /// Another host's variables for this task, for `delegate_to`. It need not be in the inventory.
   std::function<std::shared_ptr<const jinja::Variables>(const std::string& host)> variables_of;
+
+  std::uint64_t serial = 0;  ///< By which the bridge keeps tasks apart. The executor sets it.
 };
 
 /// Variables that a task gives a host. They are set in this order, when the task has ended.

@@ -143,18 +143,29 @@ Dict Keywords::environment() const {
   return environment;
 }
 
-Dict Keywords::defaults_for(const std::string& action) const {
-  // An inner scope's entry takes the place of an outer one's. No native module is in a group.
-  Value nearest;
+Dict Keywords::defaults_for(const std::string& action, const Means& means_it_too) const {
+  // An inner scope's entry takes the place of an outer one's.
+  Dict entries;
+  Value own;
   for (const Value& written : task_.module_defaults) {
     const Value scope = written.is_dict() ? written : templar_.evaluate(written);
     if (!scope.is_dict()) continue;
-    for (const auto& [name, defaults] : scope.as_dict())
-      if (short_plugin_name(data::to_str(name)) == action) nearest = defaults;
+    for (const auto& [key, defaults] : scope.as_dict()) {
+      const std::string name = data::to_str(key);
+      if (short_plugin_name(name) == action)
+        own = defaults;
+      else if (means_it_too && means_it_too(name))
+        entries.set(name, defaults);
+    }
   }
-  const Value evaluated = templar_.evaluate(nearest);
-  if (evaluated.is_none() || jinja::is_omit(evaluated)) return {};
-  return convert_setting("module_defaults", evaluated, OptionType::dict, nearest).as_dict();
+  entries.set(action, own);
+  Dict all;
+  for (const auto& [name, defaults] : entries) {
+    const Value evaluated = templar_.evaluate(defaults);
+    if (evaluated.is_none() || jinja::is_omit(evaluated)) continue;
+    all.update(convert_setting("module_defaults", evaluated, OptionType::dict, defaults).as_dict());
+  }
+  return all;
 }
 
 }  // namespace drover::play::tasks

@@ -31,8 +31,10 @@ class Keywords {
   std::vector<std::string> handlers_to_notify() const;
   data::Dict environment() const;
 
-  /// What `module_defaults` holds for the action.
-  data::Dict defaults_for(const std::string& action) const;
+  /// What `module_defaults` holds for the action, over what it holds for other keys that mean it,
+  /// such as a group's.
+  using Means = std::function<bool(const std::string& key)>;
+  data::Dict defaults_for(const std::string& action, const Means& means_it_too = {}) const;
 
  private:
   const playbook::TaskSpec& task_;

@@ -36,8 +36,7 @@ class HostLink final : public Remote {
     std::vector<data::Dict> results;
     for (const data::Value& result : answer.as_list())
       results.push_back(std::move(result.as_dict()));
-    if (results.size() == request.calls.size()) co_return results;
-    throw Error(ErrorKind::failed, "drover-helper gave the wrong number of results");
+    co_return results;
   }
 
   Task<std::string> upload(std::function<std::string()> content) override {

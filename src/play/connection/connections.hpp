@@ -42,7 +42,7 @@ class Remote {
  public:
   virtual ~Remote() = default;
 
-  /// One round trip. Gives a result for each call.
+  /// One round trip. Gives a result for each call, up to one that is left to Python.
   virtual Task<std::vector<data::Dict>> run(modules::Request request) = 0;
 
   /// Streams content into a new private file, and gives its path. It goes with the connection.

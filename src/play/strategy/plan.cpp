@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "modules/catalog.hpp"
 #include "playbook/keywords.hpp"
 
 namespace drover::play {
@@ -43,19 +44,6 @@ void put_in_order(HostNames& hosts, const data::Value& written) {
   if (order == "shuffle") std::ranges::shuffle(hosts, std::mt19937(std::random_device()()));
 }
 
-Strategy strategy_named(const data::Value& written) {
-  std::string name = data::to_str(written);
-  if (name.starts_with("ansible.builtin.") || name.starts_with("ansible.legacy.")) {
-    name = split(name, '.').back();
-  }
-  if (name == "linear") return Strategy::linear;
-  if (name == "free") return Strategy::free;
-  if (name == "host_pinned") return Strategy::host_pinned;
-  throw playbook::placed(Error(ErrorKind::not_supported, "drover has no strategy '{}'", name)
-                             .with_nearest(name, {"linear", "free", "host_pinned"}),
-                         written);
-}
-
 Gathering gathering_of(const data::Value& written, const std::string& policy) {
   const bool gathers =
       written.is_none() ? policy != "explicit" : playbook::flag_of(written, "gather_facts");
@@ -64,6 +52,19 @@ Gathering gathering_of(const data::Value& written, const std::string& policy) {
 }
 
 }  // namespace
+
+Strategy strategy_named(const data::Value& written) {
+  std::string name = modules::short_name(data::to_str(written));
+  // Mitogen's strategies order tasks as their namesakes do.
+  if (const std::string last = split(name, '.').back(); last.starts_with("mitogen"))
+    name = last == "mitogen" ? "linear" : last.substr(last.find('_') + 1);
+  if (name == "linear") return Strategy::linear;
+  if (name == "free") return Strategy::free;
+  if (name == "host_pinned") return Strategy::host_pinned;
+  throw playbook::placed(Error(ErrorKind::not_supported, "drover has no strategy '{}'", name)
+                             .with_nearest(name, {"linear", "free", "host_pinned"}),
+                         written);
+}
 
 std::vector<HostNames> split_into_batches(const HostNames& hosts, const data::Value& serial) {
   data::List sizes = playbook::as_items(serial);

@@ -25,6 +25,9 @@ struct Plan {
 Plan make_plan(const playbook::Play& play, const jinja::Templar& templar,
                const settings::Settings& settings, inventory::Inventory& inventory);
 
+/// Throws `not_supported` for one that only Python has.
+Strategy strategy_named(const data::Value& written);
+
 /// `serial` is a count or a percentage, or a list of them whose last repeats.
 std::vector<HostNames> split_into_batches(const HostNames& hosts, const data::Value& serial);
 

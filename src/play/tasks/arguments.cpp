@@ -14,7 +14,8 @@ namespace {
 Invocation computed_invocation(const Value& written, const jinja::Templar& templar) {
   const std::string text = trim(data::to_str(templar.evaluate(written)));
   const std::size_t space = text.find_first_of(" \t\n");
-  Invocation invocation{.action = short_plugin_name(text.substr(0, space))};
+  Invocation invocation{.action = short_plugin_name(text.substr(0, space)),
+                        .written_action = text.substr(0, space)};
   if (space != std::string::npos)
     invocation.arguments = data::parse_key_values(trim(text.substr(space)));
   return invocation;
@@ -29,15 +30,19 @@ Dict arguments_of_template(const Value& written, const jinja::Templar& templar) 
 
 }  // namespace
 
-Invocation evaluate_invocation(const playbook::TaskSpec& task, const jinja::Templar& templar) {
-  Invocation invocation = task.action_template.is_none()
-                              ? Invocation{.action = task.action}
-                              : computed_invocation(task.action_template, templar);
+Invocation name_invocation(const playbook::TaskSpec& task, const jinja::Templar& templar) {
+  if (!task.action_template.is_none()) return computed_invocation(task.action_template, templar);
+  return {.action = task.action,
+          .written_action = task.written_action.empty() ? task.action : task.written_action};
+}
+
+void evaluate_arguments(Invocation& invocation, const playbook::TaskSpec& task,
+                        const jinja::Templar& templar, const Keywords::Means& means_it_too) {
   const std::string& action = invocation.action;
 
   const Keywords keywords(task, templar);
   Dict arguments = action == "gather_facts" ? keywords.defaults_for("setup") : Dict();
-  arguments.update(keywords.defaults_for(action));
+  arguments.update(keywords.defaults_for(action, means_it_too));
   for (const Value& written : task.argument_templates)
     arguments.update(arguments_of_template(written, templar));
   arguments.update(invocation.arguments);
@@ -54,7 +59,6 @@ Invocation evaluate_invocation(const playbook::TaskSpec& task, const jinja::Temp
       arguments.set(templar.evaluate(name), value);
   }
   invocation.arguments = std::move(arguments);
-  return invocation;
 }
 
 }  // namespace drover::play::tasks

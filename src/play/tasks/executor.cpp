@@ -1,6 +1,7 @@
 #include "play/tasks/executor.hpp"
 
 #include "play/assignment/results.hpp"
+#include "play/bridge/bridge.hpp"
 #include "play/tasks/loop.hpp"
 
 namespace drover::play {
@@ -57,6 +58,7 @@ Task<void> run_single(RunContext& run, const Assignment& assignment, std::option
 }  // namespace
 
 Task<TaskOutcome> execute_task(RunContext& run, Assignment assignment) {
+  assignment.serial = run.options.bridge.new_task();
   TaskOutcome outcome{.register_as = tasks::register_name(*assignment.task)};
   if (!assignment.task->loop) {
     co_await run_single(run, assignment, std::nullopt, outcome);
@@ -81,7 +83,8 @@ std::optional<Route> route_ahead(RunContext& run, const Assignment& assignment) 
   const playbook::TaskSpec& task = *assignment.task;
   if (!task.action_template.is_none() || task.keyword("delegate_to")) return std::nullopt;
   try {
-    if (!actions::find_action(task.action, task.action).reaches_host) return std::nullopt;
+    const actions::Action* native = actions::find_native_action(task.action);
+    if (!native || !native->reaches_host) return std::nullopt;
     const TaskScene scene(run, assignment);
     return tasks::find_destination(assignment.host,
                                    jinja::Templar(run.engine, *assignment.variables),

@@ -5,7 +5,9 @@
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "modules/catalog.hpp"
+#include "play/actions/python.hpp"
 #include "play/assignment/results.hpp"
+#include "play/bridge/bridge.hpp"
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/jobs.hpp"
 
@@ -50,6 +52,12 @@ bool may_look_outside(const Value& written) {
   return written.is_string() && looks.search(written.as_string());
 }
 
+std::optional<std::string> python_option_in(const actions::Work& work) {
+  const auto* call = std::get_if<modules::Call>(&work);
+  const modules::Module* module = call ? modules::find_module(call->module) : nullptr;
+  return module ? modules::first_python_option(module->spec, call->arguments) : std::nullopt;
+}
+
 /// For `-vvv`: the simple arguments as the task spells them, so that none shows a vault's secret.
 Dict written_invocation(const playbook::TaskSpec& task) {
   Dict shown;
@@ -79,6 +87,10 @@ Item::Item(RunContext& run, const Assignment& assignment, Carried& carried, Dict
       templar_(run.engine, variables_),
       keywords_(task_, templar_) {}
 
+void Item::resume() const {
+  run_.options.bridge.resume_task(assignment_.serial);
+}
+
 void Item::fail(Error error) {
   // A fault before `prepare` has not looked at `no_log` yet. If that fails too, all stays hidden.
   fault_of([&] { is_hidden_ = keywords_.flag("no_log", run_.options.settings.no_log); });
@@ -88,6 +100,7 @@ void Item::fail(Error error) {
 }
 
 void Item::prepare() {
+  resume();
   if (auto fault = fault_of([&] { prepare_or_throw(); })) fail(std::move(*fault));
 }
 
@@ -130,10 +143,16 @@ void Item::find_delegate() {
 
 void Item::begin_step() {
   const settings::Settings& settings = run_.options.settings;
-  const std::string& written = task_.written_action.empty() ? task_.action : task_.written_action;
-  if (task_.action_template.is_none()) action_ = &actions::find_action(task_.action, written);
-  Invocation invocation = evaluate_invocation(task_, templar_);
-  if (!action_) action_ = &actions::find_action(invocation.action, invocation.action);
+  bridge::Bridge& bridge = run_.options.bridge;
+  Invocation invocation = name_invocation(task_, templar_);
+  action_ = &actions::choose_action(bridge, task_, invocation.action, invocation.written_action);
+  evaluate_arguments(invocation, task_, templar_, [&](const std::string& key) {
+    if (!actions::runs_in_python(*action_)) return false;
+    const bridge::Names collections = actions::collections_of(task_);
+    const std::string& module =
+        bridge.find(bridge::Kind::module, invocation.written_action, collections).name;
+    return bridge.defaults_apply(key, module, collections);
+  });
 
   step_.emplace(actions::Step{
       .run = run_,
@@ -143,10 +162,12 @@ void Item::begin_step() {
       .target = delegate_.empty() ? assignment_.host : delegate_,
       .target_variables = delegate_variables_ ? *delegate_variables_ : defined_,
       .action = std::move(invocation.action),
+      .written_action = std::move(invocation.written_action),
       .arguments = std::move(invocation.arguments),
       .environment = action_->reaches_host ? keywords_.environment() : Dict(),
       .check_mode = keywords_.flag("check_mode", run_.options.check_mode),
       .diff_mode = keywords_.flag("diff", settings.diff),
+      .is_hidden = is_hidden_,
       .timeout_seconds = std::max(keywords_.integer("timeout").value_or(settings.task_timeout), 0),
       .async_seconds = std::max(keywords_.integer("async").value_or(0), 0)});
 
@@ -156,7 +177,13 @@ void Item::begin_step() {
 }
 
 void Item::ask_action() {
-  error_ = fault_of([&] { work_ = action_->prepare(*step_); });
+  resume();
+  error_ = fault_of([&] {
+    work_ = action_->prepare(*step_);
+    if (const auto option = python_option_in(work_))
+      work_ = actions::leave_to_python(
+          *step_, fmt::format("drover's own module lacks the option '{}'", *option));
+  });
   if (!error_) return;
   Dict result = failure(error_->message());
   if (step_->action == "include_vars")
@@ -176,12 +203,30 @@ const modules::Call* Item::batchable_call() const {
 }
 
 Task<Dict> Item::do_work() {
-  if (auto* call = std::get_if<modules::Call>(&work_)) {
-    if (step_->async_seconds == 0) co_return co_await step_->run_call(std::move(*call));
-    const int poll = keywords_.integer("poll").value_or(run_.options.settings.poll_interval);
-    work_ = actions::Exchange([this, job = std::move(*call), poll] {
-      return run_job(*step_, job, std::chrono::seconds(poll));
-    });
+  Dict result = co_await do_prepared_work();
+  const Value left = result.get(modules::needs_python_field);
+  if (left.is_none()) co_return result;
+  const std::string reason = left.as_dict().get("reason").as_string();
+  if (step_->action == "async_status") {
+    throw Error(ErrorKind::not_supported, "the job did nothing: it needs Python, since {}", reason)
+        .with_hint("give its task a 'poll' above 0, or name the host's own module");
+  }
+  work_ = actions::leave_to_python(*step_, reason);
+  co_return co_await do_prepared_work();
+}
+
+Task<Dict> Item::do_prepared_work() {
+  auto* call = std::get_if<modules::Call>(&work_);
+  if (step_->async_seconds > 0) {
+    const std::chrono::seconds poll(
+        keywords_.integer("poll").value_or(run_.options.settings.poll_interval));
+    actions::Exchange start =
+        call ? [this, job = std::move(*call)] { return start_job(*step_, job); }
+             : std::get<actions::Exchange>(std::move(work_));
+    work_ = actions::Exchange(
+        [this, start = std::move(start), poll] { return run_job(*step_, start(), poll); });
+  } else if (call) {
+    co_return co_await step_->run_call(std::move(*call));
   }
   const actions::Exchange& exchange = std::get<actions::Exchange>(work_);
   const int limit = step_->timeout_seconds;
@@ -240,6 +285,7 @@ void Item::take_answer(Outcome<Dict> answer) {
 }
 
 void Item::accept(Outcome<Dict> answer, std::optional<int> attempt) {
+  resume();
   if (answer.failed_with(ErrorKind::interrupted)) throw Error(answer.error());
   if (answer.failed_with(ErrorKind::disconnected)) {
     std::string message = answer.error().message();
@@ -308,6 +354,7 @@ void Item::apply_conditions() {
 }
 
 bool Item::close_in_loop() {
+  resume();
   result_.update(loop_variables_);
   carry_result();
   label_ = loop_variables_.get(loop_variables_.get("ansible_loop_var").as_string());

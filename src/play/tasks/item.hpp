@@ -43,11 +43,13 @@ class Item {
   bool is_ignored() const;
 
  private:
+  void resume() const;
   void prepare_or_throw();
   void find_delegate();
   void begin_step();
   void ask_action();
   Task<data::Dict> do_work();
+  Task<data::Dict> do_prepared_work();
   Task<void> attempt_once(std::optional<int> attempt);
   Task<void> perform_or_throw();
   void accept(Outcome<data::Dict> answer, std::optional<int> attempt);

@@ -5,11 +5,15 @@
 
 namespace drover::play::tasks {
 
-Task<data::Dict> run_job(actions::Step& step, modules::Call call, Duration poll) {
+Task<data::Dict> start_job(actions::Step& step, modules::Call call) {
   call.async_seconds = step.async_seconds;
   call.timeout_seconds = 0;
   actions::add_job_folder(step, call);
-  data::Dict status = co_await step.run_call(std::move(call));
+  return step.run_call(std::move(call));
+}
+
+Task<data::Dict> run_job(actions::Step& step, Task<data::Dict> start, Duration poll) {
+  data::Dict status = co_await std::move(start);
   if (poll <= 0s || says(status, "failed") || !status.contains("ansible_job_id")) co_return status;
 
   const auto ask = [&step, id = status.get("ansible_job_id")](const char* mode) {

@@ -129,9 +129,16 @@ class LoopRun {
     auto answers = co_await async::attempt(send_batch());
     std::size_t next = 0;
     for (const std::unique_ptr<Item>& item : std::exchange(waiting_, {})) {
-      if (!item->is_settled())
-        item->take_answer(answers.ok() ? Outcome<Dict>(std::move(answers.value()[next++]))
-                                       : Outcome<Dict>(answers.error()));
+      if (item->is_settled()) {
+        // It was skipped, and has no call.
+      } else if (!answers.ok()) {
+        item->take_answer(answers.error());
+      } else if (next < answers.value().size() &&
+                 !answers.value()[next].contains(modules::needs_python_field)) {
+        item->take_answer(std::move(answers.value()[next++]));
+      } else {
+        co_await item->perform();  // The host stopped at a call that it leaves to Python.
+      }
       co_await close(*item);
     }
   }

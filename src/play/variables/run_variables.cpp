@@ -5,6 +5,7 @@
 #include <set>
 
 #include "data/python.hpp"
+#include "play/bridge/bridge.hpp"
 
 namespace drover::play {
 namespace {
@@ -39,7 +40,7 @@ data::Dict magic_of_run(const RunOptions& options) {
   const data::Dict version{
       {"string", "2.20.3"}, {"full", "2.20.3"}, {"major", 2}, {"minor", 20}, {"revision", 3}};
   data::Dict magic{
-      {"ansible_playbook_python", "/usr/bin/python3"},
+      {"ansible_playbook_python", options.bridge.python()},
       {"ansible_config_file", settings.file.empty() ? data::Value() : settings.file.string()},
       {"ansible_version", version},
       {"ansible_check_mode", options.check_mode},

@@ -3,6 +3,7 @@
 #include "async/loop.hpp"
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "play/bridge/bridge.hpp"
 #include "play/run.hpp"
 #include "support/expect.hpp"
 
@@ -25,6 +26,7 @@ class Strategies : public testing::Test {
     async::SystemClock clock;
     const data::Warn warn = [](const std::string&) {};
     data::Loader loader(std::make_shared<data::Vault>(), warn);
+    bridge::Bridge bridge(settings, loader, warn);
     inventory::Inventory inventory({"a,b,c"}, settings, loader, warn);
     Events events(100'000, async::WhenFull::wait);
     auto reader = events.join();
@@ -34,6 +36,7 @@ class Strategies : public testing::Test {
     status = loop.run(run_playbooks({.settings = settings,
                                      .loader = loader,
                                      .inventory = inventory,
+                                     .bridge = bridge,
                                      .clock = clock,
                                      .events = events,
                                      .warn = warn,

@@ -3,6 +3,7 @@
 #include "async/loop.hpp"
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "play/bridge/bridge.hpp"
 
 namespace drover::play::tasks {
 namespace {
@@ -43,6 +44,7 @@ int Trial::run(const std::string& tasks) {
         "- hosts: one\n  gather_facts: false\n  tasks:\n  " + join(split(tasks, '\n'), "\n  "));
   const data::Warn warn = [this](const std::string& text) { warnings.push_back(text); };
   data::Loader loader(std::make_shared<data::Vault>(std::vector{trial_secret()}), warn);
+  bridge::Bridge bridge(settings, loader, warn);
   inventory::Inventory inventory({folder() / "hosts"}, settings, loader, warn);
   async::Loop loop;
   async::SystemClock clock;
@@ -58,6 +60,7 @@ int Trial::run(const std::string& tasks) {
     status = co_await run_playbooks({.settings = settings,
                                      .loader = loader,
                                      .inventory = inventory,
+                                     .bridge = bridge,
                                      .clock = clock,
                                      .events = events,
                                      .warn = warn,

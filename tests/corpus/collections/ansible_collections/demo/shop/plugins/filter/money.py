@@ -1,0 +1,3 @@
+class FilterModule:
+    def filters(self):
+        return {"cents": lambda amount: round(amount * 100)}

@@ -1,0 +1,1 @@
+- {till: {count: 5}, register: r_in_role}
