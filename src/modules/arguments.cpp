@@ -120,6 +120,16 @@ void check_choice(const Option& option, const data::Value& value) {
               join(option.choices, ", "), text);
 }
 
+/// YAML reads the choices `yes` and `no` as flags, unless they are quoted.
+data::Value choice_meant_by_flag(const Option& option, const data::Value& given) {
+  if (given != "True" && given != "False") return given;
+  const auto means_the_same = [&](const std::string& choice) {
+    return data::to_flag(choice) == (given == "True");
+  };
+  if (std::ranges::count_if(option.choices, means_the_same) != 1) return given;
+  return *std::ranges::find_if(option.choices, means_the_same);
+}
+
 data::Value checked_value(const Option& option, const data::Value& given) {
   data::Value value;
   try {
@@ -139,6 +149,7 @@ data::Value checked_value(const Option& option, const data::Value& given) {
   if (option.type == OptionType::list) {
     for (const data::Value& item : value.as_list()) check_choice(option, item);
   } else {
+    value = choice_meant_by_flag(option, value);
     check_choice(option, value);
   }
   return value;
@@ -213,7 +224,9 @@ Arguments::Arguments(std::string_view module, const ArgumentSpec& spec, const da
   for (const auto& [key, value] : given) {
     const std::string name = data::to_str(key);
     const Option* option = option_called(spec, name);
-    if (option == nullptr) {
+    if (option == nullptr && option_called(spec, "*") != nullptr) {
+      values_.set(name, value);  // The module hands it on to another, which checks it.
+    } else if (option == nullptr) {
       unknown.push_back(name);
     } else if (!value.is_none() && (name != option->name || !has(name))) {
       // As in Ansible, an alias wins over the option's own name.

@@ -3,7 +3,10 @@
 namespace drover::modules {
 
 Catalog packages_catalog() {
-  return {};
+  return {
+      {"package", package_module()},
+      {"package_facts", package_facts_module()},
+  };
 }
 
 }  // namespace drover::modules

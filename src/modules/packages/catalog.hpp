@@ -7,4 +7,7 @@ namespace drover::modules {
 /// The modules for packages of any kind.
 Catalog packages_catalog();
 
+Module package_module();
+Module package_facts_module();
+
 }  // namespace drover::modules

@@ -43,6 +43,7 @@ const std::map<std::string, Action>& all_actions() {
         {"include_role", {.prepare = ask_for_include}},
         {"include_tasks", {.prepare = ask_for_include}},
         {"include_vars", {.prepare = include_vars}},
+        {"package", {.prepare = package, .reaches_host = true, .can_be_a_job = true}},
         {"pause", {.prepare = pause}},
         {"raw", {.prepare = raw, .reaches_host = true}},
         {"script", {.prepare = script, .reaches_host = true}},

@@ -104,6 +104,7 @@ Work fetch(Step& step);
 Work gather_facts(Step& step);
 Work group_by(Step& step);
 Work include_vars(Step& step);
+Work package(Step& step);
 Work pause(Step& step);
 Work raw(Step& step);
 Work render_template(Step& step);
