@@ -4,6 +4,8 @@
 
 #include "base/files.hpp"
 #include "modules/run.hpp"
+#include "modules/system/paths.hpp"
+#include "modules/system/programs.hpp"
 
 namespace drover::modules {
 namespace {
@@ -78,6 +80,33 @@ TEST_F(ThrowAwayAccounts, AUserComesChangesAndGoes) {
   EXPECT_TRUE(fs::is_directory(home));
   converge("user", {{"name", "tester"}, {"state", "absent"}, {"remove", true}});
   EXPECT_FALSE(fs::exists(home));
+}
+
+TEST_F(ThrowAwayAccounts, LockingLeavesThePasswordsAge) {
+  converge("user", {{"name", "tester"}, {"create_home", false}, {"password", "$6$a$b"}});
+  ASSERT_TRUE(ask_program({"chage", "-d", "100", "tester"}));
+  converge("user", {{"name", "tester"},
+                    {"create_home", false},
+                    {"password_lock", true},
+                    {"password_expire_account_disable", 3},
+                    {"expires", 86400 * 200 + 5}});
+  EXPECT_THAT(read_file("/etc/shadow"), testing::ContainsRegex("tester:![^:]+:100:.*:3:200:"));
+}
+
+TEST_F(ThrowAwayAccounts, AGeneratedKeyHasItsPassphrase) {
+  const std::string home = scratch.path() / "deep/home";
+  converge("user", {{"name", "tester"},
+                    {"home", home},
+                    {"generate_ssh_key", true},
+                    {"ssh_key_type", "ed25519"},
+                    {"ssh_key_passphrase", "open sesame"}});
+  const std::string key = home + "/.ssh/id_ed25519";
+  EXPECT_EQ(own_status(key)->st_uid, own_status(home)->st_uid);
+  const std::string copy = scratch.path() / "key";
+  write_file(copy, read_file(key), 0600);
+  EXPECT_FALSE(ask_program({"ssh-keygen", "-y", "-P", "", "-f", copy}));
+  EXPECT_EQ(ask_program({"ssh-keygen", "-y", "-P", "open sesame", "-f", copy}),
+            read_file(key + ".pub"));
 }
 
 TEST_F(ThrowAwayAccounts, NamesAndHashesCannotReachAnotherAccount) {

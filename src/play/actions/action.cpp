@@ -46,12 +46,14 @@ const std::map<std::string, Action>& all_actions() {
         {"package", {.prepare = package, .reaches_host = true, .can_be_a_job = true}},
         {"pause", {.prepare = pause}},
         {"raw", {.prepare = raw, .reaches_host = true}},
+        {"reboot", {.prepare = reboot, .reaches_host = true}},
         {"script", {.prepare = script, .reaches_host = true}},
         {"set_fact", {.prepare = set_fact}},
         {"set_stats", {.prepare = set_stats}},
         {"shell", {.prepare = shell, .reaches_host = true, .can_be_a_job = true}},
         {"template", {.prepare = render_template, .reaches_host = true}},
         {"validate_argument_spec", {.prepare = validate_argument_spec}},
+        {"wait_for_connection", {.prepare = wait_for_connection, .reaches_host = true}},
     };
     for (const std::string& module : keys_of(modules::catalog()))
       known.emplace(module,

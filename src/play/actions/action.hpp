@@ -107,11 +107,13 @@ Work include_vars(Step& step);
 Work package(Step& step);
 Work pause(Step& step);
 Work raw(Step& step);
+Work reboot(Step& step);
 Work render_template(Step& step);
 Work script(Step& step);
 Work set_fact(Step& step);
 Work set_stats(Step& step);
 Work shell(Step& step);
 Work validate_argument_spec(Step& step);
+Work wait_for_connection(Step& step);
 
 }  // namespace drover::play::actions

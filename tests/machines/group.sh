@@ -1,3 +1,0 @@
-# shellcheck shell=bash
-prepare() { groupadd old; }
-inspect() { show /etc/group; }
