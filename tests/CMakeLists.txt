@@ -68,6 +68,8 @@ foreach(playbook ${playbooks})
   endforeach()
 endforeach()
 
+script_test(corpus callbacks callbacks/compare)
+
 file(GLOB playbooks CONFIGURE_DEPENDS machines/*.yml)
 foreach(playbook ${playbooks})
   get_filename_component(name "${playbook}" NAME_WE)

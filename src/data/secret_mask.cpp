@@ -1,5 +1,7 @@
 #include "data/secret_mask.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "data/formats.hpp"
 #include "data/python.hpp"
@@ -35,6 +37,15 @@ std::size_t SecretMask::secret_at(std::string_view text) const {
   return longest;
 }
 
+bool SecretMask::begins_secret(std::string_view text) const {
+  const std::string_view beginning = text.substr(0, shortest_secret);
+  const auto candidates = by_beginning_.lower_bound(beginning);
+  if (candidates == by_beginning_.end() || !candidates->first.starts_with(beginning)) return false;
+  return std::ranges::any_of(candidates->second, [&](const std::string& secret) {
+    return secret.size() > text.size() && secret.starts_with(text);
+  });
+}
+
 bool SecretMask::finds_any_in(std::string_view text) const {
   for (; !text.empty(); text.remove_prefix(1)) {
     if (secret_at(text) > 0) return true;
@@ -43,14 +54,7 @@ bool SecretMask::finds_any_in(std::string_view text) const {
 }
 
 std::string SecretMask::hide_in_text(std::string_view text) const {
-  std::string shown;
-  std::size_t hidden_until = 0;  // Secrets may overlap.
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const std::size_t size = secret_at(text.substr(at));
-    if (at >= hidden_until) shown += size > 0 ? "********" : text.substr(at, 1);
-    hidden_until = std::max(hidden_until, at + size);
-  }
-  return shown;
+  return StreamMask(*this).finish(text);
 }
 
 Value SecretMask::hide_in(const Value& value) const {
@@ -72,6 +76,32 @@ Value SecretMask::hide_in(const Value& value) const {
 Error SecretMask::hide_in(Error error) const {
   error.reword([this](const std::string& text) { return hide_in_text(text); });
   return error;
+}
+
+std::string StreamMask::feed(std::string_view piece) {
+  if (secrets_.is_empty()) return std::string(piece);
+  held_ += piece;
+  return take(false);
+}
+
+std::string StreamMask::finish(std::string_view last_piece) {
+  held_ += last_piece;
+  return take(true);
+}
+
+std::string StreamMask::take(bool is_end) {
+  std::string shown;
+  std::size_t at = 0;
+  for (; at < held_.size(); ++at) {
+    const std::string_view rest = std::string_view(held_).substr(at);
+    if (!is_end && secrets_.begins_secret(rest)) break;
+    const std::size_t size = secrets_.secret_at(rest);
+    if (at >= hidden_until_) shown += size > 0 ? "********" : rest.substr(0, 1);
+    hidden_until_ = std::max(hidden_until_, at + size);
+  }
+  held_.erase(0, at);
+  hidden_until_ -= std::min(hidden_until_, at);
+  return shown;
 }
 
 }  // namespace drover::data

@@ -27,12 +27,36 @@ class SecretMask {
   Error hide_in(Error error) const;
 
  private:
+  friend class StreamMask;
+
   void add_line(const std::string& line);
 
   /// The size of the longest secret that the text begins with, or 0.
   std::size_t secret_at(std::string_view text) const;
 
+  /// Whether more text could make it a secret, or a longer one.
+  bool begins_secret(std::string_view text) const;
+
   std::map<std::string, std::set<std::string>, std::less<>> by_beginning_;
+};
+
+/// Masks text that comes in pieces, just as `hide_in_text` would mask the whole.
+class StreamMask {
+ public:
+  explicit StreamMask(const SecretMask& secrets) : secrets_(secrets) {}
+
+  /// What can be shown by now. An end that may be the beginning of a secret is held back.
+  std::string feed(std::string_view piece);
+
+  /// All the rest. Another stream may follow.
+  std::string finish(std::string_view last_piece = {});
+
+ private:
+  std::string take(bool is_end);
+
+  const SecretMask& secrets_;
+  std::string held_;
+  std::size_t hidden_until_ = 0;  ///< In `held_`. Secrets may overlap.
 };
 
 }  // namespace drover::data

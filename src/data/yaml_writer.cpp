@@ -9,6 +9,7 @@
 #include "data/date.hpp"
 #include "data/entry_order.hpp"
 #include "data/formats.hpp"
+#include "data/readable_yaml.hpp"
 #include "data/scanning.hpp"
 #include "data/utf8.hpp"
 #include "data/vault.hpp"
@@ -44,7 +45,8 @@ yaml_scalar_style_t scalar_style_for(std::optional<char> sign) {
 
 class YamlWriter {
  public:
-  explicit YamlWriter(const YamlStyle& style) : style_(style) {
+  explicit YamlWriter(const YamlStyle& style, bool keeps_lines = false)
+      : style_(style), keeps_lines_(keeps_lines) {
     if (yaml_emitter_initialize(&emitter_) == 0) throw std::bad_alloc();
     yaml_emitter_set_output(&emitter_, append_output, &out_);
     yaml_emitter_set_indent(&emitter_, style.indent);
@@ -78,10 +80,11 @@ class YamlWriter {
   }
 
   void write_scalar(const std::string& text, bool may_be_plain, bool may_be_quoted) {
+    const bool is_block = keeps_lines_ && text.find('\n') != text.npos;
     emit(yaml_scalar_event_initialize(
         &event_, nullptr, nullptr, reinterpret_cast<const yaml_char_t*>(text.c_str()),
         static_cast<int>(text.size()), may_be_plain ? 1 : 0, may_be_quoted ? 1 : 0,
-        scalar_style_for(style_.scalar_style)));
+        is_block ? YAML_LITERAL_SCALAR_STYLE : scalar_style_for(style_.scalar_style)));
   }
 
   void write_tagged(const char* tag, const std::string& text) {
@@ -144,6 +147,7 @@ class YamlWriter {
   }
 
   const YamlStyle& style_;
+  bool keeps_lines_;
   yaml_emitter_t emitter_{};
   yaml_event_t event_{};
   std::string out_;
@@ -153,6 +157,11 @@ class YamlWriter {
 
 std::string write_yaml(const Value& value, const YamlStyle& style) {
   return YamlWriter(style).write_all(value);
+}
+
+std::string write_readable_yaml(const Value& value, int indent) {
+  const YamlStyle style{.indent = indent, .flow = false};
+  return YamlWriter(style, true).write_all(value);
 }
 
 }  // namespace drover::data

@@ -5,6 +5,11 @@
 namespace drover::play {
 
 Task<void> RunOptions::send(Event event) const {
+  std::visit(
+      [](auto& each) {
+        if constexpr (requires { each.time; }) each.time = std::chrono::system_clock::now();
+      },
+      event);
   return events.send(std::make_shared<const Event>(masked(std::move(event), loader.secrets())));
 }
 

@@ -9,6 +9,7 @@ namespace drover::play {
 namespace bridge {
 class Bridge;
 }
+class Profiler;
 
 struct Question {
   std::string prompt;
@@ -39,9 +40,11 @@ struct RunOptions {
   bool check_mode = false;
   bool step = false;
   std::optional<std::string> start_at_task;
-  bool batches_loops = true;  ///< Off, each item has its own round trip, with the same results.
+  bool batches_loops = true;     ///< Off, each item has its own round trip, with the same results.
+  bool is_live = false;          ///< Commands' output is sent as it comes.
+  Profiler* profiler = nullptr;  ///< Set under `--profile`.
 
-  /// The way to `events`: it masks what vaults gave.
+  /// The way to `events`: it masks what vaults gave, and notes the time.
   Task<void> send(Event event) const;
 
   /// The way to `ask_user`, which masks likewise.

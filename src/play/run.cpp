@@ -117,6 +117,7 @@ class PlaybookRun {
         reading_.use_variables_beside(play.folder);
         if (!co_await run_play(play)) break;
       }
+      stage_.standing.recap.playbook = file;
       co_await options_.send(stage_.standing.recap);
       if (stage_.standing.exit_status() != 0) break;
     }
@@ -162,7 +163,10 @@ class PlaybookRun {
       script.answers.emplace_back(co_await answer_prompts(options_, templar, play.prompts));
     }
     script.plan = reading_.plan_for(play, script.answers);
-    PlayStarted started{.name = script.plan.name, .check_mode = options_.check_mode};
+    PlayStarted started{.name = script.plan.name,
+                        .check_mode = options_.check_mode,
+                        .is_lockstep = script.plan.strategy == Strategy::linear,
+                        .origin = play.source.origin()};
     if (script.plan.batches.empty()) co_await options_.send(started);
     if (start_at_ && !script.plan.batches.empty()) {
       script.tasks = playbook::starting_at(*play.tasks, *start_at_);

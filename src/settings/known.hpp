@@ -34,7 +34,7 @@ using Treatment =
 /// beats any key.
 struct Known {
   std::string_view name;
-  std::string_view variables;  ///< Each without its "ANSIBLE_".
+  std::string_view variables;  ///< Each without its "ANSIBLE_", or else whole, after a "$".
   std::string_view keys;       ///< "section.key", or just the key for [defaults].
   Treatment treatment;
   const char* choices = "";  ///< If any, for the value or for each item of a list.

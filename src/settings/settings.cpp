@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "settings/callbacks.hpp"
 #include "settings/config_file.hpp"
 #include "settings/known.hpp"
 
@@ -139,7 +140,7 @@ class SettingsReader {
     for (const Known* known : all_known()) apply(*known);
     interpret_paths();
     interpret_become();
-    interpret_plugins();
+    interpret_callbacks();
     check_jinja_extensions();
     interpret_the_rest();
     warn_of_unknown_keys();
@@ -156,7 +157,7 @@ class SettingsReader {
                     settings_.file.parent_path(), &environment_};
     }
     for (const std::string& ending : items_of(known.variables, ' ')) {
-      const std::string name = "ANSIBLE_" + ending;
+      const std::string name = ending.starts_with('$') ? ending.substr(1) : "ANSIBLE_" + ending;
       if (!environment_.contains(name)) continue;
       given = Given{name, environment_.at(name), std::nullopt, fs::current_path(), &environment_};
     }
@@ -223,21 +224,22 @@ class SettingsReader {
     if (const Given* own = given(method + ".password")) own->read(settings_.become_password);
   }
 
-  /// These plugins would run without any playbook naming them.
-  void interpret_plugins() {
-    if (const Given* callbacks = given("CALLBACKS_ENABLED")) {
-      for (const std::string& name : items_of(callbacks->text, ',')) {
-        const std::string last = split(name, '.').back();
-        if (last != "timer" && last != "profile_tasks" && last != "profile_roles") {
-          callbacks->reject(
-              Error(ErrorKind::not_supported, "drover cannot run the callback plugin '{}'", name)
-                  .with_hint("take it out of {}; --format json gives every event",
-                             callbacks->spelling));
-        }
-        warn_(fmt::format("the timings of the callback plugin '{}' are not shown", name));
-      }
+  void interpret_callbacks() {
+    keep_native_callbacks(settings_, warn_);
+    if (settings_.junit_folder.empty()) {
+      settings_.junit_folder = resolve_path("~/.ansible.log", environment_, fs::current_path());
+    }
+    if (const Given* indent = given("json.json_indent")) {
+      const bool is_negative = parse_integer(indent->text).value_or(0) < 0;
+      if (is_negative) settings_.json_indent = 0;
+      if (!is_negative) indent->read(settings_.json_indent);
+    }
+    if (const Given* limit = given("profile_tasks.output_limit")) {
+      if (limit->text == "all") settings_.profile_tasks_limit.reset();
+      if (limit->text != "all") limit->read(settings_.profile_tasks_limit);
     }
   }
+
 
   void check_jinja_extensions() const {
     const Given* extensions = given("DEFAULT_JINJA2_EXTENSIONS");

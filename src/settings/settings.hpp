@@ -118,7 +118,7 @@ struct Settings {
   int verbosity = 0;
   bool diff = false;
   bool no_log = false;
-  std::string stdout_callback = "default";
+  std::string stdout_callback = "default";  ///< The short name of one that drover has.
   bool adhoc_uses_callback = false;
   std::string result_format = "json";
   bool forces_colour = false;
@@ -133,6 +133,24 @@ struct Settings {
   fs::path log_path;
   bool writes_retry_files = false;
   fs::path retry_files_folder;
+
+  // The callbacks beside `stdout_callback`, and the settings of all.
+  std::vector<std::string> callbacks;  ///< The short names of those that drover has.
+  std::vector<fs::path> callback_folders;
+  int json_indent = 4;
+  std::optional<int> profile_tasks_limit = 20;  ///< None for all.
+  std::string profile_tasks_order = "descending";
+  bool profile_tasks_only_sums_up = false;
+  bool profile_roles_only_sums_up = false;
+  fs::path junit_folder;
+  bool junit_has_class_per_file = false;
+  fs::path junit_base_folder;
+  std::optional<std::string> junit_outside_folder;  ///< Stands for any outside the base folder.
+  bool junit_fails_on_change = false;
+  bool junit_fails_on_ignore = false;
+  bool junit_has_setup_tasks = true;
+  bool junit_hides_arguments = false;
+  std::string junit_case_prefix;
 
   /// By Ansible's name, the text of each setting that was given and has no field.
   std::map<std::string, std::string> others;

@@ -38,7 +38,6 @@ constexpr auto harmless_table = std::to_array<Known>({
     {"COLLECTIONS_SCAN_SYS_PATH", "COLLECTIONS_SCAN_SYS_PATH", "collections_scan_sys_path",
      Harmless{"True"}},
     {"DEFAULT_CACHE_PLUGIN_PATH", "CACHE_PLUGINS", "cache_plugins", Harmless{}},
-    {"DEFAULT_CALLBACK_PLUGIN_PATH", "CALLBACK_PLUGINS", "callback_plugins", Harmless{}},
     {"DEFAULT_CLICONF_PLUGIN_PATH", "CLICONF_PLUGINS", "cliconf_plugins", Harmless{}},
     {"DEFAULT_CONNECTION_PLUGIN_PATH", "CONNECTION_PLUGINS", "connection_plugins", Harmless{}},
     {"DEFAULT_HTTPAPI_PLUGIN_PATH", "HTTPAPI_PLUGINS", "httpapi_plugins", Harmless{}},
@@ -175,7 +174,7 @@ constexpr auto harmless_table = std::to_array<Known>({
      Harmless{"False"}},
 
     // Older releases had these.
-    {"", "", "callback_whitelist callback_allowlist command_warnings", Harmless{}},
+    {"", "", "callback_allowlist command_warnings", Harmless{}},
     {"", "", "ssh_connection.scp_if_ssh", Harmless{}},
 });
 

@@ -65,7 +65,6 @@ TEST_F(SettingsFiles, FaultsAreRefusedAtTheirLine) {
       {"strategy = lineer", "did you mean 'linear'"},
       {"fact_caching = redis", "fact_caching = redis"},
       {"fact_caching = jsonfile", "needs a folder"},
-      {"callbacks_enabled = timer, slack", "'slack'"},
       {"jinja2_extensions = jinja2.ext.do, jinja2.ext.i18n", "extension 'jinja2.ext.i18n'"},
       {"error_on_undefined_vars = no", "set it to true"},
       {"forks =\u00a05", "no-break space"},
@@ -97,6 +96,26 @@ TEST_F(SettingsFiles, TheLookupFindsEachKindByAnsiblesName) {
   EXPECT_EQ(setting_named(settings, "DEFAULT_HASH_BEHAVIOUR"), data::Value("merge"));
   EXPECT_EQ(setting_named(settings, "COLOR_OK"), data::Value("green"));
   EXPECT_FALSE(setting_named(settings, "NO_SUCH").has_value());
+}
+
+TEST_F(SettingsFiles, CallbacksGoByShortOrFullNamesAndOthersGetAWarning) {
+  const Settings settings = load(
+      "[defaults]\nstdout_callback = ansible.posix.json\n"
+      "callback_whitelist = ansible.builtin.junit, my.own.timer, profile_tasks, junit\n");
+  EXPECT_EQ(settings.stdout_callback, "json");
+  EXPECT_THAT(settings.callbacks, ElementsAre("junit", "profile_tasks"));
+  EXPECT_EQ(load("", {{"ANSIBLE_STDOUT_CALLBACK", "dense"}}).stdout_callback, "default");
+  EXPECT_THAT(warnings,
+              ElementsAre(HasSubstr("'my.own.timer' is not run"), HasSubstr("'dense' is not run")));
+}
+
+TEST_F(SettingsFiles, CallbacksHaveVariablesOfTheirOwn) {
+  const std::string text = "[callback_profile_tasks]\ntask_output_limit = 3\n";
+  EXPECT_EQ(load(text).profile_tasks_limit, 3);
+  EXPECT_FALSE(load(text, {{"PROFILE_TASKS_TASK_OUTPUT_LIMIT", "all"}}).profile_tasks_limit);
+  EXPECT_EQ(load("").junit_folder, "/home/me/.ansible.log");
+  EXPECT_EQ(load("", {{"JUNIT_OUTPUT_DIR", "/reports"}}).junit_folder, "/reports");
+  EXPECT_EQ(load("", {{"ANSIBLE_JSON_INDENT", "-1"}}).json_indent, 0);
 }
 
 TEST(KnownSettings, NoVariableHasTwoTreatments) {

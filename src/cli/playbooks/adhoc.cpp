@@ -50,7 +50,8 @@ void check_adhoc_module(Invocation& call, const settings::Settings& settings) {
 }
 
 Task<void> run_adhoc(Invocation& call) {
-  const settings::Settings settings = settings_of(call);
+  settings::Settings settings = settings_of(call);
+  if (!settings.adhoc_uses_callback) settings.callbacks.clear();
   PlaybookSession session(call, settings, adhoc_style(call.arguments, settings));
   const std::vector<std::string> hosts = session.targets(call.arguments.operands[0]);
   if (hosts.empty()) session.warn()("No hosts matched, nothing to do");

@@ -52,6 +52,8 @@ class ArgparseReader {
     std::set<const Flag*> candidates;
     std::vector<std::string> names;
     for (const auto& [name, flag] : by_spelling_) {
+      // `--pr` means `--private-key` to Ansible, so a flag that it lacks needs a letter more.
+      if (name == "--profile" && !spelling.starts_with("--pro")) continue;
       if (name.starts_with(spelling) && candidates.insert(flag).second) names.push_back(name);
     }
     if (candidates.size() == 1) return **candidates.begin();

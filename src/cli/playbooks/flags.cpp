@@ -120,6 +120,8 @@ std::vector<Flag> with_run_flags(std::vector<Flag> own) {
        {.names = "-D,--diff", .help = "show how files change"},
        {.names = "--list-hosts", .help = "only list the hosts"},
        {.names = "--format", .value = "FORMAT", .help = "text, or json for one event a line"},
+       {.names = "--live", .help = "show commands' output as it comes"},
+       {.names = "--profile", .help = "show at the end where the time went"},
        {.names = "-f,--forks", .value = "COUNT", .help = "the most tasks in flight"},
        {.names = "-c,--connection", .value = "TYPE", .help = "ssh or local"},
        {.names = "-u,--user", .value = "NAME", .help = "connect as this user"},

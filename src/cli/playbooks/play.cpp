@@ -5,6 +5,7 @@
 #include "cli/playbooks/flags.hpp"
 #include "cli/playbooks/session.hpp"
 #include "data/python.hpp"
+#include "settings/callbacks.hpp"
 
 namespace drover::cli {
 namespace {
@@ -60,6 +61,15 @@ void write_retry_file(const Invocation& call, const fs::path& folder,
   call.console.remark("\tto retry, use: --limit @{}", file.string());
 }
 
+void warn_of_callback_plugins(const PlaybookSession& session,
+                              const std::vector<fs::path>& playbooks) {
+  std::vector<fs::path> folders = session.settings().callback_folders;
+  for (const fs::path& playbook : playbooks) {
+    folders.push_back(fs::absolute(playbook).lexically_normal().parent_path() / "callback_plugins");
+  }
+  for (const fs::path& folder : folders) settings::warn_of_callback_files(folder, session.warn());
+}
+
 Task<void> run_play(Invocation& call) {
   settings::Settings settings = settings_of(call);
   // The list is there to choose from, so it has the tags of tasks that run only when chosen.
@@ -79,6 +89,7 @@ Task<void> run_play(Invocation& call) {
     outline_playbooks(call, session);
     co_return;
   }
+  warn_of_callback_plugins(session, playbooks);
   const std::vector<std::string> failed =
       co_await session.follow(play::run_playbooks(session.run_options(), playbooks));
   if (!failed.empty()) write_retry_file(call, settings.retry_files_folder, failed);

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 
 #include "async/descriptors.hpp"
+#include "cli/playbooks/argparse.hpp"
 #include "cli/playbooks/asking.hpp"
 #include "cli/playbooks/commands.hpp"
 #include "cli/playbooks/flags.hpp"
@@ -31,17 +32,21 @@ DisplayOptions display_options(const Invocation& call, const settings::Settings&
               !is_json && (settings.forces_colour || (is_terminal && !settings.forbids_colour)),
           .shows_progress = !is_json && is_terminal && call.console.error_is_terminal(),
           .width = banner_width(call.console.files().output),
-          .results_as_yaml = settings.result_format == "yaml" || callback.ends_with("yaml") ||
-                             callback.ends_with("debug"),
+          .results_as_yaml =
+              settings.result_format == "yaml" || callback == "yaml" || callback == "debug",
           .shows_skipped = settings.shows_skipped,
           .shows_ok = settings.shows_ok,
           .shows_custom_stats = settings.shows_custom_stats,
           .shows_deprecations = settings.shows_deprecations,
           .failures_to_stderr = settings.failures_to_stderr,
           .marks_check_mode = settings.marks_check_mode,
+          // Scripts that were written for Ansible may take the recap to be the end.
+          .groups_failures = is_terminal || !call.arguments.has(ansible_name_key),
           .diff_context = settings.diff_context,
+          .json_indent = settings.json_indent,
           .tree = call.arguments.text("tree").value_or(""),
-          .log = settings.log_path};
+          .log = settings.log_path,
+          .callbacks = &settings};
 }
 
 Task<void> collect_failed_hosts(play::Events::Reader events, std::vector<std::string>& failed) {
@@ -62,6 +67,7 @@ Task<void> collect_failed_hosts(play::Events::Reader events, std::vector<std::st
 PlaybookSession::PlaybookSession(Invocation& call, settings::Settings settings,
                                  DisplayOptions::Style style)
     : call_(call),
+      profiler_(call.arguments.has("profile") ? std::make_unique<play::Profiler>() : nullptr),
       settings_(std::move(settings)),
       display_(display_options(call, settings_, style)),
       warn_([this](const std::string& message) { display_.warn(message); }),
@@ -133,7 +139,9 @@ play::RunOptions PlaybookSession::run_options() {
           .limit = arguments.text("limit"),
           .check_mode = arguments.has("check"),
           .step = arguments.has("step"),
-          .start_at_task = arguments.text("start-at-task")};
+          .start_at_task = arguments.text("start-at-task"),
+          .is_live = arguments.has("live"),
+          .profiler = profiler_.get()};
 }
 
 Task<std::vector<std::string>> PlaybookSession::follow(Task<int> run) {
@@ -154,6 +162,7 @@ Task<std::vector<std::string>> PlaybookSession::follow(Task<int> run) {
   tasks.push_back(run_until_interrupted());
   co_await async::run_all(std::move(tasks));
   display_.catch_up();
+  if (profiler_) display_.show_profile(profiler_->profile());
 
   if (!outcome) outcome = Error(ErrorKind::interrupted, "User interrupted execution");
   call_.exit_status = outcome->ok() ? outcome->value() : exit_status_of(outcome->error());
@@ -164,6 +173,7 @@ Task<std::vector<std::string>> PlaybookSession::follow(Task<int> run) {
 DisplayOptions::Style style_of_callback(const settings::Settings& settings) {
   if (settings.stdout_callback == "minimal") return DisplayOptions::Style::minimal;
   if (settings.stdout_callback == "oneline") return DisplayOptions::Style::one_line;
+  if (settings.stdout_callback == "json") return DisplayOptions::Style::json_document;
   return DisplayOptions::Style::tasks;
 }
 

@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/playbooks/output/display.hpp"
 #include "play/bridge/inventory_plugins.hpp"
+#include "play/events/profile.hpp"
 #include "play/run.hpp"
 
 namespace drover::cli {
@@ -34,6 +35,7 @@ class PlaybookSession {
   Task<void> pause(Duration length);
 
   Invocation& call_;
+  std::unique_ptr<play::Profiler> profiler_;  ///< Under `--profile`.
   settings::Settings settings_;
   Display display_;
   data::Warn warn_;

@@ -12,7 +12,7 @@
 #include "modules/system/lines.hpp"
 #include "modules/system/local_time.hpp"
 #include "modules/system/paths.hpp"
-#include "modules/system/programs.hpp"
+#include "modules/system/program_watcher.hpp"
 
 namespace drover::modules {
 namespace {
@@ -73,8 +73,8 @@ void execute_and_record(Context& context, std::vector<std::string> argv) {
   const timespec start = wall_clock();
   ProgramOutput output;
   try {
-    output =
-        run_program({.argv = std::move(argv), .directory = args.text("chdir"), .input = input});
+    output = run_shown_program(
+        {.argv = std::move(argv), .directory = args.text("chdir"), .input = input});
   } catch (const Error& error) {
     context.result.set("rc", error.kind() == ErrorKind::not_found ? ENOENT : EACCES);
     throw Error(error.kind(), "Error executing command: {}", error.message());

@@ -6,22 +6,38 @@
 
 #include "base/process.hpp"
 #include "modules/run.hpp"
+#include "modules/serve/call_watcher.hpp"
 
 namespace drover::modules {
 namespace {
+
+/// Frames with a command's output go to `output` meanwhile.
+data::Dict answer_to_run(const data::Dict& frame, int output) {
+  const std::int64_t id = frame.get("id").as_int();
+  data::List results;
+  data::List times;
+  for (const Call& call : request_in(frame.get("calls")).calls) {
+    const bool is_live = frame.contains("live") && call.async_seconds == 0;
+    std::optional<CallWatcher> watcher;
+    if (is_live || frame.contains("timed")) watcher.emplace(id, is_live ? output : -1);
+    const data::Dict& result = results.emplace_back(run_call(call)).as_dict();
+    if (watcher) {
+      times.emplace_back(watcher->times());
+      watcher->pass_on_rest(result);
+    }
+    if (result.contains(needs_python_field)) break;
+  }
+  data::Dict answer{{"id", id}, {"results", std::move(results)}};
+  if (frame.contains("timed")) answer.set("times", std::move(times));
+  return answer;
+}
 
 void answer_run_frames(int input, int output) {
   FrameReader frames;
   for (std::string bytes = read_some(input); !bytes.empty(); bytes = read_some(input)) {
     frames.feed(bytes);
     while (const std::optional<data::Value> frame = frames.next()) {
-      data::List results;
-      for (const Call& call : request_in(frame->as_dict().get("calls")).calls) {
-        results.emplace_back(run_call(call));
-        if (results.back().as_dict().contains(needs_python_field)) break;
-      }
-      const data::Dict answer{{"id", frame->as_dict().get("id")}, {"results", std::move(results)}};
-      write_all(output, frame_of(answer));
+      write_all(output, frame_of(answer_to_run(frame->as_dict(), output)));
     }
   }
 }

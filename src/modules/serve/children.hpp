@@ -13,7 +13,8 @@ struct ServedChild {
   Outlet input;
   Descriptor output;
   Descriptor error;
-  FrameReader answers;  ///< A worker's.
+  FrameReader answers;          ///< A worker's.
+  int pieces_on_their_way = 0;  ///< Of its command's output: sent, and not yet `taken`.
 };
 
 /// A copy of this process that answers `run` frames, one at a time. Modules change their

@@ -9,6 +9,9 @@ namespace drover::modules {
 // Each frame is a dict with an `id`, chosen by drover, and from drover an `op`:
 //
 //   run     calls              → results
+//           timed              → times     beside them: each call's, and its programs', in ns
+//           live               → output, error   before them: what a command prints
+//   taken                                  makes room for one more such piece
 //   append  file, data         → path      adds to a private file, which goes with the helper
 //   discard path                           removes such a file
 //   read    path, offset       → data      empty at the end

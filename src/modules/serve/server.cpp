@@ -35,7 +35,7 @@ class FrameServer {
       std::vector<pollfd> waits{{STDIN_FILENO, POLLIN, 0}, room_in(answers_)};
       for (const ServedChild& child : children_) {
         waits.insert(waits.end(), {room_in(child.input),
-                                   {child.output.get(), POLLIN, 0},
+                                   {is_held_back(child) ? -1 : child.output.get(), POLLIN, 0},
                                    {child.error.get(), POLLIN, 0}});
       }
       if (poll(waits.data(), waits.size(), -1) < 0 && errno != EINTR) throw errno_error("wait");
@@ -55,6 +55,13 @@ class FrameServer {
  private:
   static pollfd room_in(const Outlet& outlet) {
     return {outlet.is_waiting() ? outlet.descriptor() : -1, POLLOUT, 0};
+  }
+
+  /// A command's output waits in its worker until drover has shown what went before, so that it
+  /// piles up nowhere on the way. A worker that was stopped is read to its end.
+  static bool is_held_back(const ServedChild& child) {
+    constexpr int most_pieces = 64;
+    return child.pieces_on_their_way >= most_pieces && child.input.descriptor() >= 0;
   }
 
   /// Returns false at the end of the input.
@@ -90,9 +97,19 @@ class FrameServer {
       children_.back().request = id;
     } else if (const auto child = std::ranges::find(children_, id, &ServedChild::request);
                child != children_.end()) {
-      if (op == "cancel") return stop(*child);
-      if (field("data").as_string().empty()) return child->input.finish();
-      child->input.write(field("data").as_string());
+      steer(*child, op, field("data"));
+    }
+  }
+
+  static void steer(ServedChild& child, const std::string& op, const data::Value& input) {
+    if (op == "cancel") {
+      stop(child);
+    } else if (op == "taken") {
+      --child.pieces_on_their_way;
+    } else if (input.as_string().empty()) {
+      child.input.finish();
+    } else {
+      child.input.write(input.as_string());
     }
   }
 
@@ -117,12 +134,18 @@ class FrameServer {
       answer(child.request.value(), "output", bytes);
     } else {
       child.answers.feed(bytes);
-      const std::optional<data::Value> results = child.answers.next();
-      if (results) answers_.write(frame_of(*results));
-      // One that was told to stop just as it finished takes no more work.
-      if (results && child.input.descriptor() >= 0) child.request.reset();
+      while (const std::optional<data::Value> frame = child.answers.next())
+        pass_frame(child, *frame);
     }
     return !bytes.empty();
+  }
+
+  void pass_frame(ServedChild& worker, const data::Value& frame) {
+    answers_.write(frame_of(frame));
+    const bool is_last = frame.find("results") != nullptr;
+    worker.pieces_on_their_way = is_last ? 0 : worker.pieces_on_their_way + 1;
+    // One that was told to stop just as it finished takes no more work.
+    if (is_last && worker.input.descriptor() >= 0) worker.request.reset();
   }
 
   void pass_error(ServedChild& child) {

@@ -17,6 +17,7 @@
 #include "modules/system/interruption.hpp"
 #include "modules/system/keeper.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/program_watcher.hpp"
 
 namespace drover::modules {
 namespace {
@@ -24,10 +25,26 @@ namespace {
 /// How long output may still come after the program has ended: from a `tee` of its own, say.
 constexpr std::chrono::milliseconds late_output{200};
 
+ProgramWatcher* program_watcher = nullptr;
+
+/// Tells the watcher, if there is one, of a program that runs while this lives.
+class WatchedProgram {
+ public:
+  explicit WatchedProgram(bool is_shown) {
+    if (program_watcher != nullptr) program_watcher->program_starts(is_shown);
+  }
+  WatchedProgram(const WatchedProgram&) = delete;
+  WatchedProgram& operator=(const WatchedProgram&) = delete;
+  ~WatchedProgram() {
+    if (program_watcher != nullptr) program_watcher->program_ends();
+  }
+};
+
 /// A program and its three pipes.
 class RunningProgram {
  public:
-  explicit RunningProgram(const Program& program) : input_(program.input) {
+  RunningProgram(const Program& program, bool is_shown)
+      : watched_(is_shown), viewer_(is_shown ? program_watcher : nullptr), input_(program.input) {
     Pipe in = make_pipe();
     Pipe out = make_pipe();
     Pipe err = make_pipe();
@@ -89,10 +106,12 @@ class RunningProgram {
 
   /// Waits until something happens, and moves the bytes that can be moved.
   void exchange(int children, Deadline deadline) {
-    std::array<pollfd, 4> watched{{{in_.get(), POLLOUT, 0},
+    const int to_viewer = viewer_ != nullptr ? viewer_->pass_on(output_) : -1;
+    std::array<pollfd, 5> watched{{{in_.get(), POLLOUT, 0},
                                    {out_.get(), POLLIN, 0},
                                    {err_.get(), POLLIN, 0},
-                                   {children, POLLIN, 0}}};
+                                   {children, POLLIN, 0},
+                                   {to_viewer, POLLOUT, 0}}};
     if (poll(watched.data(), watched.size(), milliseconds_until(deadline)) <= 0) return;
     if (watched[0].revents != 0) feed();
     if (watched[1].revents != 0) collect(out_, output_.out);
@@ -113,7 +132,9 @@ class RunningProgram {
     text += more;
   }
 
-  pid_t pid_ = 0;  ///< Its keeper's.
+  WatchedProgram watched_;
+  ProgramWatcher* viewer_;  ///< Null unless its output is shown.
+  pid_t pid_ = 0;           ///< Its keeper's.
   std::string_view input_;
   Descriptor in_;
   Descriptor out_;
@@ -162,7 +183,15 @@ int milliseconds_until(Deadline deadline) {
 }
 
 ProgramOutput run_program(const Program& program) {
-  return RunningProgram(program).finish(program.deadline);
+  return RunningProgram(program, false).finish(program.deadline);
+}
+
+ProgramOutput run_shown_program(const Program& program) {
+  return RunningProgram(program, true).finish(program.deadline);
+}
+
+void watch_programs(ProgramWatcher* watcher) {
+  program_watcher = watcher;
 }
 
 std::optional<std::string> find_program(const std::string& name) {

@@ -85,7 +85,7 @@ const tasks::Destination& Step::destination() {
 
 std::shared_ptr<Remote> Step::remote() {
   const tasks::Destination& where = destination();
-  return run.connections.to(where.route, where.become);
+  return watched(run.connections.to(where.route, where.become), onlookers);
 }
 
 Value Step::target_variable(std::string_view name) const {

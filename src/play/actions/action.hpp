@@ -1,6 +1,7 @@
 #pragma once
 
 #include "play/assignment/assignment.hpp"
+#include "play/assignment/onlookers.hpp"
 #include "play/assignment/route.hpp"
 
 namespace drover::play::actions {
@@ -33,6 +34,7 @@ struct Step {
   int async_seconds = 0;
 
   Effects effects;
+  Onlookers onlookers;
   std::optional<tasks::Destination> known_destination;
 
   const tasks::Destination& destination();

@@ -39,6 +39,7 @@ Task<std::string> wait_as_ordered(const Step& step, const PauseOrder& order) {
 
 Task<data::Dict> run_pause(Step& step, PauseOrder order) {
   const async::Clock& clock = step.run.options.clock;
+  const Spending spending(step.onlookers.timer, Cost::pauses);
   const Timestamp start = clock.now();
   std::string typed = co_await wait_as_ordered(step, order);
   const Timestamp stop = clock.now();

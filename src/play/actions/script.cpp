@@ -81,8 +81,8 @@ Task<Dict> run_script(Step& step, modules::Arguments args, Parcel parcel, std::s
                 rest = stream_of(parcel)]() mutable {
     return first.empty() ? rest() : std::exchange(first, "");
   };
-  Dict result =
-      co_await run_shell_text(step, "/bin/sh -c " + shell_quote(steps_reader), std::move(input));
+  Dict result = co_await run_shell_text(step, "/bin/sh -c " + shell_quote(steps_reader),
+                                        std::move(input), token);
 
   const std::string output = result.get("stdout").as_string();
   for (const auto& [option, state] :

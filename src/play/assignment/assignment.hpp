@@ -9,6 +9,8 @@
 
 namespace drover::play {
 
+class TaskTimer;
+
 /// What tasks use of the run. It outlives them all.
 struct RunContext {
   const RunOptions& options;  ///< Settings, loader, inventory, clock, events, `warn` and `ask`.
@@ -30,6 +32,7 @@ struct Assignment {
   std::function<std::shared_ptr<const jinja::Variables>(const std::string& host)> variables_of;
 
   std::uint64_t serial = 0;  ///< By which the bridge keeps tasks apart. The executor sets it.
+  TaskTimer* timer = nullptr;  ///< The executor sets it, under `--profile`.
 };
 
 /// Variables that a task gives a host. They are set in this order, when the task has ended.

@@ -28,10 +28,10 @@ class HostLink final : public Remote {
         become_(std::move(become)),
         first_(std::move(first)) {}
 
-  Task<std::vector<data::Dict>> run(modules::Request request) override {
+  Task<std::vector<data::Dict>> run(modules::Request request,
+                                    const CallListener* listener) override {
     const std::shared_ptr<HelperSession> helper = co_await session();
-    Exchange exchange(helper, {{"op", "run"}, {"calls", modules::value_of(request)}});
-    const data::Value answer = (co_await exchange.next()).as_dict().get("results");
+    const data::Value answer = co_await run_calls(helper, request, listener);
     discard_uploads_of(request, *helper);
     std::vector<data::Dict> results;
     for (const data::Value& result : answer.as_list())

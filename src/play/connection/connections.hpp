@@ -35,6 +35,8 @@ struct Route {
   auto operator<=>(const Route&) const = default;
 };
 
+struct CallListener;
+
 /// One user on one host. Any number of calls may be in flight, and cancelling one kills what it
 /// started. A host that cannot be reached, or is lost, throws `disconnected`; a `become` that is
 /// refused throws `denied`.
@@ -43,7 +45,8 @@ class Remote {
   virtual ~Remote() = default;
 
   /// One round trip. Gives a result for each call, up to one that is left to Python.
-  virtual Task<std::vector<data::Dict>> run(modules::Request request) = 0;
+  virtual Task<std::vector<data::Dict>> run(modules::Request request,
+                                            const CallListener* listener = nullptr) = 0;
 
   /// Streams content into a new private file, and gives its path. It goes with the connection.
   virtual Task<std::string> upload(std::function<std::string()> content) = 0;

@@ -32,6 +32,17 @@ class RelayedConversation final : public remote::Conversation {
   HelperSession::Exchange exchange_;
 };
 
+void tell_call_times(const CallListener& listener, const modules::Request& request,
+                     const data::List& times) {
+  for (std::size_t index = 0; index < std::min(times.size(), request.calls.size()); ++index) {
+    const auto part = [&](std::size_t field) {
+      return std::chrono::nanoseconds(
+          std::max<std::int64_t>(times[index].as_list().at(field).as_int(), 0));
+    };
+    listener.timed(request.calls[index].module, part(0), part(1));
+  }
+}
+
 }  // namespace
 
 HelperSession::HelperSession(std::unique_ptr<remote::Conversation> helper, std::string path,
@@ -121,6 +132,28 @@ Task<data::Value> HelperSession::Exchange::next() {
     throw Error(ErrorKind::failed, "{}", failure->as_string());
   }
   co_return answer;
+}
+
+Task<data::Value> run_calls(std::shared_ptr<HelperSession> session, const modules::Request& request,
+                            const CallListener* listener) {
+  const CallListener nobody;
+  const CallListener& hearer = listener != nullptr ? *listener : nobody;
+  data::Dict message{{"op", "run"}, {"calls", modules::value_of(request)}};
+  if (hearer.printed) message.set("live", true);
+  if (hearer.timed) message.set("timed", true);
+  if (hearer.sent) hearer.sent();
+  HelperSession::Exchange exchange(std::move(session), std::move(message));
+
+  data::Value answer = co_await exchange.next();
+  while (hearer.printed && answer.find("results") == nullptr) {
+    const bool is_error = answer.find("error") != nullptr;
+    std::string bytes = answer.as_dict().get(is_error ? "error" : "output").as_string();
+    co_await hearer.printed(is_error, std::move(bytes));
+    exchange.send({{"op", "taken"}});
+    answer = co_await exchange.next();
+  }
+  if (hearer.timed) tell_call_times(hearer, request, answer.as_dict().get("times").as_list());
+  co_return answer.as_dict().get("results");
 }
 
 std::unique_ptr<remote::Conversation> converse_through(std::shared_ptr<HelperSession> session,

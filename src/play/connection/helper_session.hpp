@@ -63,6 +63,24 @@ class HelperSession {
   async::Signal was_lost_;
 };
 
+/// Hears how a request goes. The helper is asked only for what somebody listens to.
+struct CallListener {
+  /// The helper is there, and the request is on its way.
+  std::function<void()> sent;
+
+  /// What a command has printed. The helper sends only so much more until this has returned.
+  std::function<Task<void>(bool is_error, std::string bytes)> printed;
+
+  /// For each call that ran: its time on the host, and how much of that it waited for programs.
+  std::function<void(const std::string& module, std::chrono::nanoseconds whole,
+                     std::chrono::nanoseconds in_programs)>
+      timed;
+};
+
+/// One round trip, which gives the list of results. The listener may be null.
+Task<data::Value> run_calls(std::shared_ptr<HelperSession> session, const modules::Request& request,
+                            const CallListener* listener);
+
 /// Runs shell text on the helper's host, as its user.
 std::unique_ptr<remote::Conversation> converse_through(std::shared_ptr<HelperSession> session,
                                                        const std::string& command);

@@ -48,7 +48,6 @@ class MarkedStream {
   explicit MarkedStream(const std::string& mark) : ending_(mark + " end ") {}
 
   void feed(std::string_view bytes) {
-    constexpr std::size_t status_width = 3;
     if (status_) return;
     const std::size_t searched =
         text_.size() - std::min(text_.size(), ending_.size() + status_width);
@@ -59,12 +58,26 @@ class MarkedStream {
     text_.resize(found);
   }
 
+  /// What has come since the last call, without an end that may turn out to be the mark.
+  std::string_view take_news() {
+    std::size_t end = text_.size();
+    if (!status_) {
+      end = std::max(taken_, end - std::min(end, ending_.size() + status_width));
+      while (!ending_.starts_with(std::string_view(text_).substr(end, ending_.size()))) ++end;
+    }
+    const std::size_t start = std::exchange(taken_, end);
+    return std::string_view(text_).substr(start, end - start);
+  }
+
   const std::string& text() const { return text_; }
   std::optional<long long> status() const { return status_; }
 
  private:
+  static constexpr std::size_t status_width = 3;
+
   std::string ending_;
   std::string text_;
+  std::size_t taken_ = 0;
   std::optional<long long> status_;
 };
 
@@ -104,12 +117,13 @@ Task<int> carry_raw_command(async::Clock& clock, remote::Conversation& shell, st
       throw Error(ErrorKind::disconnected, "lost the connection: {}",
                   valid_utf8(trim(errors.text())));
     }
-    (piece.kind == Kind::output ? output : errors).feed(piece.bytes);
+    MarkedStream& stream = piece.kind == Kind::output ? output : errors;
+    stream.feed(piece.bytes);
+    const auto& sink = piece.kind == Kind::output ? streams.output : streams.error;
+    if (sink) sink(stream.take_news());
   }
   // ssh is given a moment to take its leave. Such a child makes it wait, and then it is killed.
   co_await async::within(clock, 1s, until_shell_ends(shell));
-  if (streams.output) streams.output(output.text());
-  if (streams.error) streams.error(errors.text());
   co_return static_cast<int>(output.status().value_or(0));
 }
 

@@ -34,6 +34,9 @@ class EventMasker {
   void operator()(TaskStarted& /*event*/) const {}
   void operator()(NoHostsLeft& /*event*/) const {}
 
+  // A secret may lie across two of these, so their stream is masked before it is cut up.
+  void operator()(Printed& /*event*/) const {}
+
  private:
   void hide(std::string& text) const { text = mask_.hide_in_text(text); }
   void hide(data::Dict& dict) const { dict = mask_.hide_in(dict).as_dict(); }

@@ -2,10 +2,34 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "data/python.hpp"
+#include "play/assignment/keywords.hpp"
 #include "playbook/selection.hpp"
 
 namespace drover::play {
+namespace {
+
+/// An object may be a vault's secret.
+bool is_plain_throughout(const data::Value& value) {
+  if (value.is_list()) return std::ranges::all_of(value.as_list(), is_plain_throughout);
+  if (!value.is_dict()) return !value.is_object();
+  return std::ranges::all_of(value.as_dict(), is_plain_throughout, &data::Dict::Entry::second);
+}
+
+std::string arguments_for_junit(const playbook::TaskSpec& task,
+                                const settings::Settings& settings) {
+  if (std::ranges::count(settings.callbacks, "junit") == 0) return "";
+  const bool is_from_vault = task.origin && task.origin.source->text.empty();
+  if (is_from_vault || tasks::may_have_no_log(task, settings.no_log)) return "";
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : task.arguments) {
+    if (is_plain_throughout(value)) pairs.push_back(data::to_str(name) + "=" + data::to_str(value));
+  }
+  return join(pairs, ", ");
+}
+
+}  // namespace
 
 Batch::Batch(Stage& stage, const Script& script, HostNames members)
     : stage_(stage),
@@ -153,6 +177,10 @@ std::shared_ptr<const TaskLabel> Batch::label_for(Host& host, const playbook::Ta
   }
   label.name = options().loader.secrets().hide_in_text(label.name);
   label.action = task.action;
+  label.written_action = task.written_action.empty() ? task.action : task.written_action;
+  if (task.role) label.role = task.role->role->full_name();
+  label.arguments =
+      options().loader.secrets().hide_in_text(arguments_for_junit(task, options().settings));
   label.origin = task.origin;
   label.is_handler = task.is_handler;
   label.check_mode = options().check_mode;

@@ -77,8 +77,10 @@ Task<void> Batch::include(Move& move, const std::vector<TaskOutcome>& outcomes) 
   for (Wanted& wanted : all) {
     load(*move.task, wanted);
     if (wanted.error) continue;
-    co_await options().send(
-        Included{.what = wanted.what, .hosts = wanted.hosts, .item_label = wanted.item_label});
+    co_await options().send(Included{.what = wanted.what,
+                                     .hosts = wanted.hosts,
+                                     .item_label = wanted.item_label,
+                                     .task = move.label});
   }
 
   for (std::size_t index = 0; index < outcomes.size(); ++index) {

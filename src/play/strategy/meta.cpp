@@ -29,7 +29,7 @@ Task<void> Batch::run_meta(Move& move) {
   const std::string action = data::to_str(task.arguments.get("_raw_params"));
   Host& first = *move.hosts.front();
   move.label = label_for(first, task);
-  co_await options().send(TaskStarted{move.label});
+  co_await options().send(TaskStarted{.task = move.label});
 
   if (is_meta_for_each_host(action)) {
     for (Host* host : move.hosts) {

@@ -76,7 +76,7 @@ Task<void> Batch::take(Move& move) {
     throw task.explain(error);
   }
 
-  co_await options().send(TaskStarted{move.label});
+  co_await options().send(TaskStarted{.task = move.label});
   std::vector<TaskOutcome> outcomes = co_await execute(move);
   for (std::size_t index = 0; index < outcomes.size(); ++index) {
     keep_variables(*move.hosts[index], move, outcomes[index]);
@@ -197,6 +197,7 @@ Task<void> Batch::settle(Host& host, Move& move, const TaskOutcome& outcome) {
   }
   if (is_unreachable && !outcome.is_ignored) {
     ++tally.unreachable;
+    stage_.standing.recap.failures.push_back({move.label, host.name});
     stage_.standing.unreachable.insert(host.name);
     move.has_failure = true;
     co_return host.walk.end();
@@ -249,6 +250,7 @@ void Batch::record_failure(Host& host, Move& move, const data::Dict& result) {
   Tally& tally = stage_.standing.recap.hosts[host.name];
   if (!fail(host)) {
     ++tally.failed;
+    stage_.standing.recap.failures.push_back({move.label, host.name});
     return;
   }
   ++tally.rescued;

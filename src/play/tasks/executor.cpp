@@ -59,6 +59,9 @@ Task<void> run_single(RunContext& run, const Assignment& assignment, std::option
 
 Task<TaskOutcome> execute_task(RunContext& run, Assignment assignment) {
   assignment.serial = run.options.bridge.new_task();
+  std::optional<TaskTimer> timer;
+  if (Profiler* profiler = run.options.profiler)
+    assignment.timer = &timer.emplace(*profiler, *assignment.label, assignment.host);
   TaskOutcome outcome{.register_as = tasks::register_name(*assignment.task)};
   if (!assignment.task->loop) {
     co_await run_single(run, assignment, std::nullopt, outcome);

@@ -170,6 +170,7 @@ void Item::begin_step() {
       .is_hidden = is_hidden_,
       .timeout_seconds = std::max(keywords_.integer("timeout").value_or(settings.task_timeout), 0),
       .async_seconds = std::max(keywords_.integer("async").value_or(0), 0)});
+  step_->onlookers = onlookers_of(run_.options, assignment_, step_->action, delegate_, is_hidden_);
 
   if (step_->async_seconds > 0 && !action_->can_be_a_job)
     throw Error(ErrorKind::invalid, "'{}' cannot run with 'async'", step_->action);
@@ -194,6 +195,7 @@ void Item::ask_action() {
 const modules::Call* Item::batchable_call() const {
   const auto* call = std::get_if<modules::Call>(&work_);
   if (is_settled_ || !call || attempts_allowed_ > 1 || step_->async_seconds > 0) return nullptr;
+  if (step_->onlookers.live) return nullptr;  // Its result is to follow its own lines.
   // Later items would see its facts, or might be of an action that acts as it is prepared.
   const modules::Module* module = modules::find_module(call->module);
   if (!module || module->returns_facts || !task_.action_template.is_none()) return nullptr;
@@ -270,7 +272,8 @@ Task<void> Item::perform_or_throw() {
                                         .host = assignment_.host,
                                         .retries_left = attempts_allowed_ - attempt,
                                         .result = is_hidden_ ? censored(result_) : result_});
-    co_await run_.options.clock.sleep(actions::duration_of(seconds < 0 ? 1 : seconds));
+    co_await spend(assignment_.timer, Cost::pauses,
+                   run_.options.clock.sleep(actions::duration_of(seconds < 0 ? 1 : seconds)));
     step_->effects = {};
     ask_action();
   }
@@ -401,6 +404,7 @@ TaskEnded Item::ending_event() const {
   if (!hides && action_ && action_->reaches_host && event.ending != Ending::skipped &&
       event.ending != Ending::unreachable && run_.options.settings.verbosity >= 3)
     event.result.set("invocation", written_invocation(task_));
+  if (step_ && step_->known_destination) event.address = step_->known_destination->route.address;
   if (error_ && event.ending == Ending::failed)
     event.error = task_.explain(is_hidden_ ? censored(*error_) : *error_);
   return event;

@@ -25,7 +25,8 @@ Task<data::Dict> run_job(actions::Step& step, Task<data::Dict> start, Duration p
   const Duration deadline = clock.elapsed() + std::chrono::seconds(step.async_seconds);
   const async::Backoff pace{.first = 20ms, .longest = poll};
   for (int looks = 1; clock.elapsed() < deadline; ++looks) {
-    co_await clock.sleep(std::min(pace.after(looks), deadline - clock.elapsed()));
+    co_await spend(step.onlookers.timer, Cost::tools,
+                   clock.sleep(std::min(pace.after(looks), deadline - clock.elapsed())));
     Outcome<data::Dict> answer = co_await async::attempt(ask("status"));
     // Jobs often restart the network or sshd, so a lost connection is tried again.
     if (answer.failed_with(ErrorKind::disconnected) && clock.elapsed() < deadline) continue;

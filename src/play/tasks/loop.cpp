@@ -83,7 +83,8 @@ class LoopRun {
     for (std::size_t index = 0; index < plan_.items.as_list().size() && !is_broken_; ++index) {
       if (!waiting_.empty() && joins_waiting(index)) continue;
       co_await send_waiting();
-      if (index > 0 && plan_.pause > 0s) co_await run_.options.clock.sleep(plan_.pause);
+      if (index > 0 && plan_.pause > 0s)
+        co_await spend(assignment_.timer, Cost::pauses, run_.options.clock.sleep(plan_.pause));
 
       std::unique_ptr<Item> item = item_at(index);
       item->prepare();
@@ -146,7 +147,8 @@ class LoopRun {
   Task<std::vector<Dict>> send_batch() {
     const Destination& destination = waiting_.front()->destination();
     actions::Batch batch = std::exchange(batch_, {});
-    co_return co_await batch.send(run_.connections.to(destination.route, destination.become));
+    co_return co_await batch.send(watched(
+        run_.connections.to(destination.route, destination.become), {.timer = assignment_.timer}));
   }
 
   Task<void> close(Item& item) {

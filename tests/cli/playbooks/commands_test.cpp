@@ -28,6 +28,12 @@ TEST(Argparse, TakesAbbreviatedAndJoinedFlags) {
   EXPECT_EQ(arguments.text("ssh-extra-args"), "-o A=b");
 }
 
+TEST(Argparse, DroversOwnFlagsSpoilNoAbbreviation) {
+  const Arguments arguments = parse_like_argparse(play_command(), {"a.yml", "--pr", "k", "--pro"});
+  EXPECT_EQ(arguments.text("private-key"), "k");
+  EXPECT_TRUE(arguments.has("profile"));
+}
+
 TEST(Argparse, ExplainsMisuse) {
   const std::map<std::string, std::string> cases{{"a --list", "could be any of"},
                                                  {"a --chekc", "did you mean '--check'"},
@@ -94,7 +100,7 @@ TEST_F(AnsibleNames, GiveAnsiblesExitStatuses) {
                                          {"ansible web", 5},
                                          {"ansible-inventory", 5}};
   for (const auto& [line, status] : cases) EXPECT_EQ(run(line), status) << line << "\n" << output;
-  environment["ANSIBLE_STDOUT_CALLBACK"] = "unheard_of";
+  environment["ANSIBLE_CALLBACK_RESULT_FORMAT"] = "unheard_of";
   EXPECT_EQ(run("ansible-playbook p.yml"), 5);
 }
 
@@ -155,6 +161,21 @@ TEST_F(AnsibleNames, ARetryFileListsTheFailedHosts) {
   environment["ANSIBLE_RETRY_FILES_ENABLED"] = "1";
   EXPECT_EQ(run("ansible-playbook p.yml"), 2);
   EXPECT_EQ(read_file(path("p.retry")), "w2\n");
+}
+
+TEST_F(AnsibleNames, TheRecapIsTheEndOfWhatAScriptReads) {
+  write_tasks("[{fail: {}}]");
+  EXPECT_EQ(run("ansible-playbook p.yml"), 2);
+  EXPECT_THAT(trim(output), testing::EndsWith("ignored=0"));
+}
+
+TEST_F(AnsibleNames, ACallbackPluginBesideThePlaybookGetsAWarning) {
+  write_tasks("[]");
+  fs::create_directory(path("callback_plugins"));
+  write("callback_plugins/eager.py", "class CallbackModule: pass");
+  write("callback_plugins/shy.py", "class CallbackModule: CALLBACK_NEEDS_ENABLED = True");
+  EXPECT_EQ(run("ansible-playbook p.yml"), 0);
+  EXPECT_THAT(output, testing::AllOf(HasSubstr("eager.py is not run"), Not(HasSubstr("shy"))));
 }
 
 TEST_F(AnsibleNames, CachedFactsLastUntilFlushed) {

@@ -50,6 +50,7 @@ std::string adhoc_outcome(const play::TaskEnded& ended, const DisplayOptions& op
 
 EventShower adhoc_lines_on(Screen& screen, const DisplayOptions& options) {
   return [&screen, &options](const play::Event& event) {
+    if (const auto* printed = std::get_if<play::Printed>(&event)) show_printed(screen, *printed);
     const auto* ended = std::get_if<play::TaskEnded>(&event);
     if (ended == nullptr || ended->item_label) return;
     show_diff(screen, *ended, options);

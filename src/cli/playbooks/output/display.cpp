@@ -11,13 +11,29 @@ namespace drover::cli {
 
 struct Display::State {
   explicit State(DisplayOptions given) : options(std::move(given)), screen(options) {
+    if (options.is_json()) options.shows_progress = false;
     if (options.style == DisplayOptions::Style::json_lines) {
-      options.shows_progress = false;
       style = json_lines_on(screen);
+    } else if (options.style == DisplayOptions::Style::json_document) {
+      style = json_document_on(screen, options);
     } else if (options.style == DisplayOptions::Style::tasks) {
       style = task_lines_on(screen, options);
     } else {
       style = adhoc_lines_on(screen, options);
+    }
+    if (options.callbacks != nullptr) add_callbacks(*options.callbacks);
+    if (options.groups_failures && options.style == DisplayOptions::Style::tasks) {
+      others.push_back(failure_summary_on(screen));
+    }
+  }
+
+  void add_callbacks(const settings::Settings& settings) {
+    const auto warn = [this](const std::string& text) { show_notice({.text = text}); };
+    for (const std::string& name : settings.callbacks) {
+      if (name == "junit") others.push_back(junit_report(settings, warn));
+      if (name == "profile_roles") others.push_back(role_times_on(screen, settings));
+      if (name == "profile_tasks") others.push_back(task_times_on(screen, settings));
+      if (name == "timer") others.push_back(timer_on(screen));
     }
   }
 
@@ -28,6 +44,7 @@ struct Display::State {
   void show(const play::Event& event) {
     if (const auto* notice = std::get_if<play::Notice>(&event)) return show_notice(*notice);
     style(event);
+    for (const EventShower& other : others) other(event);
     if (const auto* play = std::get_if<play::PlayStarted>(&event)) hosts = play->hosts;
     if (const auto* started = std::get_if<play::TaskStarted>(&event)) {
       if (std::exchange(task, started->task) != started->task) hosts_done = 0;
@@ -45,7 +62,7 @@ struct Display::State {
     if (notice.kind == Kind::deprecation && !options.shows_deprecations) return;
     if (notice.kind != Kind::plain && !warnings.insert(notice.text).second) return;
     if (options.style == DisplayOptions::Style::json_lines) return style(notice);
-    if (notice.kind == Kind::plain) return screen.line(screen.inked(notice.text, Ink::plain));
+    if (notice.kind == Kind::plain) return screen.aside(screen.inked(notice.text, Ink::plain));
     const char* label = notice.kind == Kind::warning ? "[WARNING]: " : "[DEPRECATION WARNING]: ";
     screen.error_line(screen.inked(label + notice.text, Ink::purple));
   }
@@ -63,6 +80,7 @@ struct Display::State {
   DisplayOptions options;
   Screen screen;
   EventShower style;
+  std::vector<EventShower> others;
   std::optional<play::Events::Reader> reader;
   std::set<std::string> warnings;
 
@@ -92,6 +110,15 @@ void Display::catch_up() {
   state_->show_pending();
   state_->screen.flush();
   state_->task = nullptr;
+}
+
+void Display::show_profile(const play::Profile& profile) {
+  if (state_->options.style == DisplayOptions::Style::json_lines) {
+    state_->screen.line(data::write_json(profile_fields(profile)));
+  } else {
+    show_profile_text(state_->screen, profile);
+  }
+  state_->screen.flush();
 }
 
 void Display::warn(const std::string& message) {

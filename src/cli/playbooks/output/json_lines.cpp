@@ -1,3 +1,5 @@
+#include "cli/playbooks/output/failure_causes.hpp"
+#include "cli/playbooks/output/result_text.hpp"
 #include "cli/playbooks/output/styles.hpp"
 #include "data/formats.hpp"
 
@@ -61,26 +63,44 @@ Dict fields_of(const play::Notice& notice) {
           {"text", notice.text}};
 }
 
+Dict fields_of(const play::Printed& printed) {
+  Dict fields = about_task("output", *printed.task);
+  fields.update({{"host", printed.host},
+                 {"stream", printed.stream == play::Stream::output ? "stdout" : "stderr"},
+                 {"lines", data::List(printed.lines.begin(), printed.lines.end())}});
+  if (!printed.delegate.empty()) fields.set("delegate", printed.delegate);
+  return fields;
+}
+
 Dict fields_of(const play::Recap& recap) {
   Dict hosts;
-  for (const auto& [host, tally] : recap.hosts) {
-    hosts.set(host, Dict{{"ok", tally.ok},
-                         {"changed", tally.changed},
-                         {"unreachable", tally.unreachable},
-                         {"failed", tally.failed},
-                         {"skipped", tally.skipped},
-                         {"rescued", tally.rescued},
-                         {"ignored", tally.ignored}});
-  }
+  for (const auto& [host, tally] : recap.hosts) hosts.set(host, tally_fields(tally, "failed"));
   return {{"event", "recap"}, {"hosts", std::move(hosts)}, {"custom", recap.custom}};
+}
+
+data::List failure_fields(const std::vector<FailureCause>& causes) {
+  data::List list;
+  for (const FailureCause& cause : causes) {
+    Dict fields = about_task("", *cause.task);
+    fields.erase("event");
+    fields.update({{"status", cause.is_unreachable ? "unreachable" : "failed"},
+                   {"message", cause.message},
+                   {"hosts", data::List(cause.hosts.begin(), cause.hosts.end())}});
+    list.emplace_back(std::move(fields));
+  }
+  return list;
 }
 
 }  // namespace
 
 EventShower json_lines_on(Screen& screen) {
-  return [&screen](const play::Event& event) {
-    screen.line(
-        data::write_json(std::visit([](const auto& each) { return fields_of(each); }, event)));
+  return [&screen, causes = FailureCauses()](const play::Event& event) mutable {
+    Dict fields = std::visit([](const auto& each) { return fields_of(each); }, event);
+    if (const auto* ended = std::get_if<play::TaskEnded>(&event)) causes.note(*ended);
+    if (const auto* recap = std::get_if<play::Recap>(&event)) {
+      fields.set("failures", failure_fields(causes.of(*recap)));
+    }
+    screen.line(data::write_json(std::move(fields)));
   };
 }
 

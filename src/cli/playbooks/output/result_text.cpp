@@ -5,6 +5,7 @@
 #include "cli/playbooks/output/unified_diff.hpp"
 #include "data/formats.hpp"
 #include "data/python.hpp"
+#include "data/readable_yaml.hpp"
 
 namespace drover::cli {
 namespace {
@@ -17,6 +18,15 @@ bool is_left_out(const std::string& key, const play::TaskEnded& ended, int verbo
   }
   if (key == "invocation" || key == "diff") return verbosity < 3;
   return key == "changed" && ended.task->action == "debug";
+}
+
+/// The lists of lines would only repeat the text, which YAML shows line by line.
+std::string result_as_yaml(data::Dict result) {
+  for (const std::string stream : {"stdout", "stderr"}) {
+    const std::string lines = stream + "_lines";
+    if (result.contains(stream) && result.contains(lines)) result.set(lines, "<omitted>");
+  }
+  return data::write_readable_yaml(std::move(result), 4);
 }
 
 std::string side_of_diff(const data::Value& side) {
@@ -73,7 +83,7 @@ data::Dict shown_part_of(const play::TaskEnded& ended, int verbosity) {
 
 std::string result_text(const data::Dict& result, bool is_spread, const DisplayOptions& options) {
   if (options.results_as_yaml) {
-    std::string text = indented(data::write_yaml(result, {.indent = 4, .flow = false}), "    ");
+    std::string text = indented(result_as_yaml(result), "    ");
     text.pop_back();
     return "\n" + text;
   }
@@ -91,6 +101,36 @@ void show_diff(Screen& screen, const play::TaskEnded& ended, const DisplayOption
       screen.line(screen.inked(line, ink_of_diff_line(line)));
     }
   }
+}
+
+void show_printed(Screen& screen, const play::Printed& printed) {
+  const bool is_error = printed.stream == play::Stream::errors;
+  const std::string label =
+      screen.inked(fmt::format("[{}{}] {}:", printed.host,
+                               printed.delegate.empty() ? "" : " -> " + printed.delegate,
+                               is_error ? "err" : "out"),
+                   is_error ? Ink::purple : Ink::blue);
+  for (const std::string& line : printed.lines) screen.aside(label + " " + printable(line));
+}
+
+data::Dict result_of_include(const play::Included& included) {
+  data::Dict result{{"changed", false}, {"include_args", data::Dict()}};
+  if (included.task->action == "include_role") {
+    result.set("include_args", data::Dict{{"name", included.what}});
+  } else {
+    result.set("include", included.what);
+  }
+  return result;
+}
+
+data::Dict tally_fields(const play::Tally& tally, const char* failed_field) {
+  return {{"ok", tally.ok},
+          {"changed", tally.changed},
+          {"unreachable", tally.unreachable},
+          {failed_field, tally.failed},
+          {"skipped", tally.skipped},
+          {"rescued", tally.rescued},
+          {"ignored", tally.ignored}};
 }
 
 Ink ink_of(play::Ending ending) {

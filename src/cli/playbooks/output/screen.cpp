@@ -44,10 +44,15 @@ void Screen::error_line(const std::string& text) {
   log(text);
 }
 
-void Screen::banner(const std::string& title) {
+void Screen::aside(const std::string& text) {
+  if (options_.is_json()) return error_line(text);
+  line(text);
+}
+
+std::string Screen::banner_text(const std::string& title) const {
   const std::size_t used = std::min(title.size() + 1, options_.width);
   const std::string stars(std::max<std::size_t>(options_.width - used, 3), '*');
-  line("\n" + inked(title, Ink::plain) + " " + stars);
+  return "\n" + inked(title, Ink::plain) + " " + stars;
 }
 
 void Screen::flush(const std::string& progress) {

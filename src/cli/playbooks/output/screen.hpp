@@ -18,7 +18,11 @@ class Screen {
   /// The text has been through `inked`. It waits here until `flush`.
   void line(const std::string& text);
   void error_line(const std::string& text);
-  void banner(const std::string& title);
+  void banner(const std::string& title) { line(banner_text(title)); }
+  std::string banner_text(const std::string& title) const;
+
+  /// As `line`, but on the standard error if the output is JSON, which nothing may break up.
+  void aside(const std::string& text);
 
   /// Writes what waits, then `progress` on a line that the next flush takes back.
   void flush(const std::string& progress = "");

@@ -35,6 +35,11 @@ class TaskLines {
     }
   }
 
+  void operator()(const play::Printed& printed) {
+    head(printed.task);
+    show_printed(screen_, printed);
+  }
+
   void operator()(const play::Retrying& retrying) {
     head(retrying.task);
     const std::string result =

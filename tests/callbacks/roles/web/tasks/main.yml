@@ -1,0 +1,3 @@
+- name: Lines
+  ansible.builtin.debug:
+    msg: "one <&>\n\"two\"\n"
