@@ -47,7 +47,10 @@ void Dict::set(Value key, Value value) {
   const Entry* entry =
       search(slots_.empty() ? 0 : key.hash(), [&](const Value& other) { return other == key; });
   if (entry != nullptr) {
-    entries_[entry - entries_.data()].second = std::move(value);
+    Entry& old = entries_[entry - entries_.data()];
+    // A key's origin tells where its value was written.
+    if (key.is_string()) old.first = std::move(key);
+    old.second = std::move(value);
     return;
   }
   entries_.emplace_back(std::move(key), std::move(value));

@@ -62,13 +62,18 @@ bool Graph::add_child(Id parent, Id child) {
   return true;
 }
 
-bool Graph::set_variable(data::Dict& variables, const data::Value& name, data::Value value) const {
+bool Graph::set_variable(data::Dict& variables, data::List& replaced, const data::Value& name,
+                         data::Value value) const {
   const data::Value* old = variables.find_key(name);
   if (merges_hashes_ && old != nullptr && old->is_dict() && value.is_dict()) {
     value = data::combine_variables(old->as_dict(), value.as_dict(), true);
   }
   // Comparing a vault's value would decrypt it.
   const bool differs = old == nullptr || old->is_object() || value.is_object() || *old != value;
+  if (old != nullptr && differs) {
+    replaced.emplace_back(
+        data::Dict{*std::ranges::find(variables, name, &data::Dict::Entry::first)});
+  }
   variables.set(name, std::move(value));
   return differs;
 }
@@ -76,14 +81,14 @@ bool Graph::set_variable(data::Dict& variables, const data::Value& name, data::V
 bool Graph::set_host_variables(Id host, const data::Dict& variables) {
   bool changed = false;
   for (const auto& [name, value] : variables) {
-    if (set_variable(hosts_[host].variables, name, value)) changed = true;
+    if (set_variable(hosts_[host].variables, hosts_[host].replaced, name, value)) changed = true;
   }
   return changed;
 }
 
 void Graph::set_group_variable(Id group, const data::Value& name, const data::Value& value) {
   if (name != "ansible_group_priority") {
-    set_variable(groups_[group].variables, name, value);
+    set_variable(groups_[group].variables, groups_[group].replaced, name, value);
     return;
   }
   groups_[group].priority = parse_integer(data::to_str(value));
@@ -101,6 +106,7 @@ void Graph::absorb(const Graph& other, const data::Value& source, const data::Va
     if (left_out.contains(host.name)) continue;
     const Id id = host_ids.back().emplace(add_host(host.name));
     set_host_variables(id, host.variables);
+    std::ranges::copy(host.replaced, std::back_inserter(hosts_[id].replaced));
     if (!hosts_[id].source.is_none()) continue;
     hosts_[id].source = source;
     hosts_[id].folder = folder;
@@ -112,6 +118,7 @@ void Graph::absorb(const Graph& other, const data::Value& source, const data::Va
     const Id id = group_ids[theirs];
     if (group.priority) groups_[id].priority = group.priority;
     for (const auto& [name, value] : group.variables) set_group_variable(id, name, value);
+    std::ranges::copy(group.replaced, std::back_inserter(groups_[id].replaced));
     for (const Id host : group.hosts)
       if (host_ids[host]) add_member(id, *host_ids[host]);
     for (const Id child : group.children) add_child(id, group_ids[child]);

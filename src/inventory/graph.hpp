@@ -15,9 +15,10 @@ using Ids = std::vector<Id>;
 struct Host {
   std::string name;
   data::Dict variables;
-  Ids groups;          ///< Those that list it themselves.
-  data::Value source;  ///< The first that named it, or none.
-  data::Value folder;  ///< That source's.
+  Ids groups;           ///< Those that list it themselves.
+  data::Value source;   ///< The first that named it, or none.
+  data::Value folder;   ///< That source's.
+  data::List replaced;  ///< A dict for each definition that a later one took the place of.
 };
 
 struct Group {
@@ -27,6 +28,7 @@ struct Group {
   Ids hosts;
   Ids children;
   Ids parents;
+  data::List replaced;  ///< As a host's.
 };
 
 /// Hosts and groups in the order in which they were first named.
@@ -73,7 +75,8 @@ class Graph {
   Ids reachable(Ids from, Ids Group::* links) const;
   std::size_t depth_of(Id group, std::size_t climbed) const;
   bool has_real_group(Id host) const;
-  bool set_variable(data::Dict& variables, const data::Value& name, data::Value value) const;
+  bool set_variable(data::Dict& variables, data::List& replaced, const data::Value& name,
+                    data::Value value) const;
 
   bool merges_hashes_;
   std::vector<Host> hosts_;

@@ -94,7 +94,7 @@ class IniReader {
         throw Error(ErrorKind::invalid, "expected key=value as word {} of this line", at + 1)
             .with_hint("put no spaces around the =, and quote a value that has any");
       }
-      variables.set(words[at].substr(0, equals), typed(words[at].substr(equals + 1)));
+      variables.set(placed_name(words[at].substr(0, equals)), typed(words[at].substr(equals + 1)));
     }
     reading_.add_hosts(group_, pattern, variables);
   }
@@ -102,7 +102,7 @@ class IniReader {
   void read_group_variable(const std::string& line) {
     const std::size_t equals = line.find('=');
     if (equals == line.npos) throw Error(ErrorKind::invalid, "expected key=value");
-    reading_.graph.set_group_variable(group_, trim(line.substr(0, equals)),
+    reading_.graph.set_group_variable(group_, placed_name(trim(line.substr(0, equals))),
                                       typed(trim(line.substr(equals + 1))));
   }
 
@@ -114,6 +114,12 @@ class IniReader {
     const Id child = reading_.add_group(name);
     mentions_.emplace(child, here_);
     reading_.graph.add_child(group_, child);
+  }
+
+  Value placed_name(std::string text) const {
+    Value name(std::move(text));
+    name.set_origin(here_);
+    return name;
   }
 
   /// What is a Python literal has its type, and the rest is text.

@@ -19,14 +19,17 @@ struct Beside {
   VariableFiles hosts;
 };
 
-void append_layers(Layers& layers, const Layers& more) {
-  layers.insert(layers.end(), more.begin(), more.end());
+using NamedLayers = std::vector<NamedLayer>;
+
+void append_layers(NamedLayers& layers, NamedLayer::Kind kind, const std::string& owner,
+                   VariableFiles& files) {
+  for (const data::Value& file : files.of(owner)) layers.push_back({kind, owner, file, {}});
 }
 
-data::Dict flattened(const Layers& layers, bool merge) {
+data::Dict flattened(const NamedLayers& layers, bool merge) {
   data::Dict variables;
-  for (const data::Value& layer : layers) {
-    variables = data::combine_variables(variables, layer.as_dict(), merge);
+  for (const NamedLayer& layer : layers) {
+    variables = data::combine_variables(variables, layer.variables.as_dict(), merge);
   }
   return variables;
 }
@@ -79,27 +82,29 @@ struct Inventory::State {
     throw Error(ErrorKind::not_found, "the inventory has no group '{}'", name);
   }
 
-  void add_inline_variables(Layers& layers, const Ids& ids) {
-    for (const Id group : ids) {
-      const data::Dict& variables = graph.groups()[group].variables;
-      if (!variables.empty())
-        layers.push_back(group_layers.try_emplace(group, variables).first->second);
+  void add_inline_variables(NamedLayers& layers, const Ids& ids) {
+    for (const Id id : ids) {
+      const Group& group = graph.groups()[id];
+      if (group.variables.empty()) continue;
+      const data::Value& shared = group_layers.try_emplace(id, group.variables).first->second;
+      layers.push_back({NamedLayer::Kind::group, group.name, shared, group.replaced});
     }
   }
 
   /// What a folder has for one host or group: its files, and then what vars plugins give.
-  void add_found(Layers& layers, Beside& place, const std::string& name, bool is_group,
+  void add_found(NamedLayers& layers, Beside& place, const std::string& name, bool is_group,
                  const data::Dict& own) const {
+    const auto kind = is_group ? NamedLayer::Kind::group_file : NamedLayer::Kind::host_file;
     if (std::ranges::any_of(settings.vars_plugins, [](const std::string& plugin) {
           return plugin.ends_with("host_group_vars");
         }))
-      append_layers(layers, (is_group ? place.groups : place.hosts).of(name));
+      append_layers(layers, kind, name, is_group ? place.groups : place.hosts);
     const data::Value more =
         plugins ? plugins->variables_of(place.folder, name, is_group, own) : data::Value();
-    if (more.is_dict() && !more.as_dict().empty()) layers.push_back(more);
+    if (more.is_dict() && !more.as_dict().empty()) layers.push_back({kind, name, more, {}});
   }
 
-  void add_group_files(Layers& layers, const Ids& ids, std::vector<Beside>& places) const {
+  void add_group_files(NamedLayers& layers, const Ids& ids, std::vector<Beside>& places) const {
     for (Beside& place : places) {
       for (const Id id : ids) {
         const Group& group = graph.groups()[id];
@@ -108,7 +113,7 @@ struct Inventory::State {
     }
   }
 
-  void add_group_layers(Layers& layers, const Ids& above) {
+  void add_group_layers(NamedLayers& layers, const Ids& above) {
     const Ids everything{Graph::all};
     for (const std::string& step : settings.group_precedence) {
       const Ids& ids = step.starts_with("all_") ? everything : above;
@@ -122,8 +127,10 @@ struct Inventory::State {
     }
   }
 
-  void add_host_layers(Layers& layers, const Host& host) {
-    if (!host.variables.empty()) layers.emplace_back(host.variables);
+  void add_host_layers(NamedLayers& layers, const Host& host) {
+    if (!host.variables.empty()) {
+      layers.push_back({NamedLayer::Kind::host, host.name, host.variables, host.replaced});
+    }
     for (Beside& place : beside_sources) add_found(layers, place, host.name, false, host.variables);
     for (Beside& place : beside_playbook)
       add_found(layers, place, host.name, false, host.variables);
@@ -255,14 +262,21 @@ const Layers& Inventory::variables_of(const std::string& host) {
   State& state = *state_;
   if (const auto made = state.host_layers.find(host); made != state.host_layers.end())
     return made->second;
+  Layers layers;
+  for (NamedLayer& layer : named_layers_of(host)) layers.push_back(std::move(layer.variables));
+  return state.host_layers[host] = std::move(layers);
+}
+
+std::vector<NamedLayer> Inventory::named_layers_of(const std::string& host) {
+  State& state = *state_;
   const Host described = state.host_named(host);
   const std::optional<Id> id = state.find_host(host);
   const Ids above = id ? state.graph.groups_above(*id) : Ids();
-  Layers layers;
+  NamedLayers layers;
   state.add_group_layers(layers, above);
   state.add_host_layers(layers, described);
-  layers.emplace_back(state.identity_of(described, above));
-  return state.host_layers[host] = std::move(layers);
+  layers.push_back({NamedLayer::Kind::identity, host, state.identity_of(described, above), {}});
+  return layers;
 }
 
 data::Value Inventory::groups() {
@@ -335,7 +349,7 @@ Inventory::GroupOutline Inventory::outline_of(const std::string& group) const {
 data::Dict Inventory::own_variables_of_group(const std::string& group) {
   State& state = *state_;
   const Id id = state.group_named(group);
-  Layers layers;
+  NamedLayers layers;
   state.add_inline_variables(layers, {id});
   state.add_group_files(layers, {id}, state.beside_sources);
   state.add_group_files(layers, {id}, state.beside_playbook);
@@ -347,7 +361,7 @@ data::Dict Inventory::own_variables_of_group(const std::string& group) {
 }
 
 data::Dict Inventory::own_variables_of_host(const std::string& host) {
-  Layers layers;
+  NamedLayers layers;
   state_->add_host_layers(layers, state_->host_named(host));
   return flattened(layers, state_->settings.merge_hashes);
 }

@@ -8,6 +8,15 @@ namespace drover::inventory {
 /// What the inventory says of one host's variables, in rising precedence. These are shared dicts.
 using Layers = std::vector<data::Value>;
 
+/// One of a host's layers, and what it belongs to.
+struct NamedLayer {
+  enum class Kind { group, group_file, host, host_file, identity };
+  Kind kind = Kind::identity;
+  std::string owner;  ///< The group or the host.
+  data::Value variables;
+  data::List replaced;  ///< Earlier definitions in the inventory's sources, each a dict.
+};
+
 /// Hosts and groups, by name. "localhost" and its synonyms exist even where no source lists them,
 /// though in no group.
 class Inventory {
@@ -34,6 +43,9 @@ class Inventory {
   /// Groups' variables, their files', the host's own and its files', with `inventory_hostname`,
   /// `group_names`, `inventory_dir` and the like last. The reference holds until the next change.
   const Layers& variables_of(const std::string& host);
+
+  /// The same layers, each with its name.
+  std::vector<NamedLayer> named_layers_of(const std::string& host);
 
   /// The `groups` variable. It is made once for each state of the inventory.
   data::Value groups();

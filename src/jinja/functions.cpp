@@ -6,6 +6,7 @@
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/objects.hpp"
 #include "jinja/plugins.hpp"
+#include "jinja/restraint.hpp"
 
 namespace drover::jinja {
 
@@ -162,6 +163,7 @@ bool has_lookup(const std::string& lookup) {
 
 List run_lookup(const Templar& templar, std::string_view name, List terms, Dict keywords) {
   const Function& lookup = function_named(templar.engine(), PluginKind::lookup, name);
+  Restraint::permit_lookup(name);
   templar.engine().look_outside();
   return defined(invoke(lookup, {templar, name, std::move(terms), std::move(keywords)})).as_list();
 }

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "data/python.hpp"
-#include "play/bridge/template_plugins.hpp"
+#include "play/reading.hpp"
 #include "play/strategy/batch.hpp"
 #include "play/strategy/refusals.hpp"
 #include "play/variables/prompts.hpp"
@@ -12,72 +12,6 @@
 
 namespace drover::play {
 namespace {
-
-jinja::Engine::Options engine_options_for(const RunOptions& options, jinja::Plugins& plugins) {
-  return {.loader = options.loader,
-          .warn = options.warn,
-          .base_folder = fs::current_path(),
-          .hosts_matching =
-              [&options](const std::string& pattern) {
-                return options.inventory.hosts_matching(pattern, false);
-              },
-          .setting_named =
-              [&options](const std::string& name) {
-                return settings::setting_named(options.settings, name);
-              },
-          .plugins = &plugins};
-}
-
-RunOptions with_masked_warnings(RunOptions options) {
-  options.warn = [warn = options.warn, &loader = options.loader](const std::string& message) {
-    warn(loader.secrets().hide_in_text(message));
-  };
-  return options;
-}
-
-/// All that it takes to load plays and to plan them, which reaches no host.
-struct Reading {
-  explicit Reading(const RunOptions& given)
-      : options(given),
-        plugins(given.bridge),
-        engine(engine_options_for(given, plugins)),
-        variables(given, engine),
-        library(given.settings, engine,
-                [this](const fs::path& folder) { return variables.overrides(folder); }) {}
-
-  SharedVariables variables_before(const playbook::Play& play, const data::List& answers) {
-    playbook::Sources sources{.play = &play, .scope = play.scope.get(), .play_files = answers};
-    data::List files;
-    variables.set_playbook_folder(play.folder);
-    variables.with_sources(sources, nullptr, {}, [&](const playbook::Sources& all) {
-      files = library.read_vars_files(all, false, false);
-    });
-    sources.play_files = files;
-    return variables.complete(sources, nullptr);
-  }
-
-  Plan plan_for(const playbook::Play& play, const data::List& answers) {
-    const SharedVariables known = variables_before(play, answers);
-    try {
-      return make_plan(play, jinja::Templar(engine, *known), options.settings, options.inventory);
-    } catch (const Error& error) {
-      throw playbook::placed(error, play.source);
-    }
-  }
-
-  void use_variables_beside(const fs::path& folder) {
-    if (folder == inventory_folder) return;
-    inventory_folder = folder;
-    options.inventory.set_playbook_folder(folder);
-  }
-
-  const RunOptions& options;
-  bridge::TemplatePlugins plugins;
-  jinja::Engine engine;
-  RunVariables variables;
-  playbook::Library library;
-  fs::path inventory_folder;
-};
 
 class PlaybookRun {
  public:
@@ -209,13 +143,7 @@ std::vector<PlayOutline> outline_playbook(const RunOptions& options, const fs::p
   std::vector<PlayOutline> outlines;
   for (const playbook::Play& play : playbook::load_playbook(reading.library, playbook)) {
     reading.use_variables_beside(play.folder);
-    // Nobody is asked here, so each prompt gives its default.
-    data::Dict answers;
-    for (const data::Value& prompt : play.prompts) {
-      const data::Value fallback = prompt.as_dict().get("default");
-      answers.set(prompt.as_dict().get("name"), fallback.is_none() ? "" : fallback);
-    }
-    const Plan plan = reading.plan_for(play, {answers});
+    const Plan plan = reading.plan_for(play, {default_answers(play)});
     PlayOutline& outline = outlines.emplace_back();
     outline.name = plan.name;
     outline.patterns = plan.patterns;

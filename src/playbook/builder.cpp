@@ -118,8 +118,8 @@ Value Builder::evaluate(const Value& value, const Site& site) {
     return jinja::Templar(library_.engine(), variables).evaluate(value);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::not_found) throw;
-    throw Error(error).with_hint(
-        "this is evaluated as the play is loaded, when no host's variables or facts are known");
+    throw MissingPrerequisite(Error(error).with_hint(
+        "this is evaluated as the play is loaded, when no host's variables or facts are known"));
   }
 }
 
@@ -174,12 +174,11 @@ Steps Builder::load_steps(const Value& list, const Site& site, std::string_view 
   }
   Steps steps;
   for (const Value& written : as_items(list)) {
-    try {
+    const auto load = [&] {
       const Steps more = load_step(written, site);
       steps.insert(steps.end(), more.begin(), more.end());
-    } catch (const Error& error) {
-      throw placed(placed(error, written), list);
-    }
+    };
+    library_.attempt(load, {written, list}, site.scope.get());
   }
   return steps;
 }
@@ -202,7 +201,7 @@ Steps Builder::load_step(const Value& written, const Site& site) {
 
 Steps Builder::load_block(const Value& written, const Site& site) {
   const Dict& keys = written.as_dict();
-  check_keys(keys, keywords_of(Holder::block), "a Block");
+  library_.check_each_key(keys, keywords_of(Holder::block), "a Block");
   if (!keys.contains("block")) {
     throw Error(ErrorKind::invalid, "'rescue' and 'always' cannot be used without 'block'");
   }

@@ -1,49 +1,16 @@
 #include "playbook/layers.hpp"
 
-#include <algorithm>
 #include <unordered_set>
+
+#include "playbook/precedence.hpp"
 
 namespace drover::playbook {
 
-// The order of these lines is the order of precedence, lowest first.
 Layers::Layers(const Sources& sources, bool merges) : merges_(merges) {
   layers_.reserve(24);
-  if (sources.play) push(sources.play->role_defaults);
-  for (const auto& use : sources.public_roles) push(use->public_defaults);
-  if (sources.role) push(sources.role->defaults);
-  push_all(sources.inventory);
-  push_all(sources.facts);
-  if (sources.play) push(sources.play->variables);
-  push_all(sources.play_files);
-  if (sources.play) push(sources.play->role_variables);
-  for (const auto& use : sources.public_roles) push(use->public_variables);
-  if (sources.role) push(sources.role->variables);
-  push_scopes(sources.scope, false);
-  push_all(sources.remembered);
-  if (sources.role) push(sources.role->parameters);
-  push_scopes(sources.scope, true);
-  push_all(sources.overrides);
-  if (sources.role) push(sources.role->magic);
-
-  const Scope* file = sources.scope;
-  while (file != nullptr && file->search_layer.is_none()) file = file->outer.get();
-  if (file != nullptr) push(file->search_layer);
-}
-
-void Layers::push(const data::Value& layer) {
-  if (layer.is_dict()) layers_.push_back(layer);
-}
-
-void Layers::push_all(Sources::Dicts layers) {
-  for (const data::Value& layer : layers) push(layer);
-}
-
-void Layers::push_scopes(const Scope* innermost, bool parameters) {
-  const auto first = std::ssize(layers_);
-  for (const Scope* level = innermost; level != nullptr; level = level->outer.get()) {
-    if (level->has_parameters == parameters) push(level->variables);
-  }
-  std::reverse(layers_.begin() + first, layers_.end());
+  for_each_layer(sources, [this](Level, const data::Value& layer) {
+    if (layer.is_dict()) layers_.push_back(layer);
+  });
 }
 
 std::optional<data::Value> Layers::find(std::string_view name) const {

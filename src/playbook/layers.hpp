@@ -32,10 +32,6 @@ class Layers : public jinja::Variables {
   std::vector<std::string> names() const override;
 
  private:
-  void push(const data::Value& layer);
-  void push_all(Sources::Dicts layers);
-  void push_scopes(const Scope* innermost, bool parameters);
-
   data::List layers_;  ///< Lowest first.
   bool merges_;
 };

@@ -80,6 +80,34 @@ std::optional<fs::path> collection_in(const fs::path& root, const std::string& c
   return is_folder(folder) ? std::optional(folder) : std::nullopt;
 }
 
+void Library::attempt(const std::function<void()>& load, const data::List& places,
+                      const Scope* scope) {
+  ++attempts_;
+  try {
+    load();
+    --attempts_;
+  } catch (Error& error) {
+    --attempts_;
+    for (const data::Value& place : places) error = placed(error, place);
+    // Going on inside a file that imports itself twice would never end.
+    if (faults_ == nullptr || (error.kind() == ErrorKind::limit && attempts_ > 0)) throw;
+    for (; scope != nullptr; scope = scope->outer.get()) {
+      if (!scope->frame.empty()) error.add_frame(scope->frame);
+    }
+    const bool is_uncertain = dynamic_cast<const MissingPrerequisite*>(&error) != nullptr ||
+                              error.kind() == ErrorKind::refused ||
+                              error.kind() == ErrorKind::denied;
+    faults_->push_back({.error = error, .is_certain = !is_uncertain});
+  }
+}
+
+void Library::check_each_key(const data::Dict& written, const Names& valid, std::string_view what) {
+  if (faults_ == nullptr) return check_keys(written, valid, what);
+  for (const data::Dict::Entry& entry : written) {
+    attempt([&] { check_keys({entry}, valid, what); });
+  }
+}
+
 std::optional<fs::path> Library::in_collections(const std::string& collection,
                                                 const fs::path& inside,
                                                 const fs::path& playbook_folder) const {
@@ -143,13 +171,22 @@ Role Library::locate_role(const std::string& name, const RoleSearch& search) con
     return role;
   }
   Error error(ErrorKind::not_found, "the role '{}' was not found in {}", name, join(searched, ":"));
-  const auto nearest = closest_match(name, names_in(places));
-  throw nearest ? std::move(error).with_nearest(name, {*nearest}) : error;
+  if (const auto nearest = closest_match(name, names_in(places))) {
+    throw std::move(error).with_nearest(name, {*nearest});
+  }
+  for (const std::string& collection : collections) {
+    if (collection == "ansible.builtin" || collection == "ansible.legacy") continue;
+    if (in_collections(collection, "", search.playbook_folder)) continue;
+    throw MissingPrerequisite(std::move(error).with_hint(
+        "{0} is not installed: ansible-galaxy collection install {0}", collection));
+  }
+  throw std::move(error);
 }
 
-data::Dict Library::read_variables(const fs::path& path) const {
+data::Dict Library::read_variables(const fs::path& path, data::List* files) const {
   if (!is_folder(path)) {
     const data::Value content = loader().load(path);
+    if (files != nullptr && content.is_dict()) files->push_back(content);
     if (content.is_dict()) return content.as_dict();
     if (!data::is_truthy(content)) return {};
     if (content.is_list() && std::ranges::all_of(content.as_list(), &data::Value::is_dict)) {
@@ -165,7 +202,7 @@ data::Dict Library::read_variables(const fs::path& path) const {
   for (const std::string& name : names_in({path})) {
     if (name.starts_with('.') || name.ends_with('~')) continue;
     if (!is_among(fs::path(name).extension().string(), {"", ".yml", ".yaml", ".json"})) continue;
-    all = data::combine_variables(all, read_variables(path / name), settings_.merge_hashes);
+    all = data::combine_variables(all, read_variables(path / name, files), settings_.merge_hashes);
   }
   return all;
 }
@@ -198,11 +235,13 @@ std::shared_ptr<const Role> Library::role(const std::string& name, const RoleSea
 
   if (jinja::Plugins* plugins = engine_.options().plugins; plugins && role.collection.empty())
     plugins->add_role_folder(role.folder);
-  read_role_meta(role);
+  attempt([&] { read_role_meta(role); });
   if (const auto path = role_file(role, "defaults", files.defaults)) {
-    role.defaults = read_variables(*path);
+    attempt([&] { role.defaults = read_variables(*path, &role.defaults_files); });
   }
-  if (const auto path = role_file(role, "vars", files.vars)) role.variables = read_variables(*path);
+  if (const auto path = role_file(role, "vars", files.vars)) {
+    attempt([&] { role.variables = read_variables(*path, &role.variables_files); });
+  }
   return roles_[key] = std::make_shared<const Role>(std::move(role));
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "playbook/faults.hpp"
 #include "playbook/keywords.hpp"
 #include "playbook/layers.hpp"
 #include "settings/settings.hpp"
@@ -40,6 +41,17 @@ class Library {
     return overrides_(playbook_folder);
   }
 
+  /// While this is not null, loading notes each error there and goes on. Gives the former one.
+  Faults* collect_faults(Faults* faults) { return std::exchange(faults_, faults); }
+
+  /// Runs one piece of loading, which is left out if it fails while faults are collected. Its
+  /// error gets the first of the `places` that has one.
+  void attempt(const std::function<void()>& load, const data::List& places = {},
+               const Scope* scope = nullptr);
+
+  /// `check_keys`, with an attempt for each key.
+  void check_each_key(const data::Dict& written, const Names& valid, std::string_view what);
+
   /// By its name, its path or its name in a collection. Throws `not_found`.
   std::shared_ptr<const Role> role(const std::string& name, const RoleSearch& search,
                                    const RoleFiles& files);
@@ -58,11 +70,13 @@ class Library {
                                          const fs::path& playbook_folder) const;
   Role locate_role(const std::string& name, const RoleSearch& search) const;
   void read_role_meta(Role& role) const;
-  data::Dict read_variables(const fs::path& path) const;
+  data::Dict read_variables(const fs::path& path, data::List* files = nullptr) const;
 
   const settings::Settings& settings_;
   jinja::Engine& engine_;
   Overrides overrides_;
+  Faults* faults_ = nullptr;
+  int attempts_ = 0;  ///< How many are under way.
   std::map<Names, std::shared_ptr<const Role>> roles_;
 };
 

@@ -16,6 +16,8 @@ struct Role {
   fs::path folder;
   data::Dict defaults;
   data::Dict variables;
+  data::List defaults_files;  ///< The dicts that those two were combined from.
+  data::List variables_files;
   data::List dependencies;  ///< Entries, as under a play's `roles`.
   data::Value argument_specs;
   data::Value collections;
@@ -72,7 +74,8 @@ struct Play {
   data::List vars_files;  ///< Each a name, or a list of names of which the first found counts.
   data::List prompts;
 
-  RoleUses roles;  ///< Those under `roles`, and those imported.
+  RoleUses roles;         ///< Those under `roles`, and those imported.
+  RoleUses public_roles;  ///< Those of them that the next two were combined from.
   data::Value role_defaults;
   data::Value role_variables;
 

@@ -19,7 +19,6 @@ struct Imported {
 
 void check_play(const data::Value& written) {
   const data::Dict& keys = written.as_dict();
-  check_keys(keys, keywords_of(Holder::play), "a Play");
   if (keys.contains("user") && keys.contains("remote_user")) {
     throw Error(ErrorKind::invalid, "the play has both 'user' and 'remote_user'")
         .with_hint("keep 'remote_user'");
@@ -125,13 +124,21 @@ void load_content(Library& library, Play& play, const data::List& conditions) {
   const auto append = [&](const Steps& more) {
     middle.insert(middle.end(), more.begin(), more.end());
   };
+  const auto attempt = [&](const std::function<void()>& load) {
+    library.attempt(load, {play.source}, play.scope.get());
+  };
+  const auto steps_under = [&](const char* key) {
+    Steps steps;
+    attempt([&] { steps = builder.load_steps(keys.get(key), site, fmt::format("'{}'", key)); });
+    return steps;
+  };
   for (const data::Value& entry : as_items(keys.get("roles"))) {
-    append(builder.load_role_entry(entry, site));
+    attempt([&] { append(builder.load_role_entry(entry, site)); });
   }
-  builder.load_handlers(keys.get("handlers"), {.scope = play.scope});
-  const Steps before = builder.load_steps(keys.get("pre_tasks"), site, "'pre_tasks'");
-  append(builder.load_steps(keys.get("tasks"), site, "'tasks'"));
-  const Steps after = builder.load_steps(keys.get("post_tasks"), site, "'post_tasks'");
+  attempt([&] { builder.load_handlers(keys.get("handlers"), {.scope = play.scope}); });
+  const Steps before = steps_under("pre_tasks");
+  append(steps_under("tasks"));
+  const Steps after = steps_under("post_tasks");
 
   const data::Value forces = builder.evaluate(keys.get("force_handlers"), site);
   const bool is_unset = forces.is_none() || jinja::is_omit(forces);
@@ -149,13 +156,15 @@ void load_content(Library& library, Play& play, const data::List& conditions) {
     defaults = data::combine_variables(defaults, use->public_defaults.as_dict(), merges);
     variables = data::combine_variables(variables, use->public_variables.as_dict(), merges);
   }
+  play.public_roles = std::move(additions.public_roles);
   play.role_defaults = std::move(defaults);
   play.role_variables = std::move(variables);
 }
 
 Play read_play(Library& library, const data::Value& written, const fs::path& folder,
                const Imported& imported) {
-  check_play(written);
+  library.check_each_key(written.as_dict(), keywords_of(Holder::play), "a Play");
+  library.attempt([&] { check_play(written); }, {written});
   library.engine().options().base_folder = folder;
   Play play;
   play.source = written;
@@ -165,7 +174,7 @@ Play read_play(Library& library, const data::Value& written, const fs::path& fol
   variables.update(imported.variables);
   play.variables = std::move(variables);
   play.vars_files = as_items(written.as_dict().get("vars_files"));
-  play.prompts = prompts_in(written);
+  library.attempt([&] { play.prompts = prompts_in(written); }, {written});
   play.scope = scope_of(play, imported);
   load_content(library, play, imported.when);
   return play;
@@ -184,7 +193,7 @@ void read_playbook(Library& library, const fs::path& file, const Imported& impor
 void import_playbook(Library& library, const data::Value& entry, const fs::path& folder,
                      Imported imported, std::vector<Play>& plays) {
   const data::Dict& keys = entry.as_dict();
-  check_keys(keys, keywords_of(Holder::playbook_import), "an import_playbook");
+  library.check_each_key(keys, keywords_of(Holder::playbook_import), "an import_playbook");
   if (std::ssize(imported.frames) >= deepest_import) {
     throw Error(ErrorKind::limit, "playbooks are imported more than {} deep", deepest_import)
         .with_hint("a playbook probably imports itself");
@@ -234,16 +243,15 @@ void read_playbook(Library& library, const fs::path& file, const Imported& impor
                  entries);
   }
   for (const data::Value& entry : entries.as_list()) {
-    try {
+    const auto read_entry = [&] {
       if (!entry.is_dict()) throw Error(ErrorKind::invalid, "a play must be a dictionary");
       if (imported_name(entry) != nullptr) {
         import_playbook(library, entry, file.parent_path(), imported, plays);
       } else {
         plays.push_back(read_play(library, entry, file.parent_path(), imported));
       }
-    } catch (const Error& error) {
-      throw placed(placed(error, entry), entries);
-    }
+    };
+    library.attempt(read_entry, {entry, entries});
   }
 }
 

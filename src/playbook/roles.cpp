@@ -144,9 +144,9 @@ std::shared_ptr<const Role> Builder::find_role(const RoleCall& call, const Site&
   }
   try {
     return library_.role(call.name, search, call.files);
-  } catch (const Error& error) {
-    if (error.place() || !call.origin) throw;
-    throw Error(error).at(call.origin.place());
+  } catch (Error& error) {
+    if (!error.place() && call.origin) error = Error(error).at(call.origin.place());
+    throw;
   }
 }
 
@@ -158,7 +158,9 @@ void Builder::collect_dependencies(const std::shared_ptr<const Role>& role, cons
   const Site from{.scope = site.scope, .role = asker};
   chain.push_back(role);
   for (const data::Value& entry : role->dependencies) {
-    const auto dependency = find_role(read_role_entry(entry, from), from);
+    std::shared_ptr<const Role> dependency;
+    library_.attempt([&] { dependency = find_role(read_role_entry(entry, from), from); }, {entry});
+    if (!dependency) continue;
     if (std::ranges::find(chain, dependency) != chain.end() || std::ssize(chain) > deepest_import) {
       Names names;
       for (const auto& link : chain) names.push_back(link->name);
@@ -225,13 +227,17 @@ Steps Builder::load_role_content(const RoleCall& call, const Site& site, const s
   const Role& role = *site.role->role;
   Steps steps;
   for (const data::Value& entry : role.dependencies) {
-    RoleCall dependency = read_role_entry(entry, site);
-    dependency.is_dependency = true;
-    const Steps more = load_role(dependency, site);
-    steps.insert(steps.end(), more.begin(), more.end());
+    const auto load_dependency = [&] {
+      RoleCall dependency = read_role_entry(entry, site);
+      dependency.is_dependency = true;
+      const Steps more = load_role(dependency, site);
+      steps.insert(steps.end(), more.begin(), more.end());
+    };
+    library_.attempt(load_dependency, {entry});
   }
   if (const auto file = role_file(role, "handlers", call.files.handlers)) {
-    load_handlers(library_.loader().load(*file), inside_file(site, *file, frame));
+    library_.attempt(
+        [&] { load_handlers(library_.loader().load(*file), inside_file(site, *file, frame)); });
   }
   Block own{.body = validation_of(call, site), .role = site.role};
   if (const auto file = role_file(role, "tasks", call.files.tasks)) {

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "cli/playbooks/commands.hpp"
+#include "cli/playbooks/explain.hpp"
 #include "cli/playbooks/flags.hpp"
 #include "cli/playbooks/session.hpp"
 #include "data/python.hpp"
@@ -83,6 +84,7 @@ Task<void> run_play(Invocation& call) {
       throw Error(ErrorKind::not_found, "the playbook: {} could not be found", playbook.string());
     }
   }
+  if (call.arguments.has("explain")) co_return explain_playbooks(call, settings);
   PlaybookSession session(call, settings, style_of_callback(settings));
   session.targets("all");
   if (call.arguments.has("syntax-check") || lists_plays(call.arguments)) {
@@ -119,6 +121,9 @@ CommandSpec play_command() {
            {.names = "--start-at-task", .value = "NAME", .help = "pass over the tasks before this"},
            {.names = "--step", .help = "ask before each task"},
            {.names = "--force-handlers", .help = "run handlers on failed hosts too"},
+           {.names = "--explain",
+            .value = "VARIABLE",
+            .help = "only show where its value comes from"},
            {.names = "--syntax-check", .help = "only load the playbooks"},
            {.names = "--list-tasks", .help = "only list the tasks"},
            {.names = "--list-tags", .help = "only list the tags"}}),

@@ -102,6 +102,7 @@ Value look_up(const Call& call, bool is_query) {
     if (error.kind() == ErrorKind::limit ||
         !find_function(call.templar.engine(), PluginKind::lookup, name))
       throw;
+    if (error.kind() == ErrorKind::refused) throw;
     if (errors == "strict") {
       error.add_frame(fmt::format("in the lookup '{}'", name));
       throw;

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+namespace drover::jinja {
+
+/// While one lives, no engine of this thread runs a lookup that could change something or reach
+/// another machine: `pipe`, `lines`, `password`, `url`, or any that is written in Python.
+class Restraint {
+ public:
+  Restraint();
+  Restraint(const Restraint&) = delete;
+  Restraint& operator=(const Restraint&) = delete;
+  ~Restraint();
+
+  /// Throws `refused` if this lookup may not run now. `errors='ignore'` does not hide that.
+  static void permit_lookup(std::string_view name);
+};
+
+}  // namespace drover::jinja

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "play/survey/viewpoint.hpp"
+
+namespace drover::play {
+
+/// All of a play that can be known without running it: its tasks, and those of the dynamic includes
+/// whose names are literal or come of variables that are known from the start.
+struct Survey {
+  std::vector<SurveyedTask> tasks;  ///< In order, with rescues, and last the handlers.
+  std::vector<playbook::HandlerGroup> handlers;
+  playbook::RoleUses roles;
+  std::vector<SurveyedTask> unfollowed;  ///< Includes whose names only a run knows.
+  playbook::Faults faults;               ///< In what was included.
+
+  /// Includes with templates, and what those came to.
+  std::vector<std::pair<SurveyedTask, data::List>> guessed;
+
+  /// Whether another host would include the same.
+  bool holds_for(const Viewpoint& viewpoint) const;
+};
+
+Survey survey_play(const Viewpoint& viewpoint);
+
+/// The same for a task that was written once, however often it is loaded.
+std::string identity_of(const playbook::TaskSpec& task);
+
+}  // namespace drover::play
