@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/sorting.hpp"
 #include "base/text.hpp"
 #include "data/formats.hpp"
 #include "data/python.hpp"
@@ -36,7 +37,7 @@ std::vector<SharedSight> sights_in(const Survey& survey) {
     if (is_new) sights.push_back({.has_own_variables = scope != nullptr});
     sights[known->second].tasks.push_back(task);
   }
-  std::ranges::stable_sort(sights, {}, &SharedSight::has_own_variables);
+  sort_stably(sights, &SharedSight::has_own_variables);
   return sights;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/sorting.hpp"
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "play/assignment/route.hpp"
@@ -154,7 +155,7 @@ Explanation HostAccount::finish(const std::string& nearest_in_tasks) {
   std::vector<Answer>& answers = explanation_.answers;
   std::erase_if(answers, [](const Answer& answer) { return answer.where.empty(); });
   for (Answer& answer : answers) {
-    std::ranges::stable_sort(answer.lost, {}, &Definition::rank);
+    sort_stably(answer.lost, &Definition::rank);
     std::ranges::reverse(answer.lost);
     if (answer.won || answer.value) explanation_.nearest.clear();
   }
