@@ -14,6 +14,7 @@ pkg_check_modules(ARCHIVE REQUIRED libarchive)
 pkg_check_modules(CRYPT REQUIRED libcrypt)
 pkg_check_modules(PCRE REQUIRED libpcre2-8)
 pkg_check_modules(YAML REQUIRED yaml-0.1)
+pkg_check_modules(ZLIB REQUIRED zlib)
 
 add_library(drover_libraries INTERFACE)
 target_include_directories(drover_libraries INTERFACE "${PROJECT_SOURCE_DIR}/src")

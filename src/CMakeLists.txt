@@ -12,6 +12,13 @@ drover_room(settings drover_data)
 drover_room(jinja drover_data ${CRYPT_LIBRARIES})
 drover_room(modules drover_data)
 
+# What modules/transfer/agent needs. Only programs that call into that folder link these, and its
+# files are compiled apart from their neighbours, so that none of it gets into drover-helper.
+add_library(transfer_libraries INTERFACE)
+target_link_libraries(transfer_libraries INTERFACE OpenSSL::SSL ${ARCHIVE_LIBRARIES} ${ZLIB_LIBRARIES})
+file(GLOB agent_only_sources CONFIGURE_DEPENDS modules/transfer/agent/*.cpp)
+set_source_files_properties(${agent_only_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 drover_room(model drover_store drover_charm)
 drover_room(api drover_async drover_wire OpenSSL::SSL)
 drover_room(playbook drover_jinja drover_settings drover_modules)
@@ -20,7 +27,7 @@ drover_room(inventory drover_settings)
 drover_room(watch drover_model drover_api)
 drover_room(provider drover_remote drover_wire)
 drover_room(agent drover_api drover_charm)
-drover_room(play drover_playbook drover_inventory drover_remote)
+drover_room(play drover_playbook drover_inventory drover_remote transfer_libraries)
 
 drover_room(controller drover_watch drover_provider drover_api)
 

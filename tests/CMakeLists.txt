@@ -34,13 +34,15 @@ foreach(room base async wire store charm remote model api watch provider agent c
   drover_tests(${room} drover_${room})
 endforeach()
 
+target_link_libraries(modules_tests PRIVATE transfer_libraries)
+
 drover_tests(simulation drover_controller drover_agent)
 drover_tests(system drover_controller)
 
 add_executable(test_keeper support/keeper/main.cpp)
 target_link_libraries(test_keeper PRIVATE drover_provider)
 add_dependencies(provider_tests test_keeper)
-add_dependencies(play_tests drover-helper)
+add_dependencies(play_tests drover-helper drover-agent)
 add_dependencies(cli_tests drover drover-helper)
 
 # script_test(LABEL NAME SCRIPT [argument...])

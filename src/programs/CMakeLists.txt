@@ -3,7 +3,7 @@ target_link_libraries(drover PRIVATE drover_cli)
 set_target_properties(drover PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_executable(drover-agent drover_agent.cpp)
-target_link_libraries(drover-agent PRIVATE drover_agent)
+target_link_libraries(drover-agent PRIVATE drover_agent drover_modules transfer_libraries)
 set_target_properties(drover-agent PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/drover/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)

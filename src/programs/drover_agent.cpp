@@ -1,5 +1,15 @@
 #include "agent/program.hpp"
+#include "modules/serve/server.hpp"
+#include "modules/transfer/agent/parts.hpp"
 
+/// `drover-agent --serve-modules MARK SCRATCH` is a playbook's helper. All else is for a model.
 int main(int argc, char** argv) {
-  return drover::agent::run_program({argv, argv + argc});
+  const std::vector<std::string> words(argv, argv + argc);
+  // Under a hook tool's name, the arguments are a charm's.
+  if (words.size() == 4 && words[1] == drover::modules::serving_flag &&
+      drover::fs::path(words[0]).filename().string().starts_with("drover-agent")) {
+    drover::modules::use_agent_parts();
+    return drover::modules::serve_as_helper(words[0], words[2], words[3]);
+  }
+  return drover::agent::run_program(words);
 }

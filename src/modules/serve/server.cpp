@@ -181,4 +181,15 @@ void serve_frames(const fs::path& scratch) {
   FrameServer(scratch).run();
 }
 
+int serve_as_helper(const std::string& own_path, const std::string& mark, const fs::path& scratch) {
+  try {
+    write_all(STDOUT_FILENO, fmt::format("{} ready {}\n", mark, own_path));
+    serve_frames(scratch);
+    return 0;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "drover-helper: {}\n", error.what());
+    return 1;
+  }
+}
+
 }  // namespace drover::modules

@@ -32,8 +32,9 @@ std::vector<std::string> addresses_of(const std::string& host, int seconds) {
     return {host};
   }
   auto entries = host_entries(read_if_possible("/etc/hosts"), host);
-  if (entries.empty()) {
-    const auto answer = ask_program({"getent", "--", "ahosts", host}, deadline_in(seconds));
+  // musl's getent does not know "--".
+  if (entries.empty() && !host.starts_with('-')) {
+    const auto answer = ask_program({"getent", "ahosts", host}, deadline_in(seconds));
     entries = host_entries(answer.value_or(""), "STREAM");
   }
   std::vector<std::string> addresses;

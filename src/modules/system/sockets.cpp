@@ -44,13 +44,17 @@ bool await_socket(const Descriptor& socket, short events, Deadline deadline) {
 template <typename Address>
 Descriptor connect_socket(int family, const Address& address, Deadline deadline) {
   Descriptor stream(socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (!stream) return {};
   if (connect(stream.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
-      (errno != EINPROGRESS || !await_socket(stream, POLLOUT, deadline))) {
+      errno != EINPROGRESS) {
     return {};
   }
-  int error = 0;
+  int error = ETIMEDOUT;
   socklen_t size = sizeof error;
-  getsockopt(stream.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+  if (await_socket(stream, POLLOUT, deadline)) {
+    getsockopt(stream.get(), SOL_SOCKET, SO_ERROR, &error, &size);
+  }
+  errno = error;
   return error == 0 ? std::move(stream) : Descriptor();
 }
 

@@ -7,7 +7,7 @@ namespace drover::modules {
 
 // TCP, with addresses in figures, of IPv4 or IPv6.
 
-/// Empty if nothing there has accepted by the deadline.
+/// Empty if nothing there has accepted by the deadline, and `errno` says why.
 Descriptor connect_to_port(const std::string& address, int port, Deadline deadline);
 
 /// Appends what arrives next. False if the other side has closed, or at the deadline.

@@ -3,7 +3,7 @@
 namespace drover::modules {
 
 Catalog transfer_catalog() {
-  return {};
+  return {{"get_url", get_url_module()}, {"unarchive", unarchive_module()}, {"uri", uri_module()}};
 }
 
 }  // namespace drover::modules

@@ -7,4 +7,8 @@ namespace drover::modules {
 /// The modules for downloads, archives and checkouts.
 Catalog transfer_catalog();
 
+Module get_url_module();
+Module unarchive_module();
+Module uri_module();
+
 }  // namespace drover::modules

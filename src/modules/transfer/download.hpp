@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "base/files.hpp"
 
 namespace drover::modules {
@@ -19,6 +21,10 @@ struct DownloadOptions {
   bool validate_certs = true;
   int timeout_seconds = 10;  ///< For connecting, and for each silence of the server.
 };
+
+/// What the sink got counts only if this returns.
+void download_into(const std::string& url, const DownloadOptions& options,
+                   const std::function<void(std::string_view)>& sink);
 
 /// For what is small, such as a key: more than 64 MB is refused.
 std::string download_text(const std::string& url, const DownloadOptions& options = {});

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "modules/catalog.hpp"
+#include "play/actions/transfers.hpp"
 
 namespace drover::play::actions {
 
@@ -52,6 +53,8 @@ const std::map<std::string, Action>& all_actions() {
         {"set_stats", {.prepare = set_stats}},
         {"shell", {.prepare = shell, .reaches_host = true, .can_be_a_job = true}},
         {"template", {.prepare = render_template, .reaches_host = true}},
+        {"unarchive", {.prepare = unarchive, .reaches_host = true}},
+        {"uri", {.prepare = uri, .reaches_host = true, .can_be_a_job = true}},
         {"validate_argument_spec", {.prepare = validate_argument_spec}},
         {"wait_for_connection", {.prepare = wait_for_connection, .reaches_host = true}},
     };

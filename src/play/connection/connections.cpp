@@ -2,10 +2,12 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <list>
 #include <set>
 
 #include "async/worker.hpp"
+#include "modules/catalog.hpp"
 #include "play/connection/dialer.hpp"
 
 namespace drover::play {
@@ -16,22 +18,86 @@ using Exchange = HelperSession::Exchange;
 /// Chunks on their way at a time: enough to fill a slow link, and little memory.
 constexpr std::size_t chunks_in_flight = 8;
 
-/// One helper, started when it is first needed and again after it was lost.
+bool call_needs_agent(const modules::Call& call) {
+  const modules::Module* module = modules::find_module(call.module);
+  if (module == nullptr || module->needs_agent == nullptr) return false;
+  data::Dict arguments = call.arguments;
+  arguments.erase("_async_dir");
+  try {
+    return module->needs_agent(modules::Arguments(call.module, module->spec, arguments));
+  } catch (const Error&) {
+    return false;  // The helper refuses these arguments just as well.
+  }
+}
+
+/// A helper or an agent, started when it is first needed and again after it was lost.
+class LazySession {
+ public:
+  using Start = std::function<Task<std::shared_ptr<HelperSession>>()>;
+
+  LazySession(async::Worker& tasks, Start start) : tasks_(tasks), start_(std::move(start)) {}
+
+  Task<std::shared_ptr<HelperSession>> get() {
+    open();
+    const std::shared_ptr<Opening> opening = opening_;
+    while (!opening->outcome) co_await opening->ended.wait();
+    opening->is_told = true;
+    co_return opening->outcome->value();
+  }
+
+  void open() {
+    if (opening_ && !opening_->is_spent()) return;
+    opening_ = std::make_shared<Opening>();
+    tasks_.spawn(keep_open(opening_));
+  }
+
+  void close() {
+    if (!opening_ || !opening_->outcome) return;
+    if (opening_->outcome->ok()) opening_->outcome->value()->close();
+    opening_.reset();
+  }
+
+ private:
+  /// One try at starting it. Its failure is kept until some task has been told of it.
+  struct Opening {
+    std::optional<Outcome<std::shared_ptr<HelperSession>>> outcome;
+    bool is_told = false;
+    async::Signal ended;
+
+    bool is_spent() { return outcome && (outcome->ok() ? outcome->value()->is_lost() : is_told); }
+  };
+
+  Task<void> keep_open(std::shared_ptr<Opening> opening) {
+    opening->outcome = co_await async::attempt(start_());
+    opening->ended.notify();
+    if (opening->outcome->ok()) co_await opening->outcome->value()->run();
+  }
+
+  async::Worker& tasks_;
+  Start start_;
+  std::shared_ptr<Opening> opening_;
+};
+
+/// One user on one host: a helper, and behind it an agent for the calls that need one.
 class HostLink final : public Remote {
  public:
   /// With `become`, `first` is the link through which this one starts.
   HostLink(Dialer& dialer, async::Worker& tasks, Route route, std::optional<Become> become,
            std::shared_ptr<HostLink> first)
       : dialer_(dialer),
-        tasks_(tasks),
         route_(std::move(route)),
         become_(std::move(become)),
-        first_(std::move(first)) {}
+        first_(std::move(first)),
+        helper_(tasks, [this] { return start_helper(); }),
+        agent_(tasks, [this] { return start_agent(); }) {}
 
   Task<std::vector<data::Dict>> run(modules::Request request,
                                     const CallListener* listener) override {
-    const std::shared_ptr<HelperSession> helper = co_await session();
-    const data::Value answer = co_await run_calls(helper, request, listener);
+    const std::shared_ptr<HelperSession> helper = co_await helper_.get();
+    // The agent has every module, so a loop stays one request.
+    std::shared_ptr<HelperSession> runner = helper;
+    if (std::ranges::any_of(request.calls, call_needs_agent)) runner = co_await agent_.get();
+    const data::Value answer = co_await run_calls(runner, request, listener);
     discard_uploads_of(request, *helper);
     std::vector<data::Dict> results;
     for (const data::Value& result : answer.as_list())
@@ -40,7 +106,7 @@ class HostLink final : public Remote {
   }
 
   Task<std::string> upload(std::function<std::string()> content) override {
-    const std::shared_ptr<HelperSession> helper = co_await session();
+    const std::shared_ptr<HelperSession> helper = co_await helper_.get();
     const std::int64_t file = next_upload_++;
     std::list<Exchange> unanswered;
     std::string path;
@@ -64,7 +130,7 @@ class HostLink final : public Remote {
   }
 
   Task<void> download(std::string path, std::function<void(std::string_view)> sink) override {
-    const std::shared_ptr<HelperSession> helper = co_await session();
+    const std::shared_ptr<HelperSession> helper = co_await helper_.get();
     std::list<Exchange> unanswered;
     std::size_t received = 0;
     for (std::size_t ahead = 1;;) {
@@ -90,28 +156,14 @@ class HostLink final : public Remote {
     return dialer_.run_raw(route_, become_, std::move(command), std::move(streams));
   }
 
-  void open() {
-    if (opening_ && !opening_->is_spent()) return;
-    opening_ = std::make_shared<Opening>();
-    tasks_.spawn(keep_open(opening_));
-  }
+  void open() { helper_.open(); }
 
   void close() {
-    if (!opening_ || !opening_->outcome) return;
-    if (opening_->outcome->ok()) opening_->outcome->value()->close();
-    opening_.reset();
+    agent_.close();
+    helper_.close();
   }
 
  private:
-  /// One try at starting the helper. Its failure is kept until some task has been told of it.
-  struct Opening {
-    std::optional<Outcome<std::shared_ptr<HelperSession>>> outcome;
-    bool is_told = false;
-    async::Signal ended;
-
-    bool is_spent() { return outcome && (outcome->ok() ? outcome->value()->is_lost() : is_told); }
-  };
-
   /// An upload serves one call. Kept until the run's end, they could fill the host's disk.
   void discard_uploads_of(const modules::Request& request, HelperSession& helper) {
     if (uploads_.empty()) return;
@@ -123,32 +175,22 @@ class HostLink final : public Remote {
     }
   }
 
-  Task<std::shared_ptr<HelperSession>> session() {
-    open();
-    const std::shared_ptr<Opening> opening = opening_;
-    while (!opening->outcome) co_await opening->ended.wait();
-    opening->is_told = true;
-    co_return opening->outcome->value();
-  }
-
-  Task<std::shared_ptr<HelperSession>> start() {
+  Task<std::shared_ptr<HelperSession>> start_helper() {
     if (!become_) co_return co_await dialer_.start_helper(route_);
-    co_return co_await dialer_.start_helper_as(*become_, route_, co_await first_->session());
+    co_return co_await dialer_.start_helper_as(*become_, route_, co_await first_->helper_.get());
   }
 
-  Task<void> keep_open(std::shared_ptr<Opening> opening) {
-    opening->outcome = co_await async::attempt(start());
-    opening->ended.notify();
-    if (opening->outcome->ok()) co_await opening->outcome->value()->run();
+  Task<std::shared_ptr<HelperSession>> start_agent() {
+    co_return co_await dialer_.start_agent(route_, co_await helper_.get());
   }
 
   Dialer& dialer_;
-  async::Worker& tasks_;
   Route route_;
   std::optional<Become> become_;
   std::shared_ptr<HostLink> first_;
 
-  std::shared_ptr<Opening> opening_;
+  LazySession helper_;
+  LazySession agent_;
   std::int64_t next_upload_ = 0;
   std::set<std::string> uploads_;
 };

@@ -5,11 +5,16 @@
 #include "async/retry.hpp"
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "modules/serve/server.hpp"
 #include "play/connection/raw_command.hpp"
 #include "remote/ssh.hpp"
 
 namespace drover::play {
 namespace {
+
+fs::path folder_of_helpers() {
+  return own_program().parent_path().parent_path() / "libexec/drover";
+}
 
 bool goes_through_jump_host(const Route& route) {
   return std::ranges::any_of(route.ssh_arguments, [](const std::string& argument) {
@@ -47,7 +52,8 @@ bool is_local_route(const Route& route) {
 Dialer::Dialer(async::Clock& clock)
     : clock_(clock),
       mark_("drover-" + SecureRandom().token()),
-      program_(own_program().parent_path().parent_path() / "libexec/drover") {}
+      helper_(folder_of_helpers(), "drover-helper"),
+      agent_(folder_of_helpers(), "drover-agent", modules::serving_flag) {}
 
 Command Dialer::command_on(const Route& route, const std::string& script) const {
   if (is_local_route(route)) return {.argv = {"/bin/sh", "-c", script}, .directory = route.folder};
@@ -113,16 +119,17 @@ Task<Dialer::Opened> Dialer::open(const Route& route, const Command& command,
   }
 }
 
-Task<std::shared_ptr<HelperSession>> Dialer::finish_bootstrap(Opened opened) {
+Task<std::shared_ptr<HelperSession>> Dialer::finish_bootstrap(HelperProgram& program,
+                                                              Opened opened) {
   if (opened.line.starts_with("send ")) {
-    const std::string& bytes = program_.bytes(opened.line.substr(opened.line.find(' ') + 1));
+    const std::string& bytes = program.bytes(opened.line.substr(opened.line.find(' ') + 1));
     opened.shell->write(bytes);
     const std::optional<std::string> line = co_await opened.greeting->next_line();
     opened.line = line.value_or("failed " + opened.greeting->complaint());
   }
   const std::string rest = opened.line.substr(opened.line.find(' ') + 1);
   if (!opened.line.starts_with("ready ")) {
-    throw Error(ErrorKind::disconnected, "cannot start drover-helper: {}", valid_utf8(rest))
+    throw Error(ErrorKind::disconnected, "cannot start {}: {}", program.name(), valid_utf8(rest))
         .with_hint("`raw` and `script` need no helper; ansible_remote_tmp names its folder");
   }
   co_return std::make_shared<HelperSession>(std::move(opened.shell), rest,
@@ -137,18 +144,42 @@ Task<void> Dialer::announce(const Route& route, std::vector<std::string> words) 
 Task<std::shared_ptr<HelperSession>> Dialer::start_helper(Route route) {
   if (show_ && !is_local_route(route)) co_await announce(route, command_on(route, "...").argv);
   const Command command =
-      is_local_route(route) ? Command{.argv = {program_.native(), mark_, fs::temp_directory_path()},
+      is_local_route(route) ? Command{.argv = {helper_.native(), mark_, fs::temp_directory_path()},
                                       .directory = route.folder}
-                            : command_on(route, program_.preamble(mark_, route.remote_tmp));
-  co_return co_await finish_bootstrap(co_await open(route, command, std::nullopt, &farewells_));
+                            : command_on(route, helper_.preamble(mark_, route.remote_tmp));
+  co_return co_await finish_bootstrap(helper_,
+                                      co_await open(route, command, std::nullopt, &farewells_));
 }
 
 Task<std::shared_ptr<HelperSession>> Dialer::start_helper_as(Become become, Route route,
                                                              std::shared_ptr<HelperSession> first) {
   if (show_) co_await announce(route, become_words(become, mark_));
-  const std::string preamble = program_.preamble(mark_, route.remote_tmp, first->path());
+  const std::string preamble = helper_.preamble(mark_, route.remote_tmp, first->path());
   auto shell = converse_through(first, "exec " + as_other_user(become, mark_, preamble));
-  co_return co_await finish_bootstrap(co_await greet(route, std::move(shell), become));
+  co_return co_await finish_bootstrap(helper_, co_await greet(route, std::move(shell), become));
+}
+
+Task<std::shared_ptr<HelperSession>> Dialer::bootstrap_agent(
+    const Route& route, std::shared_ptr<HelperSession> helper) {
+  // The installed helper has the installed agent beside it, which need not be read for its hash.
+  const bool is_installed = is_local_route(route) && helper->path() == helper_.native();
+  const std::string script =
+      is_installed ? fmt::format("exec {} {} {} /tmp", shell_quote(agent_.native().string()),
+                                 modules::serving_flag, mark_)
+                   : agent_.preamble(mark_, route.remote_tmp, helper->path());
+  Opened opened = co_await greet(route, converse_through(helper, script), std::nullopt);
+  async::Semaphore::Permit turn;
+  if (opened.line.starts_with("send ")) turn = co_await agent_sendings_.acquire();
+  co_return co_await finish_bootstrap(agent_, std::move(opened));
+}
+
+Task<std::shared_ptr<HelperSession>> Dialer::start_agent(Route route,
+                                                         std::shared_ptr<HelperSession> helper) {
+  auto agent = co_await async::attempt(bootstrap_agent(route, helper));
+  if (agent.ok() || helper->is_lost()) co_return agent.value();
+  // The host still answers, so only the task fails.
+  throw Error(ErrorKind::failed, "{}", agent.error().message())
+      .with_hint("downloads and archives need drover-agent; ansible_remote_tmp names its folder");
 }
 
 Task<int> Dialer::run_raw(Route route, std::optional<Become> become, std::string command,

@@ -22,6 +22,11 @@ class Dialer {
   Task<std::shared_ptr<HelperSession>> start_helper_as(Become become, Route route,
                                                        std::shared_ptr<HelperSession> first);
 
+  /// `drover-agent` as a helper that can also download and unpack, through this one and as its
+  /// user.
+  Task<std::shared_ptr<HelperSession>> start_agent(Route route,
+                                                   std::shared_ptr<HelperSession> helper);
+
   Task<int> run_raw(Route route, std::optional<Become> become, std::string command,
                     async::Streams streams);
 
@@ -39,20 +44,26 @@ class Dialer {
                     remote::Farewells* farewells);
   Task<Opened> greet(const Route& route, std::unique_ptr<remote::Conversation> shell,
                      std::optional<Become> become);
-  Task<std::shared_ptr<HelperSession>> finish_bootstrap(Opened opened);
+  Task<std::shared_ptr<HelperSession>> finish_bootstrap(HelperProgram& program, Opened opened);
+  Task<std::shared_ptr<HelperSession>> bootstrap_agent(const Route& route,
+                                                       std::shared_ptr<HelperSession> helper);
   Task<void> announce(const Route& route, std::vector<std::string> words);
   Command command_on(const Route& route, const std::string& script) const;
 
   async::Clock& clock_;
   std::function<Task<void>(std::string)> show_;
   std::string mark_;
-  HelperProgram program_;
+  HelperProgram helper_;
+  HelperProgram agent_;
   remote::Farewells farewells_;
 
   // A handshake takes this host's CPU, so too many at once would only run into their timeouts.
   // A jump host turns connections away once ten are starting, unless it was told otherwise.
   async::Semaphore handshakes_{100};
   async::Semaphore handshakes_through_jump_{8};
+
+  // Each holds its own copy of the agent in memory, until the host has taken it.
+  async::Semaphore agent_sendings_{16};
 };
 
 }  // namespace drover::play

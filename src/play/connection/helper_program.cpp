@@ -9,16 +9,14 @@
 namespace drover::play {
 namespace {
 
-constexpr const char* helper_file = "drover-helper";
-
 // A folder counts only if it is this user's own, and `-x` is false where it allows no execution.
 // It is never the configured one itself, since that may be /tmp, where anybody can leave a file.
 // The lines are joined, since a login shell such as csh takes no line break inside quotes.
 constexpr const char* preamble_text = R"sh(
 m=$(uname -m);
-case $m in {cases} *) echo "{mark} failed drover has no helper for the architecture $m"; exit 1;; esac;
+case $m in {cases} *) echo "{mark} failed there is no {name} for the architecture $m"; exit 1;; esac;
 own() {{ [ -d "$1" ] && [ -O "$1" ] && [ ! -L "$1" ]; }};
-try() {{ own "$1" && [ -s "$1/$h" ] && [ -x "$1/$h" ] && exec "$1/$h" {mark} "$1"; }};
+try() {{ own "$1" && [ -s "$1/$h" ] && [ -x "$1/$h" ] && exec "$1/$h" {flag} {mark} "$1"; }};
 [ -r . ] || cd 2>/dev/null || cd /;
 u=$(id -u);
 set -- {remote_tmp}/.drover-$u /var/tmp/.drover-$u /tmp/.drover-$u /dev/shm/.drover-$u;
@@ -26,10 +24,10 @@ for d; do try "$d"; done;
 for d; do
  p=$d/$h.$$;
  if (umask 077; mkdir -p "$d" && own "$d" && : >"$p" && chmod 700 "$p") 2>/dev/null && [ -x "$p" ]; then
-  [ -x {known_copy} ] && rm -f "$p" && exec {known_copy} {mark} "$d";
+  for k in {known_copies}; do [ -x "$k" ] && rm -f "$p" && exec "$k" {flag} {mark} "$d"; done;
   echo "{mark} send $m";
   head -c $s >"$p" && [ $(wc -c <"$p") -eq $s ] && mv -f "$p" "$d/$h" && try "$d";
-  rm -f "$p"; echo "{mark} failed cannot write the helper to $d"; exit 1;
+  rm -f "$p"; echo "{mark} failed cannot write it to $d"; exit 1;
  fi;
  own "$d" && rm -f "$p";
 done;
@@ -49,7 +47,7 @@ std::string remote_path_word(const std::string& path) {
 fs::path HelperProgram::native() const {
   utsname host{};
   uname(&host);
-  const fs::path path = folder_ / host.machine / helper_file;
+  const fs::path path = folder_ / host.machine / name_;
   if (fs::exists(path)) return path;
   throw Error(ErrorKind::failed, "{} is missing", path.string())
       .with_hint("keep drover's bin and libexec folders side by side");
@@ -59,24 +57,30 @@ auto HelperProgram::builds() -> const std::map<std::string, Build>& {
   if (!builds_.empty()) return builds_;
   native();
   for (const fs::directory_entry& architecture : fs::directory_iterator(folder_)) {
-    if (!fs::exists(architecture.path() / helper_file)) continue;
+    if (!fs::exists(architecture.path() / name_)) continue;
     Build& build = builds_[architecture.path().filename()];
-    build.bytes = read_file(architecture.path() / helper_file);
+    build.bytes = read_file(architecture.path() / name_);
     build.hash = sha256(build.bytes).substr(0, 24);
   }
   return builds_;
 }
 
 std::string HelperProgram::preamble(const std::string& mark, const std::string& remote_tmp,
-                                    const std::string& known_copy) {
+                                    const fs::path& neighbour) {
   std::string cases;
   for (const auto& [architecture, build] : builds()) {
-    cases += fmt::format("{}) h={}-{} s={};; ", shell_quote(architecture), helper_file, build.hash,
+    cases += fmt::format("{}) h={}-{} s={};; ", shell_quote(architecture), name_, build.hash,
                          build.bytes.size());
   }
+  // On a `local` connection the neighbour is the installed one, whose name has no hash.
+  const std::string known_copies =
+      neighbour.empty()
+          ? "''"
+          : fmt::format("{0}/$h {0}/{1}", shell_quote(neighbour.parent_path().string()), name_);
   return fmt::format(fmt::runtime(join(split(preamble_text, '\n'), " ")), fmt::arg("cases", cases),
                      fmt::arg("mark", mark), fmt::arg("remote_tmp", remote_path_word(remote_tmp)),
-                     fmt::arg("known_copy", shell_quote(known_copy)));
+                     fmt::arg("known_copies", known_copies), fmt::arg("name", name_),
+                     fmt::arg("flag", flag_));
 }
 
 const std::string& HelperProgram::bytes(const std::string& architecture) {

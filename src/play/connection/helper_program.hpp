@@ -6,11 +6,16 @@
 
 namespace drover::play {
 
-/// `drover-helper` for each architecture that this installation has, and how it gets to a host.
+/// `drover-helper` or `drover-agent` for each architecture that this installation has, and how it
+/// gets to a host.
 class HelperProgram {
  public:
-  /// The folder has one for each architecture, named as `uname -m` does.
-  explicit HelperProgram(fs::path folder) : folder_(std::move(folder)) {}
+  /// The folder has one for each architecture, named as `uname -m` does. `flag` is what
+  /// makes the program serve modules, if that is not all that it does.
+  HelperProgram(fs::path folder, std::string name, std::string flag = "")
+      : folder_(std::move(folder)), name_(std::move(name)), flag_(std::move(flag)) {}
+
+  const std::string& name() const { return name_; }
 
   /// The one that runs on this host.
   fs::path native() const;
@@ -21,9 +26,9 @@ class HelperProgram {
   ///     send ARCH         it is not there yet: write `bytes(ARCH)`
   ///     failed REASON
   ///
-  /// `known_copy` is tried first, if it is given.
+  /// A copy beside `neighbour`, the path of a running helper, saves sending one.
   std::string preamble(const std::string& mark, const std::string& remote_tmp,
-                       const std::string& known_copy = "");
+                       const fs::path& neighbour = {});
 
   const std::string& bytes(const std::string& architecture);
 
@@ -35,6 +40,8 @@ class HelperProgram {
   const std::map<std::string, Build>& builds();
 
   fs::path folder_;
+  std::string name_;
+  std::string flag_;
   std::map<std::string, Build> builds_;
 };
 
