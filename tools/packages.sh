@@ -18,7 +18,7 @@ packages_for() {
     fleet) echo openssh-client openssh-server sudo openssl iproute2 procps python3 jq ;;
     # What the system modules drive, and what Ansible's own need, in the tests' throw-away machines.
     tools)
-      echo socat cron iptables kmod libuser git unzip zip xz-utils bzip2 zstd
+      echo socat cron dbus iptables kmod libuser git unzip zip xz-utils bzip2 zstd
       echo gnupg debconf-utils dpkg-dev python3-apt python3-debian python3-venv python3-pip
       echo dnf rpm createrepo-c python3-dnf
       ;;

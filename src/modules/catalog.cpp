@@ -2,6 +2,7 @@
 
 #include "modules/accounts/catalog.hpp"
 #include "modules/builtin/catalog.hpp"
+#include "modules/checkout/catalog.hpp"
 #include "modules/debian/catalog.hpp"
 #include "modules/packages/catalog.hpp"
 #include "modules/rpm/catalog.hpp"
@@ -14,8 +15,9 @@ namespace drover::modules {
 const Catalog& catalog() {
   static const Catalog all = [] {
     Catalog modules;
-    for (const auto family : {accounts_catalog, builtin_catalog, debian_catalog, packages_catalog,
-                              rpm_catalog, services_catalog, transfer_catalog, tuning_catalog}) {
+    for (const auto family :
+         {accounts_catalog, builtin_catalog, checkout_catalog, debian_catalog, packages_catalog,
+          rpm_catalog, services_catalog, transfer_catalog, tuning_catalog}) {
       modules.merge(family());
     }
     return modules;

@@ -3,7 +3,16 @@
 namespace drover::modules {
 
 Catalog tuning_catalog() {
-  return {};
+  return {
+      {"alternatives", alternatives_module()},
+      {"cron", cron_module()},
+      {"hostname", hostname_module()},
+      {"ini_file", ini_file_module()},
+      {"iptables", iptables_module()},
+      {"modprobe", modprobe_module()},
+      {"mount", mount_module()},
+      {"sysctl", sysctl_module()},
+  };
 }
 
 }  // namespace drover::modules
