@@ -10,7 +10,8 @@ namespace drover::play::actions {
 struct Effects {
   std::vector<VariableChange> changes;
   std::optional<CustomStats> stats;
-  std::optional<data::Dict> include;  ///< Its arguments.
+  std::optional<data::Dict> include;             ///< Its arguments.
+  std::optional<data::Value> python_invocation;  ///< Set if Python ran it, to none or its own.
   bool shows_result = false;
   bool holds_secrets = false;  ///< The result came from a vault, so no output gets it.
 };

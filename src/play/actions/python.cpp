@@ -34,6 +34,7 @@ class PythonTask {
       : step_(step), bridge_(step.run.options.bridge), reason_(std::move(reason)) {}
 
   Task<Dict> run() {
+    step_.effects.python_invocation = Value();
     const std::shared_ptr<bridge::Channel> worker = bridge_.start_worker();
     const Value answer = co_await worker->ask_later(
         request(), [this](Dict question) { return serve(std::move(question)); });
@@ -141,12 +142,14 @@ class PythonTask {
   Dict result_from(const Dict& given) {
     step_.effects.shows_result = tasks::says(given, "_ansible_verbose_always");
     step_.effects.holds_secrets = tasks::says(given, "_ansible_no_log");
+    step_.effects.python_invocation = given.get("invocation");
     Dict result;
     for (const auto& [name, value] : given) {
       const std::string field = data::to_str(name);
       if (!field.starts_with("_ansible_") && field != modules::needs_python_field)
         result.set(name, value);
     }
+    result.erase("invocation");
     if (lacks_program_ && given.get("_ansible_parsed") == false) {
       result.set("msg", fmt::format("'{}' needs Python on the host, since {}, and none was found "
                                     "(install python3 there, or set ansible_python_interpreter)",

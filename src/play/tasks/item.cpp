@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "modules/catalog.hpp"
@@ -10,6 +11,7 @@
 #include "play/bridge/bridge.hpp"
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/jobs.hpp"
+#include "play/tasks/shown_arguments.hpp"
 
 namespace drover::play::tasks {
 
@@ -56,17 +58,6 @@ std::optional<std::string> python_option_in(const actions::Work& work) {
   const auto* call = std::get_if<modules::Call>(&work);
   const modules::Module* module = call ? modules::find_module(call->module) : nullptr;
   return module ? modules::first_python_option(module->spec, call->arguments) : std::nullopt;
-}
-
-/// For `-vvv`: the simple arguments as the task spells them, so that none shows a vault's secret.
-Dict written_invocation(const playbook::TaskSpec& task) {
-  Dict shown;
-  const bool is_from_vault = task.origin && task.origin.source->text.empty();
-  for (const auto& [name, value] : task.arguments) {
-    const bool is_simple = !value.is_object() && !value.is_list() && !value.is_dict();
-    if (is_simple && !is_from_vault && name != "content") shown.set(name, value);
-  }
-  return {{"module_args", std::move(shown)}};
 }
 
 }  // namespace
@@ -212,6 +203,15 @@ Task<Dict> Item::do_work() {
   if (step_->action == "async_status") {
     throw Error(ErrorKind::not_supported, "the job did nothing: it needs Python, since {}", reason)
         .with_hint("give its task a 'poll' above 0, or name the host's own module");
+  }
+  // `package` and `service` stand for another module, which may have defaults of its own.
+  if (const std::string module = left.as_dict().get("module").as_string();
+      module != step_->action) {
+    const std::string name = split(module, '.').back();
+    Dict arguments = keywords_.defaults_for(
+        name, [&](const std::string& key) { return key.ends_with("." + name); });
+    arguments.update(step_->arguments);
+    step_->arguments = std::move(arguments);
   }
   work_ = actions::leave_to_python(*step_, reason);
   co_return co_await do_prepared_work();
@@ -401,9 +401,11 @@ TaskEnded Item::ending_event() const {
                   .is_ignored = is_ignored(),
                   .shows_result = !hides && step_ && step_->effects.shows_result,
                   .shows_diff = !hides && step_ && step_->diff_mode};
-  if (!hides && action_ && action_->reaches_host && event.ending != Ending::skipped &&
-      event.ending != Ending::unreachable && run_.options.settings.verbosity >= 3)
-    event.result.set("invocation", written_invocation(task_));
+  if (!hides && step_ && action_->reaches_host && event.ending != Ending::skipped &&
+      event.ending != Ending::unreachable && run_.options.settings.verbosity >= 3) {
+    if (const Value shown = shown_invocation(*step_); !shown.is_none())
+      event.result.set("invocation", shown);
+  }
   if (step_ && step_->known_destination) event.address = step_->known_destination->route.address;
   if (error_ && event.ending == Ending::failed)
     event.error = task_.explain(is_hidden_ ? censored(*error_) : *error_);

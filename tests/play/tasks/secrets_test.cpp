@@ -39,6 +39,28 @@ TEST(VaultValues, StayOutOfAllThatIsShown) {
   }
 }
 
+TEST(ShownArguments, AreEvaluatedAndHoldNoSecret) {
+  Trial trial;
+  trial.settings.verbosity = 3;
+  trial.expect_success(R"yaml(
+- {ping: {data: "{{ 6 * 7 }}"}}
+- {user: {name: "-", password: hunter2}, ignore_errors: true}
+)yaml");
+  const data::Value shown = trial.endings.at(0).result.get("invocation");
+  EXPECT_EQ(shown.as_dict().get("module_args").as_dict().get("data"), 42);
+  EXPECT_THAT(trial.everything_shown(), HasSubstr("VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"));
+  EXPECT_THAT(trial.everything_shown(), Not(HasSubstr("hunter2")));
+}
+
+TEST(ShownArguments, HoldNothingThatWasMadeOfAVault) {
+  Trial trial;
+  trial.settings.verbosity = 3;
+  trial.write("group_vars/all.yml", trial.encrypted("word: hunter2"));
+  trial.expect_success("- {stat: {path: '{{ word | upper }}'}}");
+  EXPECT_THAT(trial.everything_shown(), HasSubstr("word | upper"));
+  EXPECT_THAT(trial.everything_shown(), Not(HasSubstr("HUNTER2")));
+}
+
 TEST(VaultValues, AnEarlierOneStaysOutOfADiff) {
   Trial trial;
   trial.settings.diff = true;
