@@ -6,6 +6,8 @@ import os
 from typing import Any
 
 from ansible.errors import AnsibleError
+from ansible.playbook.block import Block
+from ansible.playbook.play import Play
 from ansible.playbook.role import Role
 from ansible.playbook.task import Task
 from ansible.plugins import loader as plugin_loader
@@ -43,10 +45,11 @@ def make_task(fields: dict[str, Any], variables: dict[str, Any]) -> Task:
         role._role_path = variables["role_path"]
         role._role_name = variables.get("role_name")
         role._role_collection = variables.get("ansible_collection_name")
-    task = Task(role=role)
+    task = Task(block=Block(play=Play()), role=role)
     for name, value in fields.items():
         setattr(task, name, value)
     task.collections = task.collections or None
+    task.squash()  # Its fields are final, and no longer worked out from its block's at each read.
     task.get_search_path = lambda: list(variables.get("ansible_search_path", []))
     return task
 
@@ -71,7 +74,6 @@ def tidy_result(result: Any) -> dict[str, Any]:
         result["warnings"] = [versions.text_of_notice(notice) for notice in notices]
     if not isinstance(result.get("exception"), str):
         result.pop("exception", None)
-    result.pop("invocation", None)
     return result
 
 
