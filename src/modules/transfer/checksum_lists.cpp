@@ -8,7 +8,7 @@
 namespace drover::modules {
 
 std::optional<std::string> checksum_in_list(std::string_view list, const std::string& file) {
-  const std::string text = trim(data::without_bom(list));
+  std::string text = trim(data::without_bom(list));
   if (words_of(text).size() == 1) return text;
 
   const data::Regex plain(R"((\w+)\s+\*?(?:\.*/)*(.+))", {.bytes = true});

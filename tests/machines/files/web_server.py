@@ -39,9 +39,7 @@ class Handler(SimpleHTTPRequestHandler):
     def date_time_string(self, timestamp: float | None = None) -> str:
         return super().date_time_string(timestamp or 1e9)
 
-    def answer(
-        self, status: int, body: bytes, headers: Iterable[tuple[str, str]] = ()
-    ) -> None:
+    def answer(self, status: int, body: bytes, headers: Iterable[tuple[str, str]] = ()) -> None:
         self.send_response(status)
         for name, value in [*headers, ("Content-Length", str(len(body)))]:
             self.send_header(name, value)
