@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "modules/facts/facts.hpp"
+#include "modules/facts/release_files.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
 #include "modules/system/programs.hpp"
@@ -58,7 +59,7 @@ std::string os_release_path() {
 
 /// From "9.3 (Blue Onyx)", where there is no field for it.
 std::string code_name_in(std::map<std::string, std::string>& release) {
-  if (!release["VERSION_CODENAME"].empty()) return release["VERSION_CODENAME"];
+  if (release.contains("VERSION_CODENAME")) return release["VERSION_CODENAME"];
   if (release["NAME"] == "CentOS Stream") return "Stream";
   const std::string& version = release["VERSION"];
   const std::size_t open = version.find('(');
@@ -92,8 +93,8 @@ data::Dict distribution_facts(std::string_view os_release, const std::string& de
   const std::string family = known != nullptr ? std::string(known->family) : name;
 
   std::string version = release["VERSION_ID"].empty() ? "NA" : release["VERSION_ID"];
-  const bool has_point_release = id == "debian" && debian_version.starts_with(version + '.');
-  if (has_point_release) version = debian_version;
+  const bool has_point_release = name == "Debian" && debian_version.starts_with(version + '.');
+  if (has_point_release && id == "debian") version = debian_version;
   const std::vector<std::string> parts = split(version, '.');
   data::Dict facts{{"distribution", name},
                    {"distribution_version", version},
@@ -101,7 +102,7 @@ data::Dict distribution_facts(std::string_view os_release, const std::string& de
                    {"distribution_release", code_name_in(release)},
                    {"distribution_file_variety", family},
                    {"os_family", family}};
-  if (has_point_release) facts.set("distribution_minor_version", parts.at(1));
+  if (has_point_release) facts.set("distribution_minor_version", split(debian_version, '.').at(1));
   if (family == "Suse" && parts.size() > 1) facts.set("distribution_release", parts[1]);
   return facts;
 }
@@ -111,6 +112,7 @@ void gather_distribution(Context& /*context*/, data::Dict& facts) {
   const std::string text = read_if_possible(path);
   facts.update(distribution_facts(text, value_in("/etc/debian_version")));
   facts.update({{"distribution_file_path", path}, {"distribution_file_parsed", !text.empty()}});
+  refine_by_release_files(facts);
 }
 
 void gather_lsb(Context& /*context*/, data::Dict& facts) {
@@ -131,8 +133,9 @@ void gather_lsb(Context& /*context*/, data::Dict& facts) {
     auto release = settings_in(read_if_possible(os_release_path()));
     const std::string& id = release["ID"];
     const std::string capitalised = id.empty() ? id : to_upper(id.substr(0, 1)) + id.substr(1);
-    describe(to_lower(release["NAME"]) == id ? release["NAME"] : capitalised, release["VERSION_ID"],
-             code_name_in(release), release["PRETTY_NAME"]);
+    describe(to_lower(release["NAME"]) == id ? release["NAME"] : capitalised,
+             release["VERSION_ID"].empty() ? "n/a" : release["VERSION_ID"], code_name_in(release),
+             release["PRETTY_NAME"]);
   }
   facts.set("lsb", std::move(lsb));
 }
@@ -143,24 +146,27 @@ void gather_package_manager(Context& /*context*/, data::Dict& facts) {
     const char* program;
     const char* family;
   };
-  constexpr auto managers = std::to_array<Manager>({{"apt", "/usr/bin/apt-get", "Debian"},
-                                                    {"dnf5", "/usr/bin/dnf5", "RedHat"},
-                                                    {"dnf", "/usr/bin/dnf", "RedHat"},
-                                                    {"dnf", "/usr/bin/microdnf", "RedHat"},
-                                                    {"yum", "/usr/bin/yum", "RedHat"},
-                                                    {"zypper", "/usr/bin/zypper", "Suse"},
-                                                    {"pacman", "/usr/bin/pacman", "Archlinux"},
-                                                    {"apk", "/sbin/apk", "Alpine"},
-                                                    {"portage", "/usr/bin/emerge", "Gentoo"},
-                                                    {"xbps", "/usr/bin/xbps-install", "Void"},
-                                                    {"opkg", "/bin/opkg", "OpenWrt"}});
+  constexpr auto managers =
+      std::to_array<Manager>({{"apt", "/usr/bin/apt-get", "Debian"},
+                              {"atomic_container", "/run/ostree-booted", "RedHat"},
+                              {"dnf", "/usr/bin/dnf", "RedHat"},
+                              {"dnf", "/usr/bin/microdnf", "RedHat"},
+                              {"dnf5", "/usr/bin/dnf5", "RedHat"},
+                              {"yum", "/usr/bin/yum", "RedHat"},
+                              {"zypper", "/usr/bin/zypper", "Suse"},
+                              {"pacman", "/usr/bin/pacman", "Archlinux"},
+                              {"apk", "/sbin/apk", "Alpine"},
+                              {"portage", "/usr/bin/emerge", "Gentoo"},
+                              {"xbps", "/usr/bin/xbps-install", "Void"},
+                              {"opkg", "/bin/opkg", "OpenWrt"}});
   facts.set("pkg_mgr", "unknown");
   for (const Manager& manager : managers) {
     if (!path_exists(manager.program)) continue;
     // A host may also have another family's, to build packages with.
     const bool is_own = facts.get("os_family") == data::Value(manager.family);
-    if (is_own || facts.get("pkg_mgr") == data::Value("unknown"))
-      facts.set("pkg_mgr", manager.name);
+    if (!is_own && facts.get("pkg_mgr") != data::Value("unknown")) continue;
+    const bool leads_to_dnf5 = base_name(real_path(manager.program)) == "dnf5";
+    facts.set("pkg_mgr", leads_to_dnf5 ? "dnf5" : manager.name);
     if (is_own) return;
   }
 }
