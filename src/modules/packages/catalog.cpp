@@ -6,6 +6,7 @@ Catalog packages_catalog() {
   return {
       {"package", package_module()},
       {"package_facts", package_facts_module()},
+      {"pip", pip_module()},
   };
 }
 

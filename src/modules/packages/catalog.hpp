@@ -9,5 +9,6 @@ Catalog packages_catalog();
 
 Module package_module();
 Module package_facts_module();
+Module pip_module();
 
 }  // namespace drover::modules

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "modules/catalog.hpp"
 #include "modules/facts/facts.hpp"
@@ -6,6 +7,8 @@
 
 namespace drover::modules {
 namespace {
+
+constexpr std::array native_package_managers{"apt", "dnf", "dnf5", "yum"};
 
 std::string detected_package_manager(Context& context) {
   data::Dict facts;
@@ -16,8 +19,8 @@ std::string detected_package_manager(Context& context) {
 
 /// Null for a manager that only Python has.
 const Module* native_package_module(const std::string& manager) {
-  if (manager == "dnf5") return find_module("dnf");
-  return manager == "apt" || manager == "dnf" || manager == "yum" ? find_module(manager) : nullptr;
+  const bool is_native = std::ranges::count(native_package_managers, manager) > 0;
+  return is_native ? find_module(manager) : nullptr;
 }
 
 /// The call's own, over what `module_defaults` has for that manager.
@@ -58,17 +61,16 @@ void run_package(Context& context) {
 
 /// Only the host may know its manager, so it is enough that one which takes these arguments does.
 bool package_needs_agent(const Arguments& args) {
-  return std::ranges::any_of(
-      std::vector<std::string>{"apt", "dnf", "yum"}, [&](const auto& manager) {
-        const Module* module = native_package_module(manager);
-        if (module == nullptr || module->needs_agent == nullptr) return false;
-        try {
-          return module->needs_agent(
-              Arguments(manager, module->spec, arguments_for_package_manager(args, manager)));
-        } catch (const Error&) {
-          return false;
-        }
-      });
+  return std::ranges::any_of(native_package_managers, [&](const char* manager) {
+    const Module* module = native_package_module(manager);
+    if (module == nullptr || module->needs_agent == nullptr) return false;
+    try {
+      return module->needs_agent(
+          Arguments(manager, module->spec, arguments_for_package_manager(args, manager)));
+    } catch (const Error&) {
+      return false;
+    }
+  });
 }
 
 }  // namespace

@@ -19,6 +19,13 @@ Work call_module(Step& step) {
   return step.call(step.action, step.arguments);
 }
 
+/// Packages are for the Python that the host's variables name.
+Work call_pip(Step& step) {
+  modules::Call call = step.call(step.action, step.arguments);
+  call.arguments.set("_python", step.target_variable("ansible_python_interpreter"));
+  return call;
+}
+
 /// The caller loads what is included, and checks the arguments.
 Work ask_for_include(Step& step) {
   step.effects.include = step.arguments;
@@ -46,6 +53,7 @@ const std::map<std::string, Action>& all_actions() {
         {"include_vars", {.prepare = include_vars}},
         {"package", {.prepare = package, .reaches_host = true, .can_be_a_job = true}},
         {"pause", {.prepare = pause}},
+        {"pip", {.prepare = call_pip, .reaches_host = true, .can_be_a_job = true}},
         {"raw", {.prepare = raw, .reaches_host = true}},
         {"reboot", {.prepare = reboot, .reaches_host = true}},
         {"script", {.prepare = script, .reaches_host = true}},
