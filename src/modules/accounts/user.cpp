@@ -35,7 +35,7 @@ struct GroupMembership {
 
 bool is_member_in_directory(const std::string& user, const std::string& group) {
   return local_account_fields("/etc/group", group).empty() &&
-         !groups_listing(user, ask_program({"getent", "--", "group", group}).value_or("")).empty();
+         !groups_listing(user, ask_directory("group", group)).empty();
 }
 
 GroupMembership group_membership(Context& context, const std::string& user) {

@@ -29,12 +29,17 @@ std::optional<Account> account_in(std::string_view table, const std::string& key
 
 std::optional<Account> look_up_account(const std::string& database, const std::string& key) {
   if (auto account = account_in(read_if_possible("/etc/" + database), key)) return account;
-  const std::string answer = ask_program({"getent", "--", database, key}).value_or("");
+  const std::string answer = ask_directory(database, key);
   // A directory may spell the name in its own way.
   return account_in(answer, answer.substr(0, answer.find(':')));
 }
 
 }  // namespace
+
+std::string ask_directory(const std::string& database, const std::string& key) {
+  if (key.starts_with('-')) return "";  // It would be an option, and musl's getent knows no "--".
+  return ask_program({"getent", database, key}).value_or("");
+}
 
 std::optional<Account> Accounts::find(const std::string& database, const std::string& key) {
   const auto known = answers_.find({database, key});

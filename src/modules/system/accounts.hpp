@@ -16,6 +16,9 @@ struct Account {
   std::string shell;
 };
 
+/// The line that `getent` gives, or nothing.
+std::string ask_directory(const std::string& database, const std::string& key);
+
 /// Reads /etc/passwd and /etc/group, and asks `getent` about the rest: a static program cannot load
 /// the host's NSS modules. It remembers its answers, so it must not outlive a call.
 class Accounts {
