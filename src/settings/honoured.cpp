@@ -37,6 +37,8 @@ constexpr auto honoured_table = std::to_array<Known>({
     {"INVENTORY_EXPORT", "INVENTORY_EXPORT", "inventory.export", &Settings::exports_inventory},
 
     // Python plugins.
+    {"INTERPRETER_PYTHON", "PYTHON_INTERPRETER", "interpreter_python",
+     &Settings::interpreter_python},
     {"DEFAULT_MODULE_PATH", "LIBRARY", "library", &Settings::module_path},
     {"DEFAULT_ACTION_PLUGIN_PATH", "ACTION_PLUGINS", "action_plugins",
      &Settings::action_plugin_path},

@@ -88,6 +88,7 @@ struct Settings {
   std::string ssh_common_args;
   std::string ssh_extra_args;
   std::string remote_tmp = "~/.ansible/tmp";
+  std::string interpreter_python = "auto";
   std::string async_dir = "~/.ansible_async";
   std::string executable = "/bin/sh";
   bool asks_connection_password = false;

@@ -47,7 +47,6 @@ constexpr auto harmless_table = std::to_array<Known>({
     {"DEFAULT_STRATEGY_PLUGIN_PATH", "STRATEGY_PLUGINS", "strategy_plugins", Harmless{}},
     {"DEFAULT_TERMINAL_PLUGIN_PATH", "TERMINAL_PLUGINS", "terminal_plugins", Harmless{}},
     {"DOC_FRAGMENT_PLUGIN_PATH", "DOC_FRAGMENT_PLUGINS", "doc_fragment_plugins", Harmless{}},
-    {"INTERPRETER_PYTHON", "PYTHON_INTERPRETER", "interpreter_python", Harmless{"'auto'"}},
     {"MODULE_IGNORE_EXTS", "MODULE_IGNORE_EXTS", "module_ignore_exts", Harmless{}},
     {"OLD_PLUGIN_CACHE_CLEARING", "OLD_PLUGIN_CACHE_CLEAR", "old_plugin_cache_clear",
      Harmless{"False"}},

@@ -5,6 +5,7 @@
 #include "modules/builtin/catalog.hpp"
 #include "modules/facts/facts.hpp"
 #include "modules/system/lines.hpp"
+#include "modules/system/python.hpp"
 
 namespace drover::modules {
 namespace {
@@ -132,6 +133,10 @@ void run_setup(Context& context) {
     if (!has_own_name) name.insert(0, "ansible_");
     if (passes_fact_filter(name, patterns)) facts.set(std::move(name), value);
   }
+  if (leaves_python_open(context.args.text("_python"))) {
+    const std::vector<std::string> discovered = python_command("");
+    if (!discovered.empty()) facts.set("discovered_interpreter_python", discovered.front());
+  }
   context.result.set("ansible_facts", std::move(facts));
 }
 
@@ -143,7 +148,8 @@ Module setup_module() {
       {.name = "gather_subset", .type = list, .fallback = "all", .elements = string},
       {.name = "gather_timeout", .type = integer, .fallback = 10},
       {.name = "filter", .type = list, .elements = string},
-      {.name = "fact_path", .type = path, .fallback = "/etc/ansible/facts.d"}};
+      {.name = "fact_path", .type = path, .fallback = "/etc/ansible/facts.d"},
+      {.name = "_python"}};
   return {.spec = {.options = std::move(options)}, .run = run_setup, .returns_facts = true};
 }
 

@@ -7,6 +7,7 @@
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
 #include "modules/system/programs.hpp"
+#include "modules/system/python.hpp"
 
 namespace drover::modules {
 namespace {
@@ -207,10 +208,12 @@ void gather_systemd(Context& /*context*/, data::Dict& facts) {
   }
 }
 
-void gather_python(Context& /*context*/, data::Dict& facts) {
-  const std::optional<std::string> program =
-      path_exists("/usr/bin/python3") ? "/usr/bin/python3" : find_program("python3");
-  if (!program) return;
+void gather_python(Context& context, data::Dict& facts) {
+  const std::vector<std::string> words = python_command(context.args.text("_python"));
+  const bool through_env = !words.empty() && base_name(words.front()) == "env";
+  const auto program =
+      words.empty() ? std::nullopt : find_program(through_env ? words.back() : words.front());
+  if (!program || !path_exists(*program)) return;
   const std::string version = version_of_python(*program);
   const std::vector<std::string> parts = split(version, '.');
   if (parts.size() != 3) return;

@@ -7,25 +7,16 @@
 #include "data/python.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/python.hpp"
 
 namespace drover::modules {
 namespace {
 
-/// The command that `ansible_python_interpreter` gives, or else the one Ansible would discover.
 std::vector<std::string> python_of_pip_call(const Arguments& args) {
-  std::vector<std::string> words = data::split_like_shell(args.text("_python"));
-  if (!words.empty() && !words.front().starts_with("auto")) {
-    words.front() = expand_path(words.front());
-    words.front() = find_program(words.front()).value_or(words.front());
-    if (path_exists(words.front())) return words;
-    throw Error(ErrorKind::not_found, "this host has no {}", words.front())
-        .with_hint("ansible_python_interpreter names it");
-  }
-  for (const char* name : {"python3.14", "python3.13", "python3.12", "python3.11", "python3.10",
-                           "python3.9", "/usr/bin/python3", "python3"}) {
-    if (const auto found = find_program(name); found && path_exists(*found)) return {*found};
-  }
-  return {};
+  std::vector<std::string> words = python_command(args.text("_python"));
+  if (words.empty() || path_exists(words.front())) return words;
+  throw Error(ErrorKind::not_found, "this host has no {}", words.front())
+      .with_hint("ansible_python_interpreter names it");
 }
 
 /// The Python that the script's first line names. Empty for any other program.

@@ -19,10 +19,9 @@ Work call_module(Step& step) {
   return step.call(step.action, step.arguments);
 }
 
-/// Packages are for the Python that the host's variables name.
-Work call_pip(Step& step) {
+Work call_module_with_python(Step& step) {
   modules::Call call = step.call(step.action, step.arguments);
-  call.arguments.set("_python", step.target_variable("ansible_python_interpreter"));
+  add_python(step, call);
   return call;
 }
 
@@ -53,12 +52,13 @@ const std::map<std::string, Action>& all_actions() {
         {"include_vars", {.prepare = include_vars}},
         {"package", {.prepare = package, .reaches_host = true, .can_be_a_job = true}},
         {"pause", {.prepare = pause}},
-        {"pip", {.prepare = call_pip, .reaches_host = true, .can_be_a_job = true}},
+        {"pip", {.prepare = call_module_with_python, .reaches_host = true, .can_be_a_job = true}},
         {"raw", {.prepare = raw, .reaches_host = true}},
         {"reboot", {.prepare = reboot, .reaches_host = true}},
         {"script", {.prepare = script, .reaches_host = true}},
         {"set_fact", {.prepare = set_fact}},
         {"set_stats", {.prepare = set_stats}},
+        {"setup", {.prepare = call_module_with_python, .reaches_host = true, .can_be_a_job = true}},
         {"shell", {.prepare = shell, .reaches_host = true, .can_be_a_job = true}},
         {"template", {.prepare = render_template, .reaches_host = true}},
         {"unarchive", {.prepare = unarchive, .reaches_host = true}},
@@ -150,6 +150,12 @@ void add_job_folder(const Step& step, modules::Call& call) {
   const Value folder = step.target_variable("ansible_async_dir");
   const std::string& setting = step.run.options.settings.async_dir;
   call.arguments.set("_async_dir", folder.is_none() ? Value(setting) : folder);
+}
+
+void add_python(const Step& step, modules::Call& call) {
+  const Value named = step.target_variable("ansible_python_interpreter");
+  const std::string& setting = step.run.options.settings.interpreter_python;
+  call.arguments.set("_python", named.is_none() ? Value(setting) : named);
 }
 
 void check_variable_name(const Value& name) {

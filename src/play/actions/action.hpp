@@ -92,6 +92,9 @@ Duration duration_of(double seconds);
 /// Tells the call where `ansible_async_dir` keeps jobs.
 void add_job_folder(const Step& step, modules::Call& call);
 
+/// Tells the call which of the host's Pythons is meant, for its packages or its facts.
+void add_python(const Step& step, modules::Call& call);
+
 /// Throws `invalid` unless a playbook may give a variable this name.
 void check_variable_name(const data::Value& name);
 

@@ -1,4 +1,4 @@
-#include "play/actions/action.hpp"
+#include "play/actions/python.hpp"
 
 namespace drover::play::actions {
 
@@ -6,12 +6,13 @@ Work gather_facts(Step& step) {
   if (const data::Value chosen = step.target_variable("ansible_facts_modules"); !chosen.is_none())
     for (const data::Value& module : tasks::as_many(chosen))
       if (module != "smart" && tasks::short_plugin_name(module.as_string()) != "setup")
-        throw Error(ErrorKind::not_supported, "drover gathers facts only with 'setup', not '{}'",
-                    module.as_string());
+        return leave_to_python(step, "drover gathers facts only with 'setup'");
 
   data::Dict arguments = step.arguments;
   arguments.erase("parallel");  // It is about several modules, and there is one.
-  return step.call("setup", std::move(arguments));
+  modules::Call call = step.call("setup", std::move(arguments));
+  add_python(step, call);
+  return call;
 }
 
 }  // namespace drover::play::actions

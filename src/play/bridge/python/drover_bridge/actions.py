@@ -56,6 +56,9 @@ def make_task(fields: dict[str, Any], variables: dict[str, Any]) -> Task:
 
 def add_connection_variables(variables: dict[str, Any], route: dict[str, Any]) -> None:
     variables.setdefault("ansible_facts", {})
+    if versions.VERSION < (2, 17):
+        # drover's facts name the newest Python, which may be too new for this Ansible.
+        variables["ansible_facts"].pop("discovered_interpreter_python", None)
     variables["ansible_connection"] = route["type"]
     for name, key in (
         ("ansible_host", "address"),
