@@ -8,6 +8,7 @@ prepare() {
   # Each update leaves the same time, so that the results are the same.
   cat >/etc/apt/apt.conf <<'CONF'
 APT::Update::Post-Invoke-Success { "touch --date=@1500000000 /var/lib/apt/periodic/update-success-stamp"; };
+#clear APT::Build-Essential;
 APT::Build-Essential { "toy-lib"; };
 Dpkg::Use-Pty "false";
 CONF
