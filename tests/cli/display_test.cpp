@@ -33,9 +33,9 @@ std::vector<play::Event> small_run() {
   const auto skipped = label("never");
   const auto loop = label("each");
   return {play::PlayStarted{.name = "web", .hosts = 1},
-          play::TaskStarted{skipped},
+          play::TaskStarted{.task = skipped},
           play::TaskEnded{.task = skipped, .host = "h1", .ending = play::Ending::skipped},
-          play::TaskStarted{loop},
+          play::TaskStarted{.task = loop},
           play::TaskEnded{
               .task = loop, .host = "h1", .ending = play::Ending::changed, .item_label = "\x1b[2J"},
           play::TaskEnded{.task = loop,

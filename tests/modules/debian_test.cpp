@@ -221,7 +221,8 @@ TEST_F(ThrowAwayDebian, AnUpdateFailsForASourceThatCannotBeRead) {
   EXPECT_THAT(outcome("apt", {{"update_cache", true},
                               {"update_cache_retries", 2},
                               {"update_cache_retry_max_delay", 0}}),
-              testing::StartsWith("Failed to update apt cache after 2 retries: E: "));
+              testing::AllOf(testing::StartsWith("Failed to update apt cache after 2 retries: "),
+                             testing::HasSubstr("E: The repository 'file:/nowhere main Release'")));
 }
 
 TEST_F(ThrowAwayDebian, NoValueBecomesASecondLine) {

@@ -44,7 +44,7 @@ TEST_F(Facts, SubsetsAndFiltersChoose) {
     }
     EXPECT_EQ(present, expected) << subset;
   }
-  EXPECT_EQ(gather({{"filter", "ansible_kernel*,system"}}).size(), 3U);
+  EXPECT_EQ(gather({{"filter", "ansible_kernel*,system"}, {"_python", "python3"}}).size(), 3U);
   EXPECT_THAT(outcome("setup", {{"gather_subset", "netwrok"}}), testing::HasSubstr("'network'"));
 }
 

@@ -5,6 +5,8 @@
 namespace drover::play {
 namespace {
 
+using namespace std::chrono_literals;
+
 class Profiling : public testing::Test {
  protected:
   inline static Profiler::Instant now;
