@@ -51,7 +51,8 @@ CommandSpec help_command() {
 const std::vector<CommandGroup>& command_groups() {
   static const std::vector<CommandGroup> groups{
       {"Bundles", {up_command(), wait_command(), down_command()}},
-      {"Playbooks", {play_command(), adhoc_command(), inventory_command(), vault_command()}},
+      {"Playbooks",
+       {play_command(), check_command(), adhoc_command(), inventory_command(), vault_command()}},
       {"Looking and mending",
        {status_command(), why_command(), history_command(), debug_log_command(),
         show_unit_command(), exec_command(), ssh_command(), scp_command(), resolved_command(),

@@ -20,14 +20,15 @@ void spell_out_command(std::vector<std::string>& words) {
   if (words.front() == "--version") words.front() = "version";
 }
 
-bool stands_for_ansible(const CommandSpec& command) {
-  return std::ranges::any_of(ansible_programs,
-                             [&](const auto& entry) { return entry.second == command.name; });
+bool is_for_playbooks(const CommandSpec& command) {
+  return command.name == "check" || std::ranges::any_of(ansible_programs, [&](const auto& entry) {
+           return entry.second == command.name;
+         });
 }
 
 controller::Home home_for(const CommandSpec& command, const Arguments& arguments) {
   // These keep no state, and must run where there is no $HOME, as in a service.
-  if (stands_for_ansible(command)) return controller::Home("/nonexistent");
+  if (is_for_playbooks(command)) return controller::Home("/nonexistent");
   const std::optional<std::string> home = arguments.text("home");
   return home ? controller::Home(*home) : controller::Home::from_environment();
 }
@@ -53,7 +54,7 @@ int execute(const CommandSpec& command, Arguments arguments, Console& console) {
     loop.run(tasks.run(command.run(call)));
   } catch (const std::exception&) {
     const Error error = to_error(std::current_exception());
-    if (stands_for_ansible(command) && error.kind() == ErrorKind::interrupted) {
+    if (is_for_playbooks(command) && error.kind() == ErrorKind::interrupted) {
       call.exit_status = exit_interrupted;
     }
     call.fail(error);
@@ -71,11 +72,11 @@ int run(std::vector<std::string> words, StandardFiles files, const std::string& 
   try {
     const CommandSpec& command = find_command(words.front());
     words.erase(words.begin());
-    Arguments arguments = stands_for_ansible(command) ? parse_like_argparse(command, words)
-                                                      : parse_arguments(command, words);
+    Arguments arguments = is_for_playbooks(command) ? parse_like_argparse(command, words)
+                                                    : parse_arguments(command, words);
     if (program == "juju") arguments.flags[juju_name_key] = {program};
     if (is_ansible) arguments.flags[ansible_name_key] = {program};
-    if (stands_for_ansible(command) && arguments.has("version")) {
+    if (is_for_playbooks(command) && arguments.has("version")) {
       // Tools that start Ansible read its release from the first line.
       if (is_ansible) console.say("{} [core 2.20.3]", program);
       console.say("drover {}", DROVER_VERSION);

@@ -47,6 +47,7 @@ class TermMatcher {
       return parse_integer(subscript->groups[group].value_or(""));
     };
     const Names hosts = match_name(std::string(subscript->groups[1].value_or("")));
+    if (hosts.empty()) return {};
     const long long count = std::ssize(hosts);
     if (const std::optional<long long> index = number(2)) {
       if (*index >= count || *index < -count) {

@@ -23,7 +23,8 @@ const Function* find_in_table(const Functions& table, std::string_view name) {
 Error no_such_function(const Functions& table, std::string_view name, const char* noun,
                        const std::string& remedy = "") {
   const std::string short_name(name.substr(name.rfind('.') + 1));
-  Error error(ErrorKind::invalid, "No {} named '{}'.", noun, name);
+  Error error(remedy.empty() ? ErrorKind::invalid : ErrorKind::not_supported, "No {} named '{}'.",
+              noun, name);
   if (const auto nearest = closest_match(short_name, keys_of(table))) {
     return std::move(error).with_hint("did you mean '{}'?{}", *nearest,
                                       remedy.empty() ? "" : " If not, " + remedy);
@@ -163,7 +164,7 @@ bool has_lookup(const std::string& lookup) {
 
 List run_lookup(const Templar& templar, std::string_view name, List terms, Dict keywords) {
   const Function& lookup = function_named(templar.engine(), PluginKind::lookup, name);
-  Restraint::permit_lookup(name);
+  Restraint::permit_lookup(name, &lookup == find_in_table(lookups(), name));
   templar.engine().look_outside();
   return defined(invoke(lookup, {templar, name, std::move(terms), std::move(keywords)})).as_list();
 }

@@ -33,8 +33,8 @@ Restraint::~Restraint() {
   --living_restraints;
 }
 
-void Restraint::permit_lookup(std::string_view name) {
-  if (living_restraints == 0 || is_harmless_lookup(name)) return;
+void Restraint::permit_lookup(std::string_view name, bool is_built_in) {
+  if (living_restraints == 0 || (is_built_in && is_harmless_lookup(name))) return;
   throw Error(ErrorKind::refused, "the lookup '{}' is not run, since it may have side effects",
               name);
 }

@@ -14,7 +14,7 @@ class Restraint {
   ~Restraint();
 
   /// Throws `refused` if this lookup may not run now. `errors='ignore'` does not hide that.
-  static void permit_lookup(std::string_view name);
+  static void permit_lookup(std::string_view name, bool is_built_in);
 };
 
 }  // namespace drover::jinja

@@ -117,6 +117,7 @@ Value Builder::evaluate(const Value& value, const Site& site) {
   try {
     return jinja::Templar(library_.engine(), variables).evaluate(value);
   } catch (const Error& error) {
+    if (error.kind() == ErrorKind::not_supported) throw MissingPrerequisite(error);
     if (error.kind() != ErrorKind::not_found) throw;
     throw MissingPrerequisite(Error(error).with_hint(
         "this is evaluated as the play is loaded, when no host's variables or facts are known"));

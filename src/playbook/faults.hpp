@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/error.hpp"
+#include "data/value.hpp"
 
 namespace drover::playbook {
 
@@ -15,6 +15,7 @@ class MissingPrerequisite : public Error {
 struct Fault {
   Error error;
   bool is_certain = true;  ///< False if it may not arise in a real run.
+  data::Value left_out;    ///< The task or play as it was written, if that is known.
 };
 
 using Faults = std::vector<Fault>;

@@ -35,6 +35,11 @@ Names names_in(const std::vector<fs::path>& folders) {
   return {names.begin(), names.end()};
 }
 
+/// "geerlingguy.nginx" has two parts.
+bool is_galaxy_name(const std::string& name, std::size_t parts) {
+  return split(name, '.').size() == parts && name.find('/') == std::string::npos;
+}
+
 std::optional<fs::path> first_vars_file(const data::List& names, const fs::path& folder) {
   for (const data::Value& name : names) {
     for (const fs::path& base : {folder / "vars", folder}) {
@@ -97,7 +102,9 @@ void Library::attempt(const std::function<void()>& load, const data::List& place
     const bool is_uncertain = dynamic_cast<const MissingPrerequisite*>(&error) != nullptr ||
                               error.kind() == ErrorKind::refused ||
                               error.kind() == ErrorKind::denied;
-    faults_->push_back({.error = error, .is_certain = !is_uncertain});
+    faults_->push_back({.error = error,
+                        .is_certain = !is_uncertain,
+                        .left_out = places.empty() ? data::Value() : places.front()});
   }
 }
 
@@ -131,6 +138,15 @@ std::optional<fs::path> Library::collection_playbook(const std::string& name,
   for (const char* ending : {".yml", ".yaml"}) {
     auto path = in_collections(parts[0] + "." + parts[1], inside + ending, playbook_folder);
     if (path) return path;
+  }
+  const bool is_a_files_name =
+      is_among(parts.back(), {"yml", "yaml", "json"}) || is_there(playbook_folder / name);
+  const std::string collection = parts[0] + "." + parts[1];
+  if (is_galaxy_name(name, 3) && !is_a_files_name &&
+      !in_collections(collection, "", playbook_folder)) {
+    throw MissingPrerequisite(
+        Error(ErrorKind::not_found, "the playbook '{}' was not found", name)
+            .with_hint("run `ansible-galaxy collection install {}`", collection));
   }
   return std::nullopt;
 }
@@ -171,16 +187,20 @@ Role Library::locate_role(const std::string& name, const RoleSearch& search) con
     return role;
   }
   Error error(ErrorKind::not_found, "the role '{}' was not found in {}", name, join(searched, ":"));
-  if (const auto nearest = closest_match(name, names_in(places))) {
-    throw std::move(error).with_nearest(name, {*nearest});
-  }
+  const auto nearest = closest_match(name, names_in(places));
+  const std::string unless_misspelt =
+      nearest ? fmt::format("did you mean '{}'? If not, ", *nearest) : "";
   for (const std::string& collection : collections) {
     if (collection == "ansible.builtin" || collection == "ansible.legacy") continue;
     if (in_collections(collection, "", search.playbook_folder)) continue;
     throw MissingPrerequisite(std::move(error).with_hint(
-        "{0} is not installed: ansible-galaxy collection install {0}", collection));
+        "{}run `ansible-galaxy collection install {}`", unless_misspelt, collection));
   }
-  throw std::move(error);
+  if (is_galaxy_name(name, 2)) {
+    throw MissingPrerequisite(std::move(error).with_hint("{}run `ansible-galaxy role install {}`",
+                                                         unless_misspelt, name));
+  }
+  throw nearest ? std::move(error).with_nearest(name, {*nearest}) : error;
 }
 
 data::Dict Library::read_variables(const fs::path& path, data::List* files) const {

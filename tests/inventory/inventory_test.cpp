@@ -147,7 +147,7 @@ TEST_F(Inventories, PatternsSelectInOrder) {
                     {"w?,!w1", "w2 w3"},         {R"(~[dl]\w+)", "d1 w2 lone"},
                     {"web[-1]:web[0]", "w3 w1"}, {"web[0:1]", "w1 w2"},
                     {"web[1:]", "w2 w3"},        {"web[7:9]", ""},
-                    {"localhost", "localhost"},  {"wbe", ""}};
+                    {"localhost", "localhost"},  {"wbe[0]", ""}};
   for (const auto& [pattern, expected] : cases) EXPECT_EQ(hosts(pattern), expected) << pattern;
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("did you mean 'web'")));
 

@@ -7,6 +7,7 @@
 namespace drover::cli {
 
 CommandSpec play_command();
+CommandSpec check_command();
 CommandSpec adhoc_command();
 CommandSpec inventory_command();
 

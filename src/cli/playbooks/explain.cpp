@@ -22,13 +22,6 @@ std::string abridged_value(const data::Value& value) {
   return text.size() <= longest ? text : valid_utf8(text.substr(0, longest - 3)) + "...";
 }
 
-std::string first_few_of(std::vector<std::string> names, std::size_t most) {
-  if (names.size() <= most) return join(names, ", ");
-  const std::size_t others = names.size() - most;
-  names.resize(most);
-  return fmt::format("{} and {} more", join(names, ", "), others);
-}
-
 std::string whereabouts_text(const play::Whereabouts& where) {
   if (where.play.empty()) return "no play";
   std::string text = where.task.empty() ? "" : fmt::format("task \"{}\" of ", where.task);

@@ -1,4 +1,5 @@
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
@@ -17,7 +18,7 @@ data::List assertions_of(const Step& step, const Value& that) {
 
 }  // namespace
 
-Work assert_that(Step& step) {
+const modules::ArgumentSpec& assert_spec() {
   using enum modules::OptionType;
   static const modules::ArgumentSpec spec{
       .options = {
@@ -25,7 +26,11 @@ Work assert_that(Step& step) {
           {.name = "fail_msg", .type = raw, .fallback = "Assertion failed", .aliases = {"msg"}},
           {.name = "success_msg", .type = raw, .fallback = "All assertions passed"},
           {.name = "quiet", .type = flag}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work assert_that(Step& step) {
+  const modules::Arguments args = step.checked_by(assert_spec());
   const auto broken = tasks::first_false(step.templar, assertions_of(step, args.value("that")));
   step.effects.shows_result = !args.flag("quiet");
   if (!broken) return data::Dict{{"changed", false}, {"msg", args.value("success_msg")}};

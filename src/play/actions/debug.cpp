@@ -1,6 +1,7 @@
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
@@ -55,13 +56,17 @@ Value value_to_show(const Step& step, const Value& expression) {
 
 }  // namespace
 
-Work debug(Step& step) {
+const modules::ArgumentSpec& debug_spec() {
   using enum modules::OptionType;
   static const modules::ArgumentSpec spec{.options = {{.name = "msg", .type = raw},
                                                       {.name = "var", .type = raw},
                                                       {.name = "verbosity", .type = integer}},
                                           .exclusive = {{"msg", "var"}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work debug(Step& step) {
+  const modules::Arguments args = step.checked_by(debug_spec());
   if (args.integer("verbosity") > step.run.options.settings.verbosity)
     return data::Dict{{"skipped_reason", "Verbosity threshold not met."}, {"skipped", true}};
 

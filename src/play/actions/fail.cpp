@@ -1,13 +1,18 @@
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
-Work fail(Step& step) {
+const modules::ArgumentSpec& fail_spec() {
   static const modules::ArgumentSpec spec{
       .options = {{.name = "msg",
                    .type = modules::OptionType::raw,
                    .fallback = "Failed as requested from task"}}};
-  return data::Dict{{"failed", true}, {"msg", step.checked_by(spec).value("msg")}};
+  return spec;
+}
+
+Work fail(Step& step) {
+  return data::Dict{{"failed", true}, {"msg", step.checked_by(fail_spec()).value("msg")}};
 }
 
 }  // namespace drover::play::actions

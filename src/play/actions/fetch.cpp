@@ -4,6 +4,7 @@
 #include "data/python.hpp"
 #include "modules/files/checksum.hpp"
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 #include "play/assignment/results.hpp"
 
 namespace drover::play::actions {
@@ -110,7 +111,7 @@ Task<Dict> fetch_file(Step& step, modules::Arguments args) {
 
 }  // namespace
 
-Work fetch(Step& step) {
+const modules::ArgumentSpec& fetch_spec() {
   using enum modules::OptionType;
   static const modules::ArgumentSpec spec{
       .options = {{.name = "src", .required = true},
@@ -118,7 +119,11 @@ Work fetch(Step& step) {
                   {.name = "flat", .type = flag},
                   {.name = "fail_on_missing", .type = flag, .fallback = true},
                   {.name = "validate_checksum", .type = flag, .fallback = true}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work fetch(Step& step) {
+  const modules::Arguments args = step.checked_by(fetch_spec());
   if (step.check_mode)
     return Dict{{"skipped", true}, {"msg", "check mode not (yet) supported for this module"}};
   return Exchange([&step, args] { return fetch_file(step, args); });

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include "data/python.hpp"
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
@@ -14,11 +15,15 @@ std::string as_group_name(const data::Value& value) {
 
 }  // namespace
 
-Work group_by(Step& step) {
+const modules::ArgumentSpec& group_by_spec() {
   static const modules::ArgumentSpec spec{
       .options = {{.name = "key", .required = true},
                   {.name = "parents", .type = modules::OptionType::raw, .fallback = "all"}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work group_by(Step& step) {
+  const modules::Arguments args = step.checked_by(group_by_spec());
   const std::string group = as_group_name(args.value("key"));
   std::vector<std::string> parents;
   for (const data::Value& parent : tasks::as_many(args.value("parents")))

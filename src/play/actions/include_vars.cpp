@@ -2,13 +2,12 @@
 #include "base/text.hpp"
 #include "data/regex.hpp"
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
 using data::Dict;
 using data::Value;
-
-namespace {
 
 const modules::ArgumentSpec& include_vars_spec() {
   using enum modules::OptionType;
@@ -29,6 +28,8 @@ const modules::ArgumentSpec& include_vars_spec() {
       .one_of = {{"file", "dir"}}};
   return spec;
 }
+
+namespace {
 
 fs::path variables_folder(const Step& step, const fs::path& given) {
   const fs::path& role = step.task.role_folder;

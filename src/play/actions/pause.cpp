@@ -1,5 +1,6 @@
 #include "modules/system/local_time.hpp"
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
@@ -60,7 +61,7 @@ Task<data::Dict> run_pause(Step& step, PauseOrder order) {
 
 }  // namespace
 
-Work pause(Step& step) {
+const modules::ArgumentSpec& pause_spec() {
   using enum modules::OptionType;
   static const modules::ArgumentSpec spec{
       .options = {{.name = "minutes", .type = real},
@@ -68,7 +69,11 @@ Work pause(Step& step) {
                   {.name = "prompt"},
                   {.name = "echo", .type = flag, .fallback = true}},
       .exclusive = {{"minutes", "seconds"}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work pause(Step& step) {
+  const modules::Arguments args = step.checked_by(pause_spec());
   PauseOrder order{.is_in_seconds = args.has("seconds"),
                    .prompt = args.text_if_given("prompt"),
                    .echoes = args.flag("echo")};

@@ -1,4 +1,5 @@
 #include "play/actions/raw.hpp"
+#include "play/actions/specs.hpp"
 
 #include "async/signal.hpp"
 #include "async/worker.hpp"
@@ -73,10 +74,14 @@ Task<data::Dict> run_shell_text(Step& step, std::string command, std::function<s
   co_return shell.take_result();
 }
 
-Work raw(Step& step) {
+const modules::ArgumentSpec& raw_spec() {
   static const modules::ArgumentSpec spec{
       .options = {{.name = "_raw_params", .required = true}, {.name = "executable"}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work raw(Step& step) {
+  const modules::Arguments args = step.checked_by(raw_spec());
   if (!step.environment.empty()) step.run.options.warn("'raw' does not use 'environment'");
   if (step.check_mode) return data::Dict{{"skipped", true}};
 

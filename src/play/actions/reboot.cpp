@@ -3,6 +3,7 @@
 #include "async/retry.hpp"
 #include "base/text.hpp"
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 #include "play/connection/dialer.hpp"
 
 namespace drover::play::actions {
@@ -160,7 +161,7 @@ Task<data::Dict> run_reboot(Step& step, modules::Arguments args) {
 
 }  // namespace
 
-Work reboot(Step& step) {
+const modules::ArgumentSpec& reboot_spec() {
   using enum modules::OptionType;
   static const modules::ArgumentSpec spec{
       .options = {{.name = "boot_time_command", .fallback = "cat /proc/sys/kernel/random/boot_id"},
@@ -178,7 +179,11 @@ Work reboot(Step& step) {
                    .type = integer,
                    .fallback = 600,
                    .aliases = {"reboot_timeout_sec"}}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work reboot(Step& step) {
+  const modules::Arguments args = step.checked_by(reboot_spec());
   if (is_local_route(step.destination().route)) {
     return data::Dict{
         {"changed", false},

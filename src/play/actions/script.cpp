@@ -3,6 +3,7 @@
 #include "data/python.hpp"
 #include "play/actions/delivery.hpp"
 #include "play/actions/raw.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
@@ -97,7 +98,7 @@ Task<Dict> run_script(Step& step, modules::Arguments args, Parcel parcel, std::s
 
 }  // namespace
 
-Work script(Step& step) {
+const modules::ArgumentSpec& script_spec() {
   static const modules::ArgumentSpec spec{
       .options = {{.name = "cmd"},
                   {.name = "_raw_params"},
@@ -108,7 +109,11 @@ Work script(Step& step) {
                   {.name = "decrypt", .type = modules::OptionType::flag, .fallback = true}},
       .exclusive = {{"_raw_params", "cmd"}},
       .one_of = {{"_raw_params", "cmd"}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work script(Step& step) {
+  const modules::Arguments args = step.checked_by(script_spec());
   const auto [name, words] =
       split_script_line(trim(args.text(args.has("cmd") ? "cmd" : "_raw_params")));
   const Parcel parcel =

@@ -2,6 +2,7 @@
 #include "data/python.hpp"
 #include "modules/files/encoding.hpp"
 #include "play/actions/delivery.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
@@ -13,6 +14,8 @@ void take_text(Dict& arguments, const char* name, std::string& into) {
   if (const data::Value given = arguments.get(name); !given.is_none()) into = data::to_str(given);
   arguments.erase(name);
 }
+
+}  // namespace
 
 jinja::Syntax take_syntax(Dict& arguments) {
   jinja::Syntax syntax;
@@ -34,8 +37,6 @@ jinja::Syntax take_syntax(Dict& arguments) {
   }
   throw Error(ErrorKind::invalid, R"(newline_sequence must be one of: \n, \r, \r\n)");
 }
-
-}  // namespace
 
 Work render_template(Step& step) {
   Dict arguments = step.arguments;

@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
@@ -169,12 +170,16 @@ class SpecCheck {
 
 }  // namespace
 
-Work validate_argument_spec(Step& step) {
+const modules::ArgumentSpec& role_validation_spec() {
   static const modules::ArgumentSpec spec{
       .options = {{.name = "argument_spec", .type = OptionType::raw, .required = true},
                   {.name = "provided_arguments", .type = OptionType::dict, .fallback = Dict()},
                   {.name = "validate_args_context", .type = OptionType::dict, .fallback = Dict()}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work validate_argument_spec(Step& step) {
+  const modules::Arguments args = step.checked_by(role_validation_spec());
   // A spec's descriptions and defaults often show templates that are not meant to be evaluated.
   Value options = args.value("argument_spec");
   if (!options.is_dict()) options = step.templar.evaluate(options);

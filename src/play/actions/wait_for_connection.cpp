@@ -1,5 +1,6 @@
 #include "async/retry.hpp"
 #include "play/actions/action.hpp"
+#include "play/actions/specs.hpp"
 
 namespace drover::play::actions {
 
@@ -42,14 +43,18 @@ Task<data::Dict> await_connection(Step& step, modules::Arguments args) {
 
 }  // namespace
 
-Work wait_for_connection(Step& step) {
+const modules::ArgumentSpec& wait_for_connection_spec() {
   using enum modules::OptionType;
   static const modules::ArgumentSpec spec{
       .options = {{.name = "connect_timeout", .type = integer, .fallback = 5},
                   {.name = "delay", .type = integer},
                   {.name = "sleep", .type = integer, .fallback = 1},
                   {.name = "timeout", .type = integer, .fallback = 600}}};
-  const modules::Arguments args = step.checked_by(spec);
+  return spec;
+}
+
+Work wait_for_connection(Step& step) {
+  const modules::Arguments args = step.checked_by(wait_for_connection_spec());
   if (step.check_mode) return data::Dict{{"skipped", true}};
   return Exchange([&step, args] { return await_connection(step, args); });
 }

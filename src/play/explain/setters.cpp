@@ -13,12 +13,6 @@ namespace {
 using playbook::Level;
 using playbook::TaskSpec;
 
-/// "{{ os }}.yml" is "*.yml".
-std::string template_as_glob(const data::Value& written) {
-  static const data::Regex tags(R"((?s)\{%.*%\}|\{\{.*?\}\})");
-  return tags.substitute(data::to_str(written), "*").first;
-}
-
 bool may_be_a_fact(const std::string& name) {
   static const data::Regex not_gathered(
       "ansible_(become.*|check_mode|collection_name|config_file|connection|diff_mode|forks|host|"

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "data/python.hpp"
+#include "data/regex.hpp"
 #include "playbook/action.hpp"
 #include "playbook/builder.hpp"
 
@@ -19,13 +20,16 @@ data::Value include_request(const TaskSpec& include) {
   return arguments;
 }
 
-data::List guessed_requests(const Viewpoint& viewpoint, const SurveyedTask& include) {
+std::vector<Viewpoint::Guess> guessed_requests(const Viewpoint& viewpoint,
+                                               const SurveyedTask& include) {
   if (!include.spec->argument_templates.empty()) return {};
-  data::List requests;
-  for (const Viewpoint::Guess& guess : viewpoint.guess(include, include_request(*include.spec))) {
-    requests.push_back(guess.value);
-  }
-  return requests;
+  return viewpoint.guess(include, include_request(*include.spec));
+}
+
+data::List values_of_guesses(const std::vector<Viewpoint::Guess>& guesses) {
+  data::List values;
+  for (const Viewpoint::Guess& guess : guesses) values.push_back(guess.value);
+  return values;
 }
 
 bool may_be_passed_over(const TaskSpec& task) {
@@ -33,6 +37,31 @@ bool may_be_passed_over(const TaskSpec& task) {
   return std::ranges::any_of(task.when, [](const data::Value& when) { return when != true; }) ||
          (task.loop && task.loop->is_string()) || playbook::is_among("never", task.tags) ||
          std::ranges::any_of(task.keyword_values("ignore_errors"), may_hold);
+}
+
+/// The files in a `tasks` folder that an include's template could come to.
+std::set<fs::path> candidates_for(const TaskSpec& include) {
+  if (include.action != "include_tasks" || !include.origin) return {};
+  const data::Dict& arguments = include.arguments;
+  const fs::path glob =
+      template_as_glob(arguments.get(arguments.contains("file") ? "file" : "_raw_params"));
+  std::vector<fs::path> bases{fs::path(include.origin.source->file).parent_path()};
+  if (include.role) bases.push_back(include.role_folder / "tasks");
+  std::set<fs::path> files;
+  for (const fs::path& base : bases) {
+    const fs::path folder = playbook::tidy_path(base / glob.parent_path());
+    if (std::ranges::find(folder, fs::path("tasks")) == folder.end()) continue;
+    std::error_code unreadable;
+    for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
+      const fs::path& file = entry.path();
+      if (playbook::is_among(file.extension().string(), {".yml", ".yaml"}) &&
+          file.stem() != "main" &&
+          data::matches_glob(file.filename().string(), glob.filename().string())) {
+        files.insert(file);
+      }
+    }
+  }
+  return files;
 }
 
 class Surveyor {
@@ -45,20 +74,38 @@ class Surveyor {
   Surveyor& operator=(const Surveyor&) = delete;
   ~Surveyor() { library_.collect_faults(former_faults_); }
 
-  Survey run() {
+  Survey run(Reach reach) {
     const playbook::Play& play = viewpoint_.play();
     survey_.handlers = play.handlers;
     survey_.roles = play.roles;
     visit(*play.tasks, false);
-    // By position, since a handler's include may add more.
-    for (std::size_t next = 0; next < survey_.handlers.size();) {
-      const playbook::HandlerGroup group = survey_.handlers[next++];
-      for (const auto& handler : group) visit(handler, false);
-    }
+    visit_handlers();
+    if (reach == Reach::candidates) visit_candidates();
     return std::move(survey_);
   }
 
  private:
+  // These two go by position, since what they visit may add more.
+
+  void visit_handlers() {
+    while (next_handlers_ < survey_.handlers.size()) {
+      const playbook::HandlerGroup group = survey_.handlers[next_handlers_++];
+      for (const auto& handler : group) visit(handler, is_speculating_);
+    }
+  }
+
+  void visit_candidates() {
+    is_speculating_ = true;
+    for (std::size_t next = 0; next < survey_.unfollowed.size();) {
+      const SurveyedTask include = survey_.unfollowed[next++];
+      for (const fs::path& file : candidates_for(*include.spec)) {
+        if (files_.insert(file.string()).second)
+          follow(include, {{"file", file.string()}}, {}, true);
+      }
+    }
+    visit_handlers();
+  }
+
   void visit(const playbook::Block& block, bool is_conditional) {
     visit(block.body, is_conditional || !block.rescue.empty());
     visit(block.rescue, is_conditional);
@@ -79,18 +126,26 @@ class Surveyor {
     if (spec->is_implicit) return;
     const SurveyedTask task{.spec = spec,
                             .public_roles = public_roles_,
-                            .is_conditional = is_conditional || may_be_passed_over(*spec)};
+                            .is_conditional = is_conditional || may_be_passed_over(*spec),
+                            .is_speculative = is_speculating_};
+    if (spec->origin) files_.insert(spec->origin.source->file);
     survey_.tasks.push_back(task);
     if (!playbook::is_dynamic_include(*spec)) return;
 
-    const data::List requests = guessed_requests(viewpoint_, task);
+    const std::vector<Viewpoint::Guess> requests = guessed_requests(viewpoint_, task);
     const bool is_guessed = jinja::has_templates(include_request(*spec));
-    if (is_guessed) survey_.guessed.emplace_back(task, requests);
+    if (is_guessed) survey_.guessed.emplace_back(task, values_of_guesses(requests));
     if (requests.empty()) survey_.unfollowed.push_back(task);
-    for (const data::Value& request : requests) follow(task, request.as_dict(), is_guessed);
+    if (requests.empty() && spec->action == "include_role") survey_.lacks_roles = true;
+    for (const Viewpoint::Guess& request : requests) {
+      // With several items, none of them says what the included tasks will see.
+      const data::Dict item = request.items.size() == 1 ? request.items.front() : data::Dict();
+      follow(task, request.value.as_dict(), item, is_guessed);
+    }
   }
 
-  void follow(const SurveyedTask& include, const data::Dict& request, bool is_guessed) {
+  void follow(const SurveyedTask& include, const data::Dict& request, const data::Dict& item,
+              bool is_guessed) {
     // Files that each include the next twice would otherwise take exponential time.
     constexpr int most_visits = 16;
     const std::string key = identity_of(*include.spec) + data::to_repr(request);
@@ -98,20 +153,22 @@ class Surveyor {
 
     const bool is_conditional = include.is_conditional || is_guessed;
     const std::size_t earlier_faults = survey_.faults.size();
-    const playbook::Steps steps = load(*include.spec, request);
+    const playbook::Steps steps = load(*include.spec, request, item);
     for (playbook::Fault& fault : std::span(survey_.faults).subspan(earlier_faults)) {
-      if (is_conditional && fault.error.kind() == ErrorKind::not_found) fault.is_certain = false;
+      const bool is_missing = fault.error.kind() == ErrorKind::not_found;
+      if (is_speculating_ || (is_conditional && is_missing)) fault.is_certain = false;
+      if (is_missing && include.spec->action == "include_role") survey_.lacks_roles = true;
     }
     being_followed_.insert(key);
     visit(steps, is_conditional);
     being_followed_.erase(key);
   }
 
-  playbook::Steps load(const TaskSpec& include, const data::Dict& request) {
+  playbook::Steps load(const TaskSpec& include, const data::Dict& request, const data::Dict& item) {
     playbook::Builder builder(library_, viewpoint_.play());
     playbook::Steps steps;
     const data::Value place = data::Value::trusted("", include.origin);
-    library_.attempt([&] { steps = builder.load_include(include, request, {}).first; }, {place},
+    library_.attempt([&] { steps = builder.load_include(include, request, item).first; }, {place},
                      include.scope.get());
 
     const playbook::Additions& added = builder.additions();
@@ -133,18 +190,26 @@ class Surveyor {
   std::shared_ptr<const playbook::RoleUses> public_roles_ = std::make_shared<playbook::RoleUses>();
   std::set<std::string> being_followed_;
   std::map<std::string, int> visits_;
+  std::set<std::string> files_;  ///< Those whose tasks were visited.
+  std::size_t next_handlers_ = 0;
+  bool is_speculating_ = false;
 };
 
 }  // namespace
 
 bool Survey::holds_for(const Viewpoint& viewpoint) const {
   return std::ranges::all_of(guessed, [&](const auto& include) {
-    return guessed_requests(viewpoint, include.first) == include.second;
+    return values_of_guesses(guessed_requests(viewpoint, include.first)) == include.second;
   });
 }
 
-Survey survey_play(const Viewpoint& viewpoint) {
-  return Surveyor(viewpoint).run();
+Survey survey_play(const Viewpoint& viewpoint, Reach reach) {
+  return Surveyor(viewpoint).run(reach);
+}
+
+std::string template_as_glob(const data::Value& written) {
+  static const data::Regex tags(R"((?s)\{%.*%\}|\{\{.*?\}\})");
+  return tags.substitute(data::to_str(written), "*").first;
 }
 
 std::string identity_of(const TaskSpec& task) {

@@ -12,6 +12,7 @@ struct Survey {
   playbook::RoleUses roles;
   std::vector<SurveyedTask> unfollowed;  ///< Includes whose names only a run knows.
   playbook::Faults faults;               ///< In what was included.
+  bool lacks_roles = false;              ///< An `include_role` could not be followed.
 
   /// Includes with templates, and what those came to.
   std::vector<std::pair<SurveyedTask, data::List>> guessed;
@@ -20,7 +21,13 @@ struct Survey {
   bool holds_for(const Viewpoint& viewpoint) const;
 };
 
-Survey survey_play(const Viewpoint& viewpoint);
+/// With `candidates`, an include whose name only a run knows stands for each file that it may name.
+enum class Reach { known, candidates };
+
+Survey survey_play(const Viewpoint& viewpoint, Reach reach = Reach::known);
+
+/// "{{ os }}.yml" is "*.yml".
+std::string template_as_glob(const data::Value& written);
 
 /// The same for a task that was written once, however often it is loaded.
 std::string identity_of(const playbook::TaskSpec& task);

@@ -1,7 +1,6 @@
 #include "play/survey/viewpoint.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "data/python.hpp"
 #include "play/tasks/variables.hpp"
@@ -21,6 +20,26 @@ class MutedWarnings {
  private:
   jinja::Engine& engine_;
   data::Warn warn_;
+};
+
+/// Stops an evaluation that asks for the task's item.
+class BeforeTheLoop final : public jinja::Variables {
+ public:
+  /// It is no `std::exception`, so that no template can swallow it.
+  struct NeedsItem {};
+
+  BeforeTheLoop(const jinja::Variables& inner, const playbook::TaskSpec& task)
+      : inner_(inner), item_(task.loop ? loop_variable_of(task) : "") {}
+
+  std::optional<data::Value> find(std::string_view name) const override {
+    if (!item_.empty() && name == item_) throw NeedsItem();
+    return inner_.find(name);
+  }
+  std::vector<std::string> names() const override { return inner_.names(); }
+
+ private:
+  const jinja::Variables& inner_;
+  std::string item_;
 };
 
 /// The variables of each item. One set with none, if the task has no loop or its items are unknown.
@@ -108,27 +127,39 @@ void Viewpoint::with_sources(const SurveyedTask& task,
 
 std::vector<Viewpoint::Guess> Viewpoint::guess(const SurveyedTask& task,
                                                const data::Value& written) const {
-  if (!jinja::has_templates(written)) return {{.value = written}};
+  if (!jinja::has_templates(written)) return {{.value = written, .items = {data::Dict()}}};
   const MutedWarnings muted(reading_.engine);
   const SharedVariables of_host = variables_for(task);
-  const tasks::Carried nothing_carried;
   std::vector<Guess> guesses;
   std::map<std::string, std::size_t> positions;
+  const auto add = [&](const data::Dict& item, const jinja::Variables& variables) {
+    data::Value value = jinja::Templar(reading_.engine, variables).evaluate(written);
+    if (jinja::is_omit(value)) return;
+    const auto [known, is_new] = positions.emplace(data::to_repr(value), guesses.size());
+    if (is_new) guesses.push_back({.value = std::move(value)});
+    guesses[known->second].items.push_back(item);
+  };
   try {
-    for (const data::Dict& item : foreseen_items(*task.spec, {reading_.engine, *of_host})) {
-      const tasks::ItemVariables variables(*of_host, item, nothing_carried);
-      const jinja::Templar templar(reading_.engine, variables);
-      data::Value value = templar.evaluate(written);
-      if (jinja::is_omit(value)) continue;
-      const auto [known, is_new] = positions.emplace(data::to_repr(value), guesses.size());
-      if (is_new) guesses.push_back({.value = std::move(value), .is_wanted = false});
-      bool& is_wanted = guesses[known->second].is_wanted;
-      is_wanted = is_wanted || is_known_to_run(*task.spec, templar);
+    // A loop may cost far more than the value, so it is evaluated only if the value needs it.
+    try {
+      add({}, BeforeTheLoop(*of_host, *task.spec));
+    } catch (const BeforeTheLoop::NeedsItem&) {
+      for (const data::Dict& item : foreseen_items(*task.spec, {reading_.engine, *of_host})) {
+        add(item, tasks::ItemVariables(*of_host, item, {}));
+      }
     }
   } catch (const Error&) {
     return {};
   }
   return guesses;
+}
+
+bool Viewpoint::is_wanted(const SurveyedTask& task, const Guess& guess) const {
+  const MutedWarnings muted(reading_.engine);
+  const SharedVariables of_host = variables_for(task);
+  return std::ranges::any_of(guess.items, [&](const data::Dict& item) {
+    return is_known_to_run(*task.spec, {reading_.engine, tasks::ItemVariables(*of_host, item, {})});
+  });
 }
 
 }  // namespace drover::play

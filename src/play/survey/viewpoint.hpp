@@ -13,6 +13,9 @@ struct SurveyedTask {
 
   /// A run may pass it by, or go on though it fails.
   bool is_conditional = false;
+
+  /// It is in a file that an include only may name.
+  bool is_speculative = false;
 };
 
 /// A play as one host would see it as the run starts, before any task has set a variable.
@@ -36,12 +39,15 @@ class Viewpoint {
 
   struct Guess {
     data::Value value;
-    bool is_wanted = true;  ///< False unless the task's conditions are known to hold for it.
+    std::vector<data::Dict> items;  ///< The loop's variables for each item that gives it.
   };
 
   /// What one of the task's values comes to, once for each different result of its loop's items.
   /// Nothing if that takes what only a run knows.
   std::vector<Guess> guess(const SurveyedTask& task, const data::Value& written) const;
+
+  /// Whether the task's own conditions are known to hold for one of the guess's items.
+  bool is_wanted(const SurveyedTask& task, const Guess& guess) const;
 
  private:
   playbook::Sources sources_for(const SurveyedTask& task) const;

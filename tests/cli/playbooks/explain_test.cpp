@@ -25,22 +25,22 @@ class ExplainVariable : public PlaybookProject {
 };
 
 TEST_F(ExplainVariable, ListsEveryLevelFromTheWinnerDown) {
-  write("hosts", "[web]\nw1 port=3\n[db]\nw1 port=4\n[web:vars]\nport=1\n");
-  write("group_vars/web.yml", "other: 0\nport: 2\n");
-  write("host_vars/w1.yml", "port: 5\n");
-  write("roles/a/defaults/main/one.yml", "port: -2\n");
-  write("roles/a/defaults/main/two.yml", "\nport: -1\n");
-  write("roles/a/vars/main.yml", "port: 8\n");
-  write("roles/a/tasks/main.yml", "- vars: {port: 9}\n  block:\n  - ping:\n    vars: {port: 10}\n");
-  write("more.yml", "port: 7\n");
-  write("extra.yml", "port: 12\n");
+  write("hosts", "[web]\nw1 size=3\n[db]\nw1 size=4\n[web:vars]\nsize=1\n");
+  write("group_vars/web.yml", "other: 0\nsize: 2\n");
+  write("host_vars/w1.yml", "size: 5\n");
+  write("roles/a/defaults/main/one.yml", "size: -2\n");
+  write("roles/a/defaults/main/two.yml", "\nsize: -1\n");
+  write("roles/a/vars/main.yml", "size: 8\n");
+  write("roles/a/tasks/main.yml", "- vars: {size: 9}\n  block:\n  - ping:\n    vars: {size: 10}\n");
+  write("more.yml", "size: 7\n");
+  write("extra.yml", "size: 12\n");
   write("site.yml", R"(- hosts: all
-  vars: {port: 6}
+  vars: {size: 6}
   vars_files: [more.yml]
-  roles: [{role: a, port: 11}]
+  roles: [{role: a, size: 11}]
 )");
   EXPECT_THAT(
-      chain_of("--explain port -e @extra.yml -e port=13"),
+      chain_of("--explain size -e @extra.yml -e size=13"),
       ElementsAre("- extra vars", "extra.yml:1 extra vars", "site.yml:4 role parameters",
                   "roles/a/tasks/main.yml:4 task vars", "roles/a/tasks/main.yml:1 block vars",
                   "roles/a/vars/main.yml:1 role vars", "more.yml:1 vars_files",

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/console.hpp"
+#include "play/check/report.hpp"
+
+namespace drover::cli {
+
+/// Unless `lists_all`, only the first few places of a warning or of a need for Python are named.
+void show_check_report(const Console& console, const play::check::Report& report, bool lists_all);
+
+/// One JSON object a line, as docs/checking.md describes.
+void show_check_events(const Console& console, const play::check::Report& report);
+
+}  // namespace drover::cli
