@@ -51,7 +51,22 @@ data::List prompts_in(const data::Value& written) {
   return prompts;
 }
 
-std::shared_ptr<const Scope> scope_of(const Play& play, const Imported& imported) {
+/// "namespace.name", if the folder is in a collection along `collections_path`.
+std::optional<std::string> collection_around(const fs::path& folder,
+                                             const settings::Settings& settings) {
+  for (fs::path above = folder; above.has_relative_path(); above = above.parent_path()) {
+    const fs::path owner = above.parent_path();
+    if (owner.parent_path().filename() != "ansible_collections") continue;
+    const std::string name = owner.filename().string() + "." + above.filename().string();
+    for (const fs::path& root : settings.collections_path) {
+      if (collection_in(root, name) == above) return name;
+    }
+  }
+  return std::nullopt;
+}
+
+std::shared_ptr<const Scope> scope_of(const Play& play, const Imported& imported,
+                                      const settings::Settings& settings) {
   std::shared_ptr<Scope> scope;
   const auto descend = [&] {
     auto inner = std::make_shared<Scope>();
@@ -69,6 +84,12 @@ std::shared_ptr<const Scope> scope_of(const Play& play, const Imported& imported
   descend();
   scope->keywords = inherited_keywords(play.source.as_dict());
   if (const data::Value* user = play.source.find("user")) scope->keywords.set("remote_user", *user);
+  // A collection's playbooks know its roles and modules by their short names.
+  if (const auto own = collection_around(play.folder, settings)) {
+    data::List collections = as_items(scope->keywords.get("collections"));
+    collections.emplace(collections.begin(), *own);
+    scope->keywords.set("collections", std::move(collections));
+  }
   scope->folder = play.folder;
   scope->search_layer = search_layer(nullptr, play.folder, play);
   return scope;
@@ -175,7 +196,7 @@ Play read_play(Library& library, const data::Value& written, const fs::path& fol
   play.variables = std::move(variables);
   play.vars_files = as_items(written.as_dict().get("vars_files"));
   library.attempt([&] { play.prompts = prompts_in(written); }, {written});
-  play.scope = scope_of(play, imported);
+  play.scope = scope_of(play, imported, library.settings());
   load_content(library, play, imported.when);
   return play;
 }

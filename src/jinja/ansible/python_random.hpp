@@ -17,9 +17,10 @@ class PythonRandom {
   /// From 0 to `limit` - 1. The limit must be above 0.
   std::uint64_t below(std::uint64_t limit);
 
- private:
+  /// From 1 to 64 of them.
   std::uint64_t bits(int count);
 
+ private:
   std::optional<std::mt19937> twister_;
 };
 

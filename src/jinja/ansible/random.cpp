@@ -1,6 +1,7 @@
 #include "jinja/ansible/calls.hpp"
 #include "jinja/ansible/python_random.hpp"
 #include "jinja/ansible/tables.hpp"
+#include "jinja/python/large_integer.hpp"
 
 namespace drover::jinja::ansible {
 
@@ -30,6 +31,12 @@ Value random_filter(const Call& call) {
   if (end.is_int()) {
     return draw_from_range(random, truth_of(start) ? start.as_int() : 0, end.as_int(),
                            truth_of(step) ? step.as_int() : 1);
+  }
+  if (python::is_large_integer(end)) {
+    if (truth_of(start) || truth_of(step)) {
+      throw Error(ErrorKind::limit, "random takes no start or step with an end beyond 64 bits");
+    }
+    return python::draw_large_integer(end, [&](int count) { return random.bits(count); });
   }
   if (!has_items(end)) {
     throw Error(ErrorKind::invalid, "random can only be used on sequences and integers");

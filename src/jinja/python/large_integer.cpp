@@ -19,6 +19,7 @@ class LargeInteger final : public Instance {
  public:
   explicit LargeInteger(Wide number) : number_(std::move(number)) {}
 
+  const Wide& number() const { return number_; }
   std::string type_name() const override { return "int"; }
   Value plain() const override { return number_.str(); }
 
@@ -86,6 +87,20 @@ std::optional<Value> parse_large_integer(std::string_view text, int base) {
 
 bool is_large_integer(const Value& value) {
   return value.object_of<LargeInteger>() != nullptr;
+}
+
+Value draw_large_integer(const Value& limit, const std::function<std::uint64_t(int)>& bits) {
+  constexpr int word = 32;
+  const Wide& end = limit.object_of<LargeInteger>()->number();
+  if (end < 0) throw Error(ErrorKind::invalid, "empty range for random: from 0 to {}", end.str());
+  const int width = static_cast<int>(msb(end)) + 1;
+  for (;;) {
+    Wide drawn = 0;
+    for (int done = 0; done < width; done += word) {
+      drawn |= Wide(bits(std::min(word, width - done))) << done;
+    }
+    if (drawn < end) return narrowest(drawn);
+  }
 }
 
 }  // namespace drover::jinja::python

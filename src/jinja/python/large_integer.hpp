@@ -10,4 +10,7 @@ std::optional<Value> parse_large_integer(std::string_view text, int base);
 
 bool is_large_integer(const Value& value);
 
+/// From 0 to a large `limit` - 1, as Python draws it. `bits` gives up to 32 random bits.
+Value draw_large_integer(const Value& limit, const std::function<std::uint64_t(int)>& bits);
+
 }  // namespace drover::jinja::python

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "jinja/python/large_integer.hpp"
 #include "jinja/python/text.hpp"
 
 namespace drover::jinja::syntax {
@@ -286,9 +287,13 @@ class Lexer {
     if (text_[at_] == '0' && std::string_view("xXoObB").find(peek(end)) != std::string_view::npos) {
       while (is_name_part(peek(end))) ++end;
     }
-    const std::optional<std::int64_t> number = python::parse_int(text_.substr(at_, end - at_), 0);
-    if (!number) fail(at_, "this is no integer of 64 bits; an octal one starts with 0o");
-    add(Token::Kind::number, end - at_, *number);
+    const std::string_view digits = text_.substr(at_, end - at_);
+    if (const auto number = python::parse_int(digits, 0)) {
+      return add(Token::Kind::number, end - at_, *number);
+    }
+    const std::optional<Value> large = python::parse_large_integer(digits, 0);
+    if (!large) fail(at_, "this is no integer; an octal one starts with 0o");
+    add(Token::Kind::number, end - at_, *large);
   }
 
   void read_symbol() {

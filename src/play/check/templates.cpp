@@ -1,5 +1,7 @@
 #include "play/check/templates.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "data/python.hpp"
 
@@ -20,9 +22,10 @@ bool is_from_vault(const Value& value) {
   return value.origin() && value.origin().source->text.empty();
 }
 
+constexpr std::array plugin_nouns{"filter", "test", "lookup"};
+
 std::string label_of(PluginKind kind, const std::string& name) {
-  constexpr std::array nouns{"filter", "test", "lookup"};
-  return fmt::format("{} {}", nouns.at(static_cast<std::size_t>(kind)), name);
+  return fmt::format("{} {}", plugin_nouns.at(static_cast<std::size_t>(kind)), name);
 }
 
 std::vector<fs::path> files_under(const fs::path& folder, const playbook::Names& extensions) {
@@ -36,6 +39,23 @@ std::vector<fs::path> files_under(const fs::path& folder, const playbook::Names&
     }
   }
   return files;
+}
+
+/// Whether the plugin's source is there, though Ansible finds no such plugin.
+bool seems_to_exist(bridge::Bridge& bridge, PluginKind kind, const std::string& name) {
+  constexpr std::array kinds{bridge::Kind::filter, bridge::Kind::test, bridge::Kind::lookup};
+  const auto position = static_cast<std::size_t>(kind);
+  const playbook::Names parts = split(name, '.');
+  if (parts.size() != 3) return bridge.own_plugins().may_have(kinds.at(position), name);
+  const std::optional<fs::path> folder = bridge.collection_folder(parts[0] + "." + parts[1]);
+  if (!folder) return false;
+  return std::ranges::any_of(files_under(*folder / "plugins" / plugin_nouns.at(position), {".py"}),
+                             [&](const fs::path& file) {
+                               if (kind == PluginKind::lookup) return file.stem() == parts[2];
+                               const std::string source = read_file(file);
+                               return source.find("'" + parts[2] + "':") != std::string::npos ||
+                                      source.find('"' + parts[2] + "\":") != std::string::npos;
+                             });
 }
 
 }  // namespace
@@ -156,7 +176,6 @@ void TemplateCheck::inspect(const std::function<jinja::Inspection()>& parse, boo
 }
 
 TemplateCheck::Plugin TemplateCheck::find_plugin(PluginKind kind, const std::string& name) const {
-  constexpr std::array bridged{bridge::Kind::filter, bridge::Kind::test, bridge::Kind::lookup};
   Reading& reading = inquiry_.reading();
   try {
     const bool is_built_in = jinja::has_built_in(kind, name);
@@ -172,10 +191,10 @@ TemplateCheck::Plugin TemplateCheck::find_plugin(PluginKind kind, const std::str
     return {};
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::not_supported) return {.fault = error};
-    if (reading.options.bridge.own_plugins().may_have(bridged.at(static_cast<std::size_t>(kind)),
-                                                      name)) {
-      return {.fault = Error(error).with_hint(
-                  "the project's own plugins seem to have it; install what they import")};
+    if (seems_to_exist(reading.options.bridge, kind, name)) {
+      return {.fault =
+                  Error(error).with_hint("its source is there, but this Ansible cannot load it; "
+                                         "install what it imports, or an Ansible that it suits")};
     }
     if (!error.hint().empty()) return {.fault = error, .is_unknown = true};
     return {.fault = Error(error).with_hint("correct the name, or add the plugin to the project"),

@@ -176,6 +176,17 @@ TEST_F(CheckPlaybook, SaysWhichTasksNeedPythonAndWhy) {
   EXPECT_EQ(events("summary").at(0).as_dict().get("native"), 1);
 }
 
+TEST_F(CheckPlaybook, ReadsAPlaybookInACollection) {
+  use_ansible();
+  environment["ANSIBLE_COLLECTIONS_PATH"] = path("all");
+  const std::string own = "all/ansible_collections/our/kit/";
+  write(own + "plugins/filter/old.py", "import gone\nFILTERS = {'shout': str.upper}\n");
+  write(own + "roles/web/tasks/main.yml", "- debug: {msg: '{{ 1 | our.kit.shout }}'}\n");
+  write(own + "playbooks/site.yml", "- {hosts: 'bastion[0]', roles: [web]}\n");
+  EXPECT_EQ(check(own + "playbooks/site.yml"), 0) << output;
+  EXPECT_THAT(found("warning"), ElementsAre(ContainsRegex("our.kit.shout.*what it imports")));
+}
+
 TEST_F(CheckPlaybook, WithoutAnsibleAnUnknownModuleIsAWarning) {
   write("site.yml", "- hosts: all\n  tasks:\n    - expect: {}\n    - expect: {}\n");
   EXPECT_EQ(run("check site.yml"), 0) << output;
