@@ -109,10 +109,18 @@ TEST_F(ThrowAwayAccounts, AGeneratedKeyHasItsPassphrase) {
             read_file(key + ".pub"));
 }
 
+TEST_F(ThrowAwayAccounts, ANameOfDigitsIsNotTakenForAnId) {
+  for (const Call& call :
+       {Call{.module = "user", .arguments = {{"name", 0}, {"shell", "/bin/false"}}},
+        Call{.module = "group", .arguments = {{"name", 0}, {"gid", 60301}}},
+        Call{.module = "authorized_key", .arguments = {{"user", 0}, {"key", ""}}}}) {
+    EXPECT_TRUE(run_call(call).contains(needs_python_field)) << call.module;
+  }
+}
+
 TEST_F(ThrowAwayAccounts, NamesAndHashesCannotReachAnotherAccount) {
   for (const data::Dict& arguments :
-       {data::Dict{{"name", "0"}, {"shell", "/bin/false"}}, data::Dict{{"name", "-D"}},
-        data::Dict{{"name", "tester"}, {"password", "x\nroot:y"}}}) {
+       {data::Dict{{"name", "-D"}}, data::Dict{{"name", "tester"}, {"password", "x\nroot:y"}}}) {
     const data::Dict result = run_call({.module = "user", .arguments = arguments});
     EXPECT_TRUE(result.get("failed") == true && result.get("changed") == false);
   }

@@ -53,6 +53,16 @@ TEST_F(StandInSystemctl, ANameIsNoOption) {
   EXPECT_EQ(read_file(at("calls")), "--no-block show -- -.mount\n--no-block restart -- -.mount\n");
 }
 
+TEST_F(StandInSystemctl, AManagerThatDoesNotRunIsNoMissingService) {
+  put("bin/systemctl", "#!/bin/sh\necho 'Failed to connect to bus: No medium found' >&2\nexit 1\n",
+      0755);
+  const data::Dict result =
+      run_call({.module = "systemd",
+                .arguments = {{"name", "a"}, {"state", "stopped"}, {"scope", "user"}},
+                .environment = {{"PATH", at("bin")}}});
+  EXPECT_THAT(outcome(result), testing::StartsWith("Failed to connect to bus"));
+}
+
 TEST_F(StandInSystemctl, OtherManagersAreLeftToTheirModules) {
   for (const auto& [manager, module] : {std::pair{"sysvinit", "sysvinit"}, {"openrc", "service"}}) {
     const data::Dict result = manage({{"name", "a"}, {"state", "started"}, {"use", manager}});

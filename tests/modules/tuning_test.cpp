@@ -1,7 +1,10 @@
 #include <rapidcheck.h>
+#include <sched.h>
+#include <sys/mount.h>
 
 #include "base/text.hpp"
 #include "modules/module_fixture.hpp"
+#include "modules/system/programs.hpp"
 #include "modules/tuning/crontab.hpp"
 #include "modules/tuning/ini_text.hpp"
 #include "modules/tuning/link_group.hpp"
@@ -141,6 +144,63 @@ TEST_F(Tuning, ACrontabThatCannotBeReadIsNotReplaced) {
                                       .environment = {{"PATH", at("bin")}}});
   EXPECT_THAT(outcome(result), HasSubstr("Unable to read crontab: I/O error"));
   EXPECT_EQ(read_file(at("bin/crontab.log")), "-l\n");
+}
+
+TEST_F(Tuning, ACarriageReturnInAnotherJobStaysInIt) {
+  const std::string file = put("jobs", "@daily root tr -d '\r' <a\r\n");
+  const data::Dict job{{"name", "b"}, {"job", "b"}, {"user", "root"}, {"cron_file", file}};
+  EXPECT_EQ(outcome("cron", job), "changed");
+  EXPECT_EQ(outcome("cron", job), "ok");
+  EXPECT_EQ(read_file(file), "@daily root tr -d '\r' <a\n#Ansible: b\n* * * * * root b\n");
+}
+
+/// The host's real `mount`, in a mount namespace of the test's own.
+class ThrowAwayMounts : public ModuleTest {
+ protected:
+  void SetUp() override {
+    if (unshare(CLONE_NEWNS) != 0) GTEST_SKIP() << "this needs root";
+    ASSERT_EQ(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr), 0);
+  }
+
+  void TearDown() override { umount2(at("point").c_str(), MNT_DETACH); }
+
+  std::string mount_point(const char* type, const char* options) const {
+    return outcome("mount", {{"path", at("point")},
+                             {"src", "none"},
+                             {"fstype", type},
+                             {"opts", options},
+                             {"state", "mounted"},
+                             {"fstab", at("fstab")}});
+  }
+};
+
+TEST_F(ThrowAwayMounts, ATmpfsThatCannotShrinkKeepsItsFiles) {
+  ASSERT_EQ(mount_point("tmpfs", "size=1m"), "changed");
+  const std::string file = put("point/file", std::string(500'000, 'a'));
+  EXPECT_THAT(mount_point("tmpfs", "size=64k"), HasSubstr("would lose its files"));
+  EXPECT_TRUE(path_exists(file));
+  EXPECT_EQ(mount_point("tmpfs", "size=1m"), "ok");
+}
+
+TEST_F(ThrowAwayMounts, ABadOptionLeavesTheOldMount) {
+  ASSERT_EQ(mount_point("devpts", "newinstance"), "changed");
+  EXPECT_THAT(mount_point("devpts", "nonsense"), HasSubstr("Error mounting"));
+  EXPECT_EQ(mount_point("devpts", "newinstance"), "ok");
+}
+
+TEST_F(Tuning, GitGetsPastAHeadThatNamesNoCommit) {
+  const std::string origin = at("origin");
+  ASSERT_TRUE(ask_program({"git", "init", "--initial-branch=main", origin}));
+  ASSERT_TRUE(ask_program({"git", "-C", origin, "-c", "user.name=A", "-c", "user.email=a@b",
+                           "commit", "--allow-empty", "--message=One"}));
+  ASSERT_TRUE(ask_program({"git", "-C", origin, "symbolic-ref", "HEAD", "refs/heads/gone"}));
+  const auto check_out = [&](const char* folder, const char* version) {
+    return outcome("git", {{"repo", origin}, {"dest", at(folder)}, {"version", version}});
+  };
+  EXPECT_EQ(check_out("new", "main"), "changed");
+  EXPECT_THAT(check_out("retried", "HEAD"), HasSubstr("name a branch"));
+  EXPECT_EQ(check_out("retried", "main"), "changed");
+  EXPECT_EQ(check_out("retried", "main"), "ok");
 }
 
 TEST_F(Tuning, GitsOptionsForSshAreNoShellText) {

@@ -219,6 +219,11 @@ TEST_F(Web, CertificatesAreCheckedAndShown) {
               HasSubstr("client_key"));
 }
 
+TEST_F(Web, WhatIsNoKeyIsNamedWithoutItsPassword) {
+  EXPECT_THAT(outcome("rpm_key", {{"key", "http://me:hush@127.0.0.1:" + port + "/hello"}}),
+              HasSubstr("Not a public key: http://me:********@127.0.0.1"));
+}
+
 TEST_F(Web, ProxiesComeFromTheEnvironment) {
   const std::string proxy = "a:b@127.0.0.1:" + port;
   environment.update({{"http_proxy", proxy}, {"https_proxy", "http://" + proxy}});

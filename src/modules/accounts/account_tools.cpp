@@ -33,13 +33,17 @@ void change_accounts(Context& context, std::vector<std::string> argv, std::strin
   context.changed = true;
 }
 
+void leave_numeric_name_to_python(const std::string& name) {
+  if (parse_integer(name))
+    leave_to_python(fmt::format("the account's name '{}' is a number", name));
+}
+
 const std::string& account_name(const Context& context) {
   const std::string& name = context.args.text("name");
-  // Digits alone would be looked up as an id, and so find somebody else.
-  if (name.empty() || name.starts_with('-') || name.find_first_of(":\n") != std::string::npos ||
-      parse_integer(name)) {
+  if (name.empty() || name.starts_with('-') || name.find_first_of(":\n") != std::string::npos) {
     throw Error(ErrorKind::invalid, "'{}' cannot be the name of a user or group", name);
   }
+  leave_numeric_name_to_python(name);
   return name;
 }
 

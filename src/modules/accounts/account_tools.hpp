@@ -8,6 +8,9 @@ namespace drover::modules {
 /// What the tool says goes into the result, or is thrown if it fails.
 void change_accounts(Context& context, std::vector<std::string> argv, std::string_view input = {});
 
+/// `getent` takes digits alone for an id, and so would find somebody else.
+void leave_numeric_name_to_python(const std::string& name);
+
 /// A name goes into a command line and into colon-separated files.
 const std::string& account_name(const Context& context);
 

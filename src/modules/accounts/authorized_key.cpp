@@ -77,7 +77,7 @@ std::string edit_authorized_keys(const Arguments& args, const std::string& text,
 /// None only in check mode, where an earlier task may have pretended to make the user.
 std::optional<Account> authorized_keys_owner(Context& context) {
   const std::string& name = context.args.text("user");
-  std::optional<Account> user = parse_integer(name) ? std::nullopt : context.accounts.user(name);
+  std::optional<Account> user = context.accounts.user(name);
   if (user || (context.check_mode && context.args.has("path"))) return user;
   Error error(ErrorKind::not_found, "Failed to lookup user {}", name);
   if (!context.check_mode) throw Error(error);
@@ -87,6 +87,7 @@ std::optional<Account> authorized_keys_owner(Context& context) {
 void run_authorized_key(Context& context) {
   const Arguments& args = context.args;
   const std::vector<AuthorizedKey> given = given_authorized_keys(args);
+  leave_numeric_name_to_python(args.text("user"));
   const std::optional<Account> user = authorized_keys_owner(context);
   const std::string path =
       args.has("path") ? args.text("path") : join_path(user->home, ".ssh/authorized_keys");

@@ -165,7 +165,12 @@ class GitCheckout {
         context_.changed = true;
       }
     }
-    report(clone_.head());
+    const std::string after = clone_.head();
+    if (after == GitClone::no_commit && !args_.flag("bare")) {
+      throw Error(ErrorKind::not_found, "the remote's HEAD names no commit to check out")
+          .with_hint("name a branch in `version`");
+    }
+    report(after);
     archive(name);
   }
 
@@ -181,7 +186,7 @@ class GitCheckout {
   }
 
   std::string diff_to(const std::string& after) const {
-    if (before_.empty()) return ">> Newly checked out " + after;
+    if (before_.empty() || before_ == GitClone::no_commit) return ">> Newly checked out " + after;
     const ProgramOutput diff = clone_.git().attempt({"diff", before_, after, "--"});
     if (diff.status != 0) {
       return fmt::format(">> Cannot compare {} and {}: {}", before_, after, diff.err);

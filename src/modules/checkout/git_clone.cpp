@@ -48,7 +48,9 @@ bool GitClone::exists() const {
 }
 
 std::string GitClone::head() const {
-  return git_.run("read the commit in " + folder_, {"rev-parse", "HEAD"});
+  const std::string commit =
+      git_.run("read the commit in " + folder_, {"rev-parse", "--revs-only", "HEAD"});
+  return commit.empty() ? no_commit : commit;
 }
 
 bool GitClone::has_modifications() const {

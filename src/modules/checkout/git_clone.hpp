@@ -18,6 +18,9 @@ GitVersion find_remote_version(const GitTool& git, const std::string& remote,
 /// The repository in a call's `dest`, and the steps that bring it to a version.
 class GitClone {
  public:
+  /// What `head` gives, as Ansible does, on a branch that has no commit yet.
+  static constexpr const char* no_commit = "HEAD";
+
   GitClone(Context& context, std::string folder);
 
   const GitTool& git() const { return git_; }

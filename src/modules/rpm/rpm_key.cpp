@@ -8,6 +8,7 @@
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
 #include "modules/transfer/download.hpp"
+#include "modules/transfer/url.hpp"
 
 namespace drover::modules {
 namespace {
@@ -63,7 +64,7 @@ std::vector<OpenPgpKey> keys_in_given_rpm_key(const Arguments& args, const std::
     if (keys.empty()) throw Error(ErrorKind::invalid, "rpm takes keys in ASCII armor");
     return keys;
   } catch (const Error& error) {
-    throw Error(ErrorKind::invalid, "Not a public key: {}", args.text("key"))
+    throw Error(ErrorKind::invalid, "Not a public key: {}", without_password(args.text("key")))
         .with_hint("{}", error.message());
   }
 }

@@ -47,7 +47,7 @@ void refresh_systemd(Context& context, const Systemctl& systemctl, const std::st
   context.warnings.emplace_back(message);
 }
 
-/// Brings one unit to what a call asks. As in Ansible, a call that fails has no other fields.
+/// Brings one unit to what a call asks. As in Ansible, a call that fails tells of no change.
 class UnitSettler {
  public:
   UnitSettler(Context& context, const Systemctl& systemctl)
@@ -80,6 +80,15 @@ class UnitSettler {
 
   void require_unit() const {
     if (unit_.is_known_to_systemd() || unit_.has_init_script()) return;
+    // Playbooks pass over a missing service, so one that nobody could be asked about is not that.
+    if (unit_.lacks_manager() && !is_systemd_offline(context_)) {
+      context_.result.update({{"rc", 1}, {"stdout", ""}, {"stderr", unit_.complaint() + "\n"}});
+      throw Error(ErrorKind::failed, "{}", unit_.complaint())
+          .with_hint("{}",
+                     args_.text("scope") == "user"
+                         ? "a user's systemd runs only after a login, or `loginctl enable-linger`"
+                         : "systemd must be running on the host");
+    }
     // Playbooks match on this message.
     Error error(ErrorKind::not_found, "Could not find the requested service {}: host",
                 unit_.name());

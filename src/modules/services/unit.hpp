@@ -18,6 +18,9 @@ class SystemdUnit {
 
   /// Why there are no properties.
   const std::string& complaint() const { return complaint_; }
+  bool lacks_manager() const {
+    return complaint_.find("Failed to connect to") != std::string::npos;
+  }
 
   bool is_known_to_systemd() const;
   bool has_init_script() const;

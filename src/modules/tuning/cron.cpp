@@ -7,7 +7,6 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "data/regex.hpp"
-#include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
 #include "modules/system/umask.hpp"
 #include "modules/tuning/catalog.hpp"
@@ -168,8 +167,8 @@ void run_cron(Context& context) {
 
   // cron skips a last line that has no newline, and takes a CR for part of the command.
   const bool needs_mending =
-      !before.empty() && (!before.ends_with('\n') || before.find('\r') != before.npos);
-  const bool differs = crontab.lines() != bare_lines(before) || needs_mending;
+      !before.empty() && (!before.ends_with('\n') || before.find("\r\n") != before.npos);
+  const bool differs = crontab.lines() != Crontab(before).lines() || needs_mending;
   const bool removes_file = differs && !store.file().empty() && trim(after).empty();
   if (differs && !context.check_mode) {
     if (args.flag("backup")) context.result.set("backup_file", back_up_crontab(before));

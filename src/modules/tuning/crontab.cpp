@@ -21,7 +21,10 @@ auto sets_cron_variable(const std::string& name) {
 
 }  // namespace
 
-Crontab::Crontab(std::string_view text) : lines_(bare_lines(text)) {}
+Crontab::Crontab(std::string_view text) : lines_(whole_lines(text)) {
+  // Only LF ends a line, since a command may hold a CR, as `tr -d` does.
+  for (std::string& line : lines_) line.resize(without_line_ending(line).size());
+}
 
 void Crontab::set_job(const std::string& name, const std::string& line) {
   const std::string comment = std::string(cron_name_mark) + name;

@@ -1,3 +1,5 @@
+#include <linux/magic.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -71,9 +73,10 @@ class MountPoint {
 
   void make_mounted() {
     const std::string before = read_fstab();
+    const bool was_mounted = mounted_source().has_value();
     make_present();
     try {
-      if (!mounted_source() || binds_another_folder()) {
+      if (!was_mounted || binds_another_folder()) {
         mount();
       } else if (context_.changed) {
         make_remounted();
@@ -81,6 +84,8 @@ class MountPoint {
     } catch (const Error&) {
       // A line that does not mount would stop the next boot.
       if (std::exchange(context_.changed, false)) save_settings(fstab_, before);
+      // What was unmounted to take the new options comes back with the old.
+      if (was_mounted && !mounted_source()) context_.changed = run_mount_tool({}).status != 0;
       throw;
     }
   }
@@ -132,9 +137,19 @@ class MountPoint {
     return source_mounted_at(read_file("/proc/self/mountinfo"), real_path(entry_.point));
   }
 
+  bool is_binding() const {
+    return has_mount_option(entry_, "bind") || has_mount_option(entry_, "rbind");
+  }
+
+  bool keeps_files_only_in_memory() const {
+    struct statfs system{};
+    return !is_binding() && mounted_source() && statfs(entry_.point.c_str(), &system) == 0 &&
+           (system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC);
+  }
+
   /// A remount cannot change what is bound.
   bool binds_another_folder() const {
-    if (!has_mount_option(entry_, "bind") && !has_mount_option(entry_, "rbind")) return false;
+    if (!is_binding()) return false;
     const std::optional<FileStatus> point = target_status(entry_.point);
     const std::optional<FileStatus> source = target_status(entry_.source);
     return point && source && point->st_dev == source->st_dev && point->st_ino != source->st_ino;
@@ -183,6 +198,11 @@ class MountPoint {
     if (output.status == 0) return;
     // Mounting anew would take fstab's options, and not these.
     if (has_own_options) throw settings_tool_error("Error remounting " + entry_.point, output);
+    if (keeps_files_only_in_memory()) {
+      throw settings_tool_error("Error remounting " + entry_.point, output)
+          .with_hint(
+              "mounting it anew would lose its files; to do so, first use `state: unmounted`");
+    }
     unmount();
     mount();
   }
