@@ -240,7 +240,6 @@ class SettingsReader {
     }
   }
 
-
   void check_jinja_extensions() const {
     const Given* extensions = given("DEFAULT_JINJA2_EXTENSIONS");
     if (extensions == nullptr) return;

@@ -31,7 +31,7 @@ struct Assignment {
   /// Another host's variables for this task, for `delegate_to`. It need not be in the inventory.
   std::function<std::shared_ptr<const jinja::Variables>(const std::string& host)> variables_of;
 
-  std::uint64_t serial = 0;  ///< By which the bridge keeps tasks apart. The executor sets it.
+  std::uint64_t serial = 0;    ///< By which the bridge keeps tasks apart. The executor sets it.
   TaskTimer* timer = nullptr;  ///< The executor sets it, under `--profile`.
 };
 

@@ -11,6 +11,8 @@ from . import errors, values
 
 LENGTH_SIZE = 4
 
+Handlers = Mapping[str, Callable[..., Any]]
+
 
 class Hangup(BaseException):
     """drover wants no more of this process. No plugin's `except Exception` stops it."""
@@ -19,7 +21,7 @@ class Hangup(BaseException):
 class Channel:
     current: ClassVar[Channel]
 
-    def __init__(self, link: socket.socket, handlers: Mapping[str, Callable[..., Any]]) -> None:
+    def __init__(self, link: socket.socket, handlers: Handlers) -> None:
         self.link = link
         self.handlers = handlers
         self.answers_owed = 0

@@ -66,7 +66,7 @@ def listing_of(inventory: InventoryData, earlier: dict[str, Any]) -> dict[str, A
 
 
 def read_inventory(plugin: str, source: str, earlier: dict[str, Any], sources: list[str]) -> Any:
-    """Gives a listing, None if the source is not for this plugin, or what `finding.missing` does."""
+    """Gives a listing, None if the source is another plugin's, or what `finding.missing` does."""
     reader = inventory_loader.get(plugin)
     if reader is None:
         return missing("inventory", plugin)

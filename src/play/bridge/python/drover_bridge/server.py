@@ -11,7 +11,7 @@ import socket
 from ansible import constants
 
 from . import finding, setting_up, templating, workers
-from .channel import Channel, Hangup
+from .channel import Channel, Handlers, Hangup
 
 
 def find(kind: str, name: str, collections: list[str]) -> object:
@@ -23,7 +23,7 @@ def find(kind: str, name: str, collections: list[str]) -> object:
     return found
 
 
-HANDLERS = {
+HANDLERS: Handlers = {
     "greet": setting_up.set_up,
     "add_folders": setting_up.add_folders,
     "find": find,

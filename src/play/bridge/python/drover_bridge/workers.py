@@ -15,11 +15,11 @@ from types import FrameType
 from typing import NoReturn
 
 from . import actions, inventory, templating
-from .channel import Channel, Hangup
+from .channel import Channel, Handlers, Hangup
 
 SECONDS_TO_STOP = 2
 
-HANDLERS = {
+HANDLERS: Handlers = {
     "apply": templating.apply,
     "look_up": templating.look_up,
     "run_action": actions.run_action,
