@@ -4,6 +4,7 @@
 #include "modules/builtin/catalog.hpp"
 #include "modules/checkout/catalog.hpp"
 #include "modules/debian/catalog.hpp"
+#include "modules/names.hpp"
 #include "modules/packages/catalog.hpp"
 #include "modules/rpm/catalog.hpp"
 #include "modules/services/catalog.hpp"
@@ -33,11 +34,10 @@ const Module* find_module(std::string_view name) {
 std::string short_name(const std::string& name) {
   const std::size_t dot = name.rfind('.');
   if (dot == name.npos) return name;
-  const std::string collection = name.substr(0, dot);
   const std::string last = name.substr(dot + 1);
   const Module* module = find_module(last);
-  const bool is_core = collection == "ansible.builtin" || collection == "ansible.legacy";
-  return is_core || (module != nullptr && module->collection == collection) ? last : name;
+  const bool is_native = module != nullptr && module->collection == name.substr(0, dot);
+  return is_native ? last : without_core_collection(name);
 }
 
 }  // namespace drover::modules

@@ -1,14 +1,19 @@
 #include <algorithm>
-#include <array>
 
-#include "modules/catalog.hpp"
+#include "modules/debian/catalog.hpp"
 #include "modules/facts/facts.hpp"
+#include "modules/names.hpp"
 #include "modules/packages/catalog.hpp"
+#include "modules/rpm/catalog.hpp"
 
 namespace drover::modules {
 namespace {
 
-constexpr std::array native_package_managers{"apt", "dnf", "dnf5", "yum"};
+const Catalog& native_package_managers() {
+  static const Catalog managers{
+      {"apt", apt_module()}, {"dnf", dnf_module()}, {"dnf5", dnf5_module()}, {"yum", yum_module()}};
+  return managers;
+}
 
 std::string detected_package_manager(Context& context) {
   data::Dict facts;
@@ -19,8 +24,8 @@ std::string detected_package_manager(Context& context) {
 
 /// Null for a manager that only Python has.
 const Module* native_package_module(const std::string& manager) {
-  const bool is_native = std::ranges::count(native_package_managers, manager) > 0;
-  return is_native ? find_module(manager) : nullptr;
+  const auto found = native_package_managers().find(manager);
+  return found != native_package_managers().end() ? &found->second : nullptr;
 }
 
 /// The call's own, over what `module_defaults` has for that manager.
@@ -35,7 +40,7 @@ data::Dict arguments_for_package_manager(const Arguments& args, const std::strin
 }
 
 void run_package(Context& context) {
-  std::string manager = short_name(context.args.text("use"));
+  std::string manager = without_core_collection(context.args.text("use"));
   if (manager.empty() || manager == "auto") manager = detected_package_manager(context);
   if (manager == "unknown") {
     throw Error(ErrorKind::not_found, "Could not detect a package manager")
@@ -61,12 +66,12 @@ void run_package(Context& context) {
 
 /// Only the host may know its manager, so it is enough that one which takes these arguments does.
 bool package_needs_agent(const Arguments& args) {
-  return std::ranges::any_of(native_package_managers, [&](const char* manager) {
-    const Module* module = native_package_module(manager);
-    if (module == nullptr || module->needs_agent == nullptr) return false;
+  return std::ranges::any_of(native_package_managers(), [&](const auto& named) {
+    const auto& [manager, module] = named;
+    if (module.needs_agent == nullptr) return false;
     try {
-      return module->needs_agent(
-          Arguments(manager, module->spec, arguments_for_package_manager(args, manager)));
+      return module.needs_agent(
+          Arguments(manager, module.spec, arguments_for_package_manager(args, manager)));
     } catch (const Error&) {
       return false;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "play/assignment/assignment.hpp"
-#include "play/events/live_output.hpp"
+#include "play/assignment/live_output.hpp"
 #include "play/events/profile.hpp"
 
 namespace drover::play {

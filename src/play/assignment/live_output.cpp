@@ -1,4 +1,4 @@
-#include "play/events/live_output.hpp"
+#include "play/assignment/live_output.hpp"
 
 namespace drover::play {
 namespace {
