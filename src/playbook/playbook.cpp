@@ -57,7 +57,7 @@ std::optional<std::string> collection_around(const fs::path& folder,
   for (fs::path above = folder; above.has_relative_path(); above = above.parent_path()) {
     const fs::path owner = above.parent_path();
     if (owner.parent_path().filename() != "ansible_collections") continue;
-    const std::string name = owner.filename().string() + "." + above.filename().string();
+    std::string name = owner.filename().string() + "." + above.filename().string();
     for (const fs::path& root : settings.collections_path) {
       if (collection_in(root, name) == above) return name;
     }

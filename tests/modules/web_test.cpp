@@ -83,7 +83,7 @@ class Web : public ModuleTest {
     secure = "https://localhost:" + tls_port;
   }
 
-  ~Web() override {
+  void TearDown() override {
     kill(server_, SIGKILL);
     reap_process(server_);
   }

@@ -29,8 +29,8 @@ mode_t new_home_mode(const Arguments& args) {
 }
 
 std::string user_key_path(const Context& context, const Account& user) {
-  const std::string file = context.args.text_if_given("ssh_key_file")
-                               .value_or(".ssh/id_" + context.args.text("ssh_key_type"));
+  std::string file = context.args.text_if_given("ssh_key_file")
+                         .value_or(".ssh/id_" + context.args.text("ssh_key_type"));
   if (file.starts_with('/')) return file;
   if (!context.check_mode && !is_folder(user.home)) {
     throw Error(ErrorKind::not_found, "User {} home directory does not exist", user.name);

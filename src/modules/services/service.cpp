@@ -7,7 +7,7 @@ namespace drover::modules {
 namespace {
 
 std::string chosen_service_manager(Context& context) {
-  const std::string chosen = without_core_collection(to_lower(context.args.text("use")));
+  std::string chosen = without_core_collection(to_lower(context.args.text("use")));
   if (chosen != "auto") return chosen;
   data::Dict facts;
   gather_service_manager(context, facts);

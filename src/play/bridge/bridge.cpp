@@ -48,6 +48,15 @@ std::string install_collection(const std::string& name) {
   return fmt::format("run `ansible-galaxy collection install {}`", name);
 }
 
+/// `files` lists each with what stops it.
+std::string remedy_for_unloadable(const Value& files) {
+  if (files.is_none() || files.as_list().empty()) return "";
+  Names listed;
+  for (const Value& file : files.as_list()) listed.push_back(file.as_string());
+  return "it may be in a plugin that Ansible cannot load; mend that, or install what it imports: " +
+         join(listed, ", ");
+}
+
 }  // namespace
 
 Bridge::Bridge(const settings::Settings& settings, const data::Loader& loader, data::Warn warn)
@@ -158,7 +167,8 @@ const Finding& Bridge::find(Kind kind, const std::string& name, const Names& col
                           .as_dict();
   const Value missing = answer.get("missing_collection");
   if (missing.is_none()) return finding = {.name = answer.get("name").as_string()};
-  return finding = {.remedy = missing == "" ? "" : install_collection(missing.as_string())};
+  if (missing != "") return finding = {.remedy = install_collection(missing.as_string())};
+  return finding = {.remedy = remedy_for_unloadable(answer.get("unloadable"))};
 }
 
 bool Bridge::replaces_module(const std::string& written, const Names& collections) {

@@ -65,7 +65,7 @@ std::optional<fs::path> beside_any(const std::set<fs::path>& templates, const fs
   for (const fs::path& file : templates) {
     for (const fs::path& folder : {file.parent_path() / "templates", file.parent_path()}) {
       std::error_code unreadable;
-      const fs::path path = folder / name.relative_path();
+      fs::path path = folder / name.relative_path();
       if (fs::is_regular_file(path, unreadable)) return path;
     }
   }

@@ -187,6 +187,18 @@ TEST_F(CheckPlaybook, ReadsAPlaybookInACollection) {
   EXPECT_THAT(found("warning"), ElementsAre(ContainsRegex("our.kit.shout.*what it imports")));
 }
 
+TEST_F(CheckPlaybook, AFilterMayBeInAPluginThatCannotBeImported) {
+  use_ansible();
+  write("filter_plugins/thin.py", "from our_library import FilterModule\n");
+  write("site.yml", "- hosts: all\n  tasks:\n    - debug: {msg: '{{ 1 | shout }}'}\n");
+  EXPECT_EQ(check(), 0) << output;
+  EXPECT_THAT(found("warning"), ElementsAre(ContainsRegex("'shout'.*thin.py.*'our_library'")));
+
+  write("filter_plugins/thin.py", "class FilterModule:\n    def filters(self): return {}\n");
+  EXPECT_EQ(check(), 4) << output;
+  EXPECT_THAT(found("error"), ElementsAre(HasSubstr("No filter named 'shout'")));
+}
+
 TEST_F(CheckPlaybook, WithoutAnsibleAnUnknownModuleIsAWarning) {
   write("site.yml", "- hosts: all\n  tasks:\n    - expect: {}\n    - expect: {}\n");
   EXPECT_EQ(run("check site.yml"), 0) << output;

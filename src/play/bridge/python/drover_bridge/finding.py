@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
+import os
+import runpy
+from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -36,6 +40,24 @@ def missing(kind: str, name: str) -> dict[str, Any]:
     return {"missing_collection": collection if is_lacking else ""}
 
 
+@functools.cache
+def obstacle_to_loading(file: Path) -> str:
+    try:
+        runpy.run_path(str(file))
+    except Exception as error:
+        return f"{file} ({error})"
+    return ""
+
+
+def unloadable_files(kind: str) -> list[str]:
+    """The user's own files of filters or tests that Ansible skips. Any name may be in one."""
+    builtin = Path(loader.__file__).parent
+    folders = [Path(folder) for folder in LOADERS[kind].print_paths().split(os.pathsep)]
+    own = [folder for folder in folders if not folder.is_relative_to(builtin)]
+    files = [file for folder in own for file in sorted(folder.glob("[!_]*.py"))]
+    return [obstacle for obstacle in map(obstacle_to_loading, files) if obstacle]
+
+
 def find_module(name: str, collections: list[str]) -> dict[str, Any]:
     for source in (loader.module_loader, loader.action_loader):
         found = source.find_plugin_with_context(name, collection_list=collections or None)
@@ -57,7 +79,10 @@ def find(kind: str, name: str, collections: list[str]) -> dict[str, Any]:
             resolved = plugin and plugin.ansible_name
     except KeyError:
         resolved = None
-    return {"name": resolved} if resolved else missing(kind, name)
+    if resolved:
+        return {"name": resolved}
+    may_be_own = kind != "lookup" and "." not in name.removeprefix("ansible.legacy.")
+    return {**missing(kind, name), "unloadable": unloadable_files(kind) if may_be_own else []}
 
 
 def options_of_module(name: str, collections: list[str]) -> list[str] | None:
