@@ -3,6 +3,8 @@
 #include <span>
 
 #include "data/python.hpp"
+#include "play/actions/action.hpp"
+#include "play/bridge/bridge.hpp"
 #include "play/reading.hpp"
 #include "play/strategy/batch.hpp"
 #include "play/strategy/refusals.hpp"
@@ -88,6 +90,18 @@ class PlaybookRun {
     }
   }
 
+  /// Python takes a while to load Ansible, and can do so beside the play's first tasks.
+  void start_python_if_certain(const playbook::Play& play) {
+    const settings::Settings& settings = options_.settings;
+    playbook::for_each_task(*play.tasks, [&](const playbook::TaskSpec& task) {
+      if (task.action == "meta" || actions::find_native_action(task.action) != nullptr) return;
+      playbook::Names tags;
+      playbook::add_tags(task.keyword_values("tags"), tags);
+      if (!playbook::is_selected(tags, settings.run_tags, settings.skip_tags)) return;
+      if (task.keyword_values("when").empty()) options_.bridge.start_early();
+    });
+  }
+
   /// Tells whether the playbook goes on.
   Task<bool> run_play(const playbook::Play& play) {
     Script script{.play = play, .plan = {}, .tasks = play.tasks, .answers = {}};
@@ -101,6 +115,7 @@ class PlaybookRun {
                         .check_mode = options_.check_mode,
                         .is_lockstep = script.plan.strategy == Strategy::linear,
                         .origin = play.source.origin()};
+    if (!script.plan.batches.empty()) start_python_if_certain(play);
     if (script.plan.batches.empty()) co_await options_.send(started);
     if (start_at_ && !script.plan.batches.empty()) {
       script.tasks = playbook::starting_at(*play.tasks, *start_at_);

@@ -26,10 +26,50 @@ test_a_native_play_starts_no_python() {
   write_whoami_module
   write_play <<<'- {command: "echo {{ lookup(\"env\", \"HOME\") | basename }}"}'
   DROVER_PYTHON=$PWD/python play 0
+  write_play <<<$'- {whoami: {}, when: false}\n- {whoami: {}, tags: never}'
+  DROVER_PYTHON=$PWD/python play 0
   test ! -e started
   write_play <<<'- whoami:'
   DROVER_PYTHON=$PWD/python play 2
   test -e started
+}
+
+test_python_starts_beside_the_tasks_before_its_first() {
+  printf '#!/bin/sh\ntouch %s/started\n' "$PWD" | install --mode=755 /dev/stdin python
+  write_play <<END
+- {wait_for: {path: $PWD/started, timeout: 60}, delegate_to: localhost, become: false}
+- demo.shop.till:
+END
+  DROVER_PYTHON=$PWD/python play 2
+  said "no module 'demo.shop.till'"
+}
+
+test_a_profile_gives_python_the_time_of_its_plugins() {
+  use_reference_ansible
+  plugin filter_plugins/slow.py <<'END'
+import time
+
+class FilterModule:
+    def filters(self):
+        return {"slow": time.sleep}
+END
+  plugin action_plugins/slow.py <<'END'
+import time
+from ansible.plugins.action import ActionBase
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        time.sleep(1)
+        return {}
+END
+  write_play <<'END'
+- {name: filter, debug: {msg: "{{ 1 | slow }}"}}
+- {name: action, slow: {}}
+- {name: native, ping: {}}
+END
+  play 0 --profile --format json
+  equal "$(event profile '.tasks | map(select(.split.python >= 1).task) | sort')" '["action","filter"]'
+  equal "$(event profile '(.split | add) - .seconds | fabs < 0.001')" true
 }
 
 test_without_ansible_the_error_names_the_plugin_and_what_to_install() {

@@ -73,7 +73,10 @@ PlaybookSession::PlaybookSession(Invocation& call, settings::Settings settings,
       warn_([this](const std::string& message) { display_.warn(message); }),
       loader_(gather_vault(vault_sources_of(call.arguments, settings_), warn_), warn_),
       extra_(extra_variables(call.arguments, loader_, settings_.merge_hashes)),
-      bridge_(settings_, loader_, warn_),
+      bridge_(settings_, loader_, warn_,
+              [this](play::Elapsed length) {
+                if (profiler_) profiler_->add_plugin_time(length);
+              }),
       inventory_plugins_(bridge_, settings_),
       inventory_(settings_.inventory, settings_, loader_, warn_, with_plugins_beside_playbooks()),
       events_(queued_events, async::WhenFull::wait) {

@@ -36,8 +36,10 @@ class PythonTask {
   Task<Dict> run() {
     step_.effects.python_invocation = Value();
     const std::shared_ptr<bridge::Channel> worker = bridge_.start_worker();
+    Dict described = request();
+    const Spending spending(step_.onlookers.timer, Cost::python);
     const Value answer = co_await worker->ask_later(
-        request(), [this](Dict question) { return serve(std::move(question)); });
+        std::move(described), [this](Dict question) { return serve(std::move(question)); });
     co_return result_from(answer.as_dict());
   }
 
@@ -101,6 +103,7 @@ class PythonTask {
     } else if (op == "say") {
       co_await say(text("text"), question.get("is_warning") == true);
     } else {
+      const Spending spending(step_.onlookers.timer, Cost::control_node);
       const std::optional<Value> answer = bridge::serve_variables(step_.templar, question);
       co_return answer ? *answer : bridge_.serve(question);
     }

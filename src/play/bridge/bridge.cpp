@@ -59,8 +59,13 @@ std::string remedy_for_unloadable(const Value& files) {
 
 }  // namespace
 
-Bridge::Bridge(const settings::Settings& settings, const data::Loader& loader, data::Warn warn)
-    : settings_(settings), loader_(loader), warn_(std::move(warn)), own_plugins_(settings) {}
+Bridge::Bridge(const settings::Settings& settings, const data::Loader& loader, data::Warn warn,
+               Channel::Waited waited)
+    : settings_(settings),
+      loader_(loader),
+      warn_(std::move(warn)),
+      waited_(std::move(waited)),
+      own_plugins_(settings) {}
 
 Bridge::~Bridge() {
   template_worker_.reset();
@@ -90,9 +95,8 @@ std::string Bridge::python() {
   return python_words().empty() ? "/usr/bin/python3" : python_words().front();
 }
 
-std::string Bridge::launch() {
+void Bridge::launch() {
   Names words = python_words();
-  if (words.empty()) return install_ansible;
   words.push_back(own_program().parent_path().parent_path() / "libexec/drover/bridge/start.py");
   Environment environment = current_environment();
   if (!settings_.file.empty()) environment["ANSIBLE_CONFIG"] = settings_.file;
@@ -104,20 +108,38 @@ std::string Bridge::launch() {
                         .own_session = false,
                         .prepare = [] { return std::signal(SIGINT, SIG_IGN) != SIG_ERR; }},
                        {.input = theirs.get(), .output = STDERR_FILENO, .error = STDERR_FILENO});
-  theirs = {};
   server_.emplace(std::move(ours), loader_.vault());
+}
+
+/// Gives the obstacle, if there is one.
+std::string Bridge::greet() {
   const Value problem = server_->ask(
       {{"op", "greet"}, {"module_folders", texts_as_list(settings_.more_module_folders)}},
       [this](const Dict& request) { return serve(request); });
+  server_->report_waits(waited_);
   return problem.is_none()
              ? ""
-             : fmt::format("{} {}; {}", words.front(), problem.as_string(), install_ansible);
+             : fmt::format("{} {}; {}", python(), problem.as_string(), install_ansible);
+}
+
+void Bridge::start_early() {
+  if (server_ || obstacle_) return;
+  try {
+    if (python_words().empty()) {
+      obstacle_ = install_ansible;
+    } else {
+      launch();
+    }
+  } catch (const Error& error) {
+    obstacle_ = fmt::format("{}; {}", error.message(), install_ansible);
+  }
 }
 
 bool Bridge::start() {
+  start_early();
   if (obstacle_) return obstacle_->empty();
   try {
-    obstacle_ = launch();
+    obstacle_ = greet();
   } catch (const Error& error) {
     obstacle_ = fmt::format("{}; {}", error.message(), install_ansible);
   }
@@ -224,7 +246,9 @@ std::shared_ptr<Channel> Bridge::start_worker() {
   require_ansible("a plugin");
   auto [ours, theirs] = make_socket_pair();
   ask({{"op", "start_worker"}}, theirs.get());
-  return std::make_shared<Channel>(std::move(ours), loader_.vault());
+  auto worker = std::make_shared<Channel>(std::move(ours), loader_.vault());
+  worker->report_waits(waited_);
+  return worker;
 }
 
 std::shared_ptr<Channel> Bridge::template_worker() {

@@ -21,7 +21,9 @@ struct Finding {
 /// finds and loads plugins. They run in workers, which are forks of it. All calls here block.
 class Bridge {
  public:
-  Bridge(const settings::Settings& settings, const data::Loader& loader, data::Warn warn);
+  /// `waited` is told of each wait for a plugin. Waiting for Python to start is none.
+  Bridge(const settings::Settings& settings, const data::Loader& loader, data::Warn warn,
+         Channel::Waited waited = nullptr);
   Bridge(const Bridge&) = delete;
   Bridge& operator=(const Bridge&) = delete;
   ~Bridge();
@@ -36,6 +38,9 @@ class Bridge {
 
   /// Whether the user's own plugins, or one of `collections`, take this built-in module's name.
   bool replaces_module(const std::string& written, const Names& collections);
+
+  /// Lets Python load Ansible while the run goes on. This alone does not block.
+  void start_early();
 
   /// Throws what stands in the way of using Ansible, if anything does. `what` needs it.
   void require_ansible(std::string_view what);
@@ -68,13 +73,15 @@ class Bridge {
  private:
   const Names& python_words();
   bool start();
-  std::string launch();
+  void launch();
+  std::string greet();
   data::Value ask(const data::Dict& request, int socket = -1);
   const data::Value& ask_once(const data::Dict& request);
 
   const settings::Settings& settings_;
   const data::Loader& loader_;
   data::Warn warn_;
+  Channel::Waited waited_;
 
   PluginFolders own_plugins_;
   std::set<fs::path> seen_folders_;

@@ -102,21 +102,25 @@ std::optional<Dict> Channel::take_message() {
   return decode(message, vault_).as_dict();
 }
 
-Value Channel::ask(const Dict& request, const Serve& serve, int socket) {
+Dict Channel::wait_for_message() {
+  const auto start = std::chrono::steady_clock::now();
   std::optional<Dict> message;
+  while (!(message = take_message())) receive_some();
+  if (waited_) waited_(std::chrono::steady_clock::now() - start);
+  return std::move(*message);
+}
+
+Value Channel::ask(const Dict& request, const Serve& serve, int socket) {
+  Dict message;
   try {
     send(request);
     if (socket >= 0) pass_socket(socket);
-    for (;;) {
-      while (!(message = take_message())) receive_some();
-      if (!message->contains("op")) break;
-      send(answer_by(serve, *message));
-    }
+    while ((message = wait_for_message()).contains("op")) send(answer_by(serve, message));
   } catch (...) {
     socket_ = {};
     throw;
   }
-  return value_in_answer(*message);
+  return value_in_answer(message);
 }
 
 Task<Value> Channel::ask_later(Dict request, ServeLater serve) {

@@ -26,6 +26,11 @@ std::vector<Profile::Entry> Profiler::slowest_first(const Accounts& accounts) {
   return entries;
 }
 
+void Profiler::add_plugin_time(Elapsed length) {
+  in_plugins_ += length;
+  if (all_tasks_.at_work == 0) in_plugins_between_tasks_ += length;
+}
+
 Profile Profiler::profile() const {
   Profile profile{.length = now_() - start_,
                   .split = all_tasks_.entry.split,
@@ -33,12 +38,15 @@ Profile Profiler::profile() const {
                   .roles = slowest_first(roles_),
                   .hosts = slowest_first(hosts_)};
   profile.split[Cost::control_node] += profile.length - all_tasks_.entry.length;
-  profile.split.reassign(Cost::control_node, Cost::python, in_plugins_);
+  profile.split.reassign(Cost::control_node, Cost::python, in_plugins_between_tasks_);
   return profile;
 }
 
 TaskTimer::TaskTimer(Profiler& profiler, const TaskLabel& task, const std::string& host)
-    : now_(profiler.now_), accounts_{&profiler.all_tasks_}, since_(now_()) {
+    : profiler_(profiler),
+      accounts_{&profiler.all_tasks_},
+      since_(profiler.now_()),
+      earlier_plugin_time_(profiler.in_plugins_) {
   const auto join_account = [&](Profiler::Account& account, const std::string& name) {
     if (account.entry.name.empty()) account.entry.name = name;
     accounts_.push_back(&account);
@@ -61,8 +69,12 @@ TaskTimer::~TaskTimer() {
 }
 
 void TaskTimer::turn_to(Cost cost) {
-  const Profiler::Instant now = now_();
+  const Profiler::Instant now = profiler_.now_();
   split_[cost_] += now - since_;
+  if (cost_ == Cost::control_node) {
+    split_.reassign(cost_, Cost::python, profiler_.in_plugins_ - earlier_plugin_time_);
+  }
+  earlier_plugin_time_ = profiler_.in_plugins_;
   cost_ = cost;
   since_ = now;
 }

@@ -56,8 +56,8 @@ class Profiler {
 
   explicit Profiler(Now now = std::chrono::steady_clock::now) : now_(now), start_(now()) {}
 
-  /// For time that the control node has spent waiting for a Python plugin of its own.
-  void add_plugin_time(Elapsed length) { in_plugins_ += length; }
+  /// For time that the whole control node has just stood still, waiting for a Python plugin.
+  void add_plugin_time(Elapsed length);
 
   Profile profile() const;
 
@@ -76,6 +76,7 @@ class Profiler {
   Now now_;
   Instant start_;
   Elapsed in_plugins_{};
+  Elapsed in_plugins_between_tasks_{};
   Account all_tasks_;
   Accounts tasks_;
   Accounts roles_;
@@ -90,6 +91,8 @@ class TaskTimer {
   TaskTimer& operator=(const TaskTimer&) = delete;
   ~TaskTimer();
 
+  Cost cost() const { return cost_; }
+
   /// The time from now on is this cost's.
   void turn_to(Cost cost);
 
@@ -97,20 +100,24 @@ class TaskTimer {
   void take_from_round_trips(Cost cost, Elapsed length);
 
  private:
-  Profiler::Now now_;
+  const Profiler& profiler_;
   std::vector<Profiler::Account*> accounts_;
   TimeSplit split_;
   Cost cost_ = Cost::control_node;
   Profiler::Instant since_;
+  Elapsed earlier_plugin_time_;
 };
 
-/// While this lives, the task's time is not the control node's. With no timer it does nothing.
+/// While this lives, the task's time is this cost's. With no timer it does nothing.
 class Spending {
  public:
-  Spending(TaskTimer* timer, Cost cost) : timer_(timer) { turn_to(cost); }
+  Spending(TaskTimer* timer, Cost cost)
+      : timer_(timer), outer_(timer != nullptr ? timer->cost() : cost) {
+    turn_to(cost);
+  }
   Spending(const Spending&) = delete;
   Spending& operator=(const Spending&) = delete;
-  ~Spending() { turn_to(Cost::control_node); }
+  ~Spending() { turn_to(outer_); }
 
   void turn_to(Cost cost) const {
     if (timer_ != nullptr) timer_->turn_to(cost);
@@ -118,6 +125,7 @@ class Spending {
 
  private:
   TaskTimer* timer_;
+  Cost outer_;
 };
 
 /// Counts the wait as this cost.

@@ -59,6 +59,27 @@ TEST_F(Profiling, HostsThatWorkAtOnceCountOnceInATasksLength) {
   EXPECT_EQ(profile.hosts.at(1).length, 4s);
 }
 
+TEST_F(Profiling, PythonsTimeIsTheTasksThatWaitedForIt) {
+  {
+    TaskTimer away(profiler, greet, "b");
+    away.turn_to(Cost::round_trips);
+    TaskTimer timer(profiler, install, "a");
+    now += 3s;
+    profiler.add_plugin_time(2s);
+    const Spending in_action(&timer, Cost::python);
+    {
+      const Spending on_host(&timer, Cost::round_trips);
+      now += 4s;
+    }
+    now += 8s;
+  }
+  const Profile profile = profiler.profile();
+  EXPECT_EQ(profile.roles.at(0).split[Cost::python], 10s);
+  EXPECT_EQ(profile.split[Cost::python], 10s);
+  EXPECT_EQ(profile.split[Cost::control_node], 1s);
+  EXPECT_EQ(profile.split[Cost::round_trips], 19s);
+}
+
 TEST_F(Profiling, AHostCannotClaimMoreThanTheRoundTripTook) {
   {
     TaskTimer timer(profiler, install, "a");

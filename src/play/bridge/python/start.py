@@ -19,10 +19,10 @@ def problem_with_ansible() -> str:
 
 
 if problem := problem_with_ansible():
-    # The answer to drover's greeting.
+    # The answer to drover's greeting, if the run comes that far.
     answer = json.dumps({"value": problem}).encode()
-    os.read(0, 65536)
-    os.write(0, len(answer).to_bytes(4, "big") + answer)
+    if os.read(0, 65536):
+        os.write(0, len(answer).to_bytes(4, "big") + answer)
 else:
     from drover_bridge.server import main
 
