@@ -34,7 +34,7 @@ drover_room(controller drover_watch drover_provider drover_api)
 drover_room(cli drover_controller drover_play)
 
 # Most of an idle agent's memory is its own code, and these rooms mostly wait.
-foreach(room IN ITEMS drover_agent drover_api)
+foreach(room IN ITEMS drover_agent drover_api drover_modules)
   target_compile_options(${room} PRIVATE $<$<CONFIG:Release>:-Os>)
 endforeach()
 

@@ -1,13 +1,25 @@
+# A static program's start-up code registers its unwinding tables, and the first exception then
+# reads and sorts them all. It skips that if these two weak names are null. The unwinder then
+# searches the index that the linker has sorted.
+set(static_link_options -static -s
+    -Wl,--wrap=__register_frame_info,--defsym=__wrap___register_frame_info=0
+    -Wl,--wrap=__deregister_frame_info,--defsym=__wrap___deregister_frame_info=0)
+
 add_executable(drover drover.cpp)
 target_link_libraries(drover PRIVATE drover_cli)
 set_target_properties(drover PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 add_executable(drover-agent drover_agent.cpp)
-target_link_libraries(drover-agent PRIVATE drover_agent drover_modules transfer_libraries)
+# Code is mapped in large pieces, so what an idle agent has run must lie together. The modules, which
+# it never runs, come after all of that.
+target_link_libraries(drover-agent PRIVATE
+    drover_agent drover_api drover_async drover_charm drover_wire drover_base
+    OpenSSL::SSL OpenSSL::Crypto "$<$<BOOL:${DROVER_STATIC}>:stdc++;c>"
+    drover_modules transfer_libraries)
 set_target_properties(drover-agent PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/drover/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)
-  target_link_options(drover-agent PRIVATE -static -s)
+  target_link_options(drover-agent PRIVATE ${static_link_options})
 endif()
 
 add_executable(drover-helper drover_helper.cpp)
@@ -18,7 +30,7 @@ endif()
 set_target_properties(drover-helper PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/drover/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)
-  target_link_options(drover-helper PRIVATE -static -s)
+  target_link_options(drover-helper PRIVATE ${static_link_options})
 endif()
 
 # The bridge's Python is the same for every architecture.
