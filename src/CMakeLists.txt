@@ -7,7 +7,7 @@ drover_room(data drover_base ${PCRE_LIBRARIES})
 
 drover_room(store drover_async SQLite::SQLite3)
 drover_room(charm drover_wire ${ARCHIVE_LIBRARIES})
-drover_room(remote drover_async)
+drover_room(remote drover_async ${CURL_LIBRARIES} ${PUGIXML_LIBRARIES})
 drover_room(settings drover_data)
 drover_room(jinja drover_data ${CRYPT_LIBRARIES})
 drover_room(modules drover_data)

@@ -12,7 +12,7 @@ packages_for() {
       # Linking libarchive statically takes the libraries that it uses, too.
       echo libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev
       echo nettle-dev zlib1g-dev
-      echo libcrypt-dev libpcre2-dev libtomlplusplus-dev
+      echo libcrypt-dev libpcre2-dev libtomlplusplus-dev libcurl4-openssl-dev libpugixml-dev
       ;;
     machines) echo systemd slirp4netns iproute2 ;;
     fleet) echo openssh-client openssh-server sudo openssl iproute2 procps python3 jq ;;

@@ -32,7 +32,8 @@ provider::Site site_of(const Home& home, async::Clock& clock) {
   return {.clock = clock,
           .home = home.root(),
           .machines_folder = home.machines_folder(),
-          .agent_program = prefix / "libexec/drover" / host.machine / "drover-agent"};
+          .agent_program = prefix / "libexec/drover" / host.machine / "drover-agent",
+          .options = home.settings().value().provider_options};
 }
 
 /// Does what may fail because of this host or of the settings, and starts to listen.
@@ -47,10 +48,11 @@ Task<api::Listening> open_for_clients(const Home& home, const provider::Site& si
 }
 
 /// Returns whether a user killed the controller, as opposed to a signal stopping it.
-Task<bool> serve_home(const Home& home, const provider::Site& site, api::Listener& listener,
+Task<bool> serve_home(const Home& home, provider::Site site, api::Listener& listener,
                       std::function<void()> on_ready) {
   const std::string provider_name = home.settings().value().provider;
   const Access access = home.access().value();
+  site.controller_address = access.address;
   const std::string secrets_key = home.secrets_key();  // It is made before the store is.
   const auto store = store::open_sqlite(home.store_file());
   make_private_folder(home.model_logs_folder());

@@ -24,8 +24,9 @@ struct SavedSettings {
   std::string provider;
   std::string listen;
   bool has_listened = false;
+  std::map<std::string, std::string> provider_options;
 };
-DROVER_FIELDS(SavedSettings, provider, listen, has_listened)
+DROVER_FIELDS(SavedSettings, provider, listen, has_listened, provider_options)
 
 struct SavedCredentials {
   std::string ca_certificate;
@@ -111,6 +112,11 @@ void claim_home(const Home& home) {
 
 /// Machines and agents were made for these settings, and would be lost with others.
 void check_settings_kept(const SavedSettings& saved, const HomeSettings& wanted) {
+  if (wanted.provider == saved.provider && wanted.provider_options != saved.provider_options) {
+    throw Error(ErrorKind::refused, "this home's controller has the provider options {}",
+                encode(saved.provider_options))
+        .with_hint("for others, use another DROVER_HOME, or `drover kill-controller` first");
+  }
   const std::string any_port = saved.listen.substr(0, saved.listen.rfind(':')) + ":0";
   const std::set<std::string> same_address{saved.listen, any_port, HomeSettings().listen};
   if (wanted.provider == saved.provider && same_address.contains(wanted.listen)) return;
@@ -145,7 +151,9 @@ Home Home::from_environment() {
 std::optional<HomeSettings> Home::settings() const {
   const auto saved = load_saved<SavedSettings>(settings_file_in(root_));
   if (!saved) return std::nullopt;
-  return HomeSettings{.provider = saved->provider, .listen = saved->listen};
+  return HomeSettings{.provider = saved->provider,
+                      .listen = saved->listen,
+                      .provider_options = saved->provider_options};
 }
 
 void Home::initialise(const HomeSettings& settings) const {
@@ -166,7 +174,9 @@ void Home::initialise(const HomeSettings& settings) const {
                                                       .user_secret = SecureRandom().token()}));
     give_to_owner_of(root_, credentials);
   }
-  save_settings(root_, {.provider = settings.provider, .listen = settings.listen});
+  save_settings(root_, {.provider = settings.provider,
+                        .listen = settings.listen,
+                        .provider_options = settings.provider_options});
 }
 
 std::optional<Access> Home::access() const {
@@ -231,8 +241,10 @@ api::Identity Home::authority() const {
 }
 
 void Home::record_listening(const std::string& address) const {
-  save_settings(root_,
-                {.provider = settings().value().provider, .listen = address, .has_listened = true});
+  SavedSettings saved = load_saved<SavedSettings>(settings_file_in(root_)).value();
+  saved.listen = address;
+  saved.has_listened = true;
+  save_settings(root_, saved);
 }
 
 void Home::erase() const {

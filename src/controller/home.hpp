@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -12,6 +13,7 @@ namespace drover::controller {
 struct HomeSettings {
   std::string provider;
   std::string listen = "127.0.0.1:0";  ///< Port 0 is replaced by a free one at the first start.
+  std::map<std::string, std::string> provider_options;
 };
 
 /// How a client reaches the controller.

@@ -12,6 +12,10 @@ constexpr const char* status_key = "update-status-hook-interval";
 void check_range(const std::string& key, const Json& value) {
   constexpr int most_workers = 100;
   if (key == wire::ssh_keys_setting) wire::parse_ssh_keys(value.as_string());
+  if (key == firewall_key && value != "default" && value != "nftables") {
+    throw Error(ErrorKind::invalid, "{} must be 'default' or 'nftables', not '{}'", key,
+                std::string(value.as_string()));
+  }
   if (key == workers_key && (value.as_int64() < 1 || value.as_int64() > most_workers)) {
     throw Error(ErrorKind::invalid, "{} must be from 1 to {}", key, most_workers);
   }
@@ -35,6 +39,9 @@ JsonObject checked_model_config(const JsonObject& values) {
 const charm::Options& model_options() {
   static const charm::Options options{
       {retry_key, {"boolean", true, "Whether a failed hook is run again without being asked."}},
+      {firewall_key,
+       {"string", "default",
+        "With 'nftables', pool and lxd machines guard the ports that units opened."}},
       {workers_key, {"int", 16, "How many machines are started at a time."}},
       {sweep_key, {"string", "1m", "How often to look for instances that the model has lost."}},
       {status_key, {"string", "5m", "How often each unit runs its update-status hook."}},
@@ -84,6 +91,7 @@ std::optional<JsonObject> effective_config(const ModelConfig& config) {
 
 ModelSettings::ModelSettings(const JsonObject& effective)
     : retries_hooks(effective.at(retry_key).as_bool()),
+      wants_nftables(effective.at(firewall_key) == "nftables"),
       provision_workers(from_json<std::size_t>(effective.at(workers_key))),
       sweep_interval(parse_duration(effective.at(sweep_key).as_string())) {}
 

@@ -7,6 +7,8 @@
 
 namespace drover::model {
 
+constexpr const char* firewall_key = "firewall";
+
 /// Every key of a model's config, with its type and default.
 const charm::Options& model_options();
 
@@ -25,6 +27,7 @@ struct ModelSettings {
   explicit ModelSettings(const JsonObject& effective);
 
   bool retries_hooks;
+  bool wants_nftables;
   std::size_t provision_workers;
   Duration sweep_interval;
 };

@@ -89,9 +89,10 @@ struct Machine {
   Fate fate = Fate::running;
   std::string successor;  ///< The machine for its units' replacements.
   wire::Constraints constraints;
+  std::string placement;  ///< A host or a group of a pool. Empty for any.
 };
 DROVER_FIELDS(Machine, id, nonce, life, since, instance, addresses, secret_hash, started, hostname,
-              error, failures, last_serial, label, fate, successor, constraints)
+              error, failures, last_serial, label, fate, successor, constraints, placement)
 
 /// The archive itself is in the store as chunks, which are never held in memory.
 struct Charm {
@@ -116,6 +117,7 @@ struct Application {
   std::string charm;
   bool subordinate = false;
   bool exposed = false;
+  std::set<std::string> exposed_to;  ///< Networks. None means everywhere.
   int min_units = 0;
   bool is_protected = false;
   bool is_paused = false;
@@ -128,8 +130,9 @@ struct Application {
   int floor = 0;               ///< The release that every unit has reached.
   std::optional<int> earlier;  ///< Where a rollback leads.
 };
-DROVER_FIELDS(Application, name, life, charm, subordinate, exposed, min_units, is_protected,
-              is_paused, is_trusted, constraints, storage, batch, release, floor, earlier)
+DROVER_FIELDS(Application, name, life, charm, subordinate, exposed, exposed_to, min_units,
+              is_protected, is_paused, is_trusted, constraints, storage, batch, release, floor,
+              earlier)
 
 /// The options that were set on an application.
 struct Config {

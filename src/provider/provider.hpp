@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "provider/firewall.hpp"
 #include "remote/communicator.hpp"
 #include "wire/agent_config.hpp"
 #include "wire/constraints.hpp"
 #include "wire/entities.hpp"
-#include "wire/ports.hpp"
 
 namespace drover::provider {
 
@@ -22,6 +22,14 @@ struct Tag {
   bool operator==(const Tag&) const = default;
 };
 
+/// What a machine asks of its instance.
+struct Demand {
+  wire::Constraints constraints;
+
+  /// A host or a group of a pool. Empty for any.
+  std::string placement;
+};
+
 struct Instance {
   std::string id;
   Tag tag;
@@ -33,6 +41,11 @@ struct Instance {
 class Provider {
  public:
   virtual ~Provider() = default;
+
+  /// Runs for as long as the controller serves the model, beside all other calls but `destroy`.
+  virtual Task<void> run() { return async::forever(); }
+
+  virtual Guard guard() const = 0;
 
   /// What its user should know of it, for status. Empty if nothing.
   virtual std::string caveat() const = 0;
@@ -48,9 +61,10 @@ class Provider {
   virtual Task<void> revive(std::string instance) = 0;
 
   /// Asked again with the same tag, it finishes and gives the same instance.
-  virtual Task<Instance> start_instance(Tag tag) = 0;
+  virtual Task<Instance> start_instance(Tag tag, Demand demand) = 0;
 
-  /// Ends it and removes all that it had. One that is gone already is no error.
+  /// Ends it and removes all that it had, or gives a pool's host back. One that is gone already is
+  /// no error.
   virtual Task<void> stop_instance(std::string instance) = 0;
 
   /// Only this model's, half-made ones included.
@@ -62,11 +76,9 @@ class Provider {
   /// the instance, and sets `owns_system`.
   virtual Task<void> install_agent(std::string instance, wire::AgentConfig config) = 0;
 
-  // The ports that answer from the outside. These throw `not_found` for an unknown instance.
-  // Ranges may overlap; a port answers while any open range holds it.
-  virtual Task<void> open_ports(std::string instance, wire::Ports ports) = 0;
-  virtual Task<void> close_ports(std::string instance, wire::Ports ports) = 0;
-  virtual Task<wire::Ports> ports(std::string instance) = 0;
+  /// Makes the instance's real rules these, whatever they were. Throws `not_found` for an unknown
+  /// instance.
+  virtual Task<void> set_firewall(std::string instance, Firewall firewall) = 0;
 
   /// Stops every instance, and removes whatever else the model had here. Repeatable.
   virtual Task<void> destroy() = 0;

@@ -1,31 +1,30 @@
 #include "provider/registry.hpp"
 
-#include <array>
+#include <algorithm>
 
+#include "provider/ec2/ec2_provider.hpp"
 #include "provider/local/local_provider.hpp"
+#include "provider/lxd/lxd_provider.hpp"
 #include "provider/plain/plain_provider.hpp"
+#include "provider/pool/pool_provider.hpp"
 
 namespace drover::provider {
 namespace {
 
-struct ProviderKind {
-  const char* name;
-  bool needs_root;
-  std::unique_ptr<Provider> (*open)(const Site&, const std::string& model_uuid);
-  Task<void> (*check_usable)(Site);  ///< Null for one that works everywhere.
-};
+const std::vector<Kind>& provider_kinds() {
+  static const std::vector<Kind> kinds{
+      {.name = "local", .needs_root = true, .open = open_local, .check_usable = check_local_usable},
+      {.name = "plain", .open = open_plain},
+      pool_kind(),
+      lxd_kind(),
+      ec2_kind(),
+  };
+  return kinds;
+}
 
-constexpr std::array provider_kinds = {
-    ProviderKind{.name = "local",
-                 .needs_root = true,
-                 .open = open_local,
-                 .check_usable = check_local_usable},
-    ProviderKind{.name = "plain", .needs_root = false, .open = open_plain},
-};
-
-const ProviderKind& kind_named(const std::string& name) {
+const Kind& kind_named(const std::string& name) {
   std::vector<std::string> names;
-  for (const ProviderKind& kind : provider_kinds) {
+  for (const Kind& kind : provider_kinds()) {
     if (name == kind.name) return kind;
     names.emplace_back(kind.name);
   }
@@ -39,6 +38,21 @@ bool needs_root(const std::string& name) {
   return kind_named(name).needs_root;
 }
 
+Options checked_options(const std::string& name, Options options) {
+  const Kind& kind = kind_named(name);
+  for (auto& [key, value] : options) {
+    if (std::ranges::count(kind.options, key) == 0) {
+      Error error(ErrorKind::invalid, "the provider '{}' has no option '{}'", name, key);
+      if (kind.options.empty()) throw std::move(error).with_hint("it has none at all");
+      throw std::move(error).with_nearest(key, kind.options);
+    }
+    if (std::ranges::count(kind.path_options, key) > 0 && !value.empty()) {
+      value = fs::absolute(value).lexically_normal();
+    }
+  }
+  return options;
+}
+
 Task<void> check_usable(std::string name, Site site) {
   if (const auto check = kind_named(name).check_usable) co_await check(site);
 }
@@ -49,7 +63,7 @@ std::unique_ptr<Provider> open(const std::string& name, const Site& site,
 }
 
 Task<void> destroy_all(std::string name, Site site) {
-  const ProviderKind& kind = kind_named(name);
+  const Kind& kind = kind_named(name);
   if (!fs::exists(site.machines_folder)) co_return;
   std::optional<Error> failure;
   for (const fs::directory_entry& model : fs::directory_iterator(site.machines_folder)) {

@@ -12,6 +12,9 @@ constexpr const char* default_provider = "local";
 /// Throws `invalid`, with the valid names, for an unknown provider.
 bool needs_root(const std::string& name);
 
+/// As they are to be kept. Throws `invalid` for a key that the provider does not have.
+Options checked_options(const std::string& name, Options options);
+
 /// Throws `not_supported` if the provider cannot work on this host, saying why and naming
 /// `--provider plain`. Call it with the rights that `needs_root` asks for.
 Task<void> check_usable(std::string name, Site site);

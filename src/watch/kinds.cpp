@@ -102,9 +102,13 @@ void note_possible_shortfall(const model::State& state, IdsMerge& merge,
 
 void note_firewall_change(const model::State& state, IdsMerge& merge, const model::Change& change) {
   if (const auto* machine = std::get_if<Delta<Machine>>(&change)) {
-    const std::string before = machine->before ? machine->before->instance : "";
-    const std::string after = machine->after ? machine->after->instance : "";
-    if (before != after) merge.observe(machine->latest().id);
+    const auto whereabouts = [](const Ref<Machine>& record) {
+      return record ? std::pair(record->instance, record->addresses)
+                    : std::pair(std::string(), wire::Addresses());
+    };
+    if (whereabouts(machine->before) != whereabouts(machine->after)) {
+      merge.observe(machine->latest().id);
+    }
   } else if (const auto* unit = std::get_if<Delta<Unit>>(&change)) {
     const auto openings = [](const Ref<Unit>& record) {
       return record ? record->openings : wire::uniter::Openings{};
@@ -113,7 +117,10 @@ void note_firewall_change(const model::State& state, IdsMerge& merge, const mode
   } else {
     const auto& application = std::get<Delta<Application>>(change);
     if (!application.before || !application.after) return;
-    if (application.before->exposed == application.after->exposed) return;
+    const auto exposure = [](const Ref<Application>& record) {
+      return std::tie(record->exposed, record->exposed_to);
+    };
+    if (exposure(application.before) == exposure(application.after)) return;
     for (const Ref<Unit>& each : state.records<Unit>(group::units_of(application.after->name))) {
       merge.observe(each->machine);
     }

@@ -54,14 +54,16 @@ DROVER_FIELDS(AddUnits, application, count, machines, up_to, storage, constraint
 struct AddMachines {
   int count = 1;
   Constraints constraints;
+  std::string placement;  ///< A host or a group of a pool. Empty for any.
 };
-DROVER_FIELDS(AddMachines, count, constraints)
+DROVER_FIELDS(AddMachines, count, constraints, placement)
 
 /// Changes only what is given, all in one transaction.
 struct UpdateApplication {
   std::string application;
   JsonObject config;  ///< Null resets an option to its default.
   std::optional<bool> exposed;
+  std::vector<std::string> exposed_to;  ///< Networks, with `exposed`. None means everywhere.
   std::optional<int> min_units;
   std::optional<bool> is_protected;
   std::optional<bool> is_trusted;
@@ -75,8 +77,8 @@ struct UpdateApplication {
   std::optional<int> batch;
   std::optional<int> batch_once;  ///< The same, for this change alone.
 };
-DROVER_FIELDS(UpdateApplication, application, config, exposed, min_units, is_protected, is_trusted,
-              constraints, storage, charm_id, batch, batch_once)
+DROVER_FIELDS(UpdateApplication, application, config, exposed, exposed_to, min_units, is_protected,
+              is_trusted, constraints, storage, charm_id, batch, batch_once)
 
 /// Undoes an application's last change of charm or config.
 struct Rollback {

@@ -47,6 +47,7 @@ struct ApplicationStatus {
   int charm_revision = 0;
   bool subordinate = false;
   bool exposed = false;
+  std::set<std::string> exposed_to;  ///< Networks. None means everywhere.
   int min_units = 0;
   bool is_protected = false;
   JsonObject config;  ///< Only the values that were set.
@@ -62,8 +63,8 @@ struct ApplicationStatus {
       resources;  ///< The digest of each, or nothing while it has no file.
 };
 DROVER_FIELDS(ApplicationStatus, name, life, charm_id, charm_name, charm_revision, subordinate,
-              exposed, min_units, is_protected, config, status, units, version, batch, is_paused,
-              is_trusted, constraints, storage, resources)
+              exposed, exposed_to, min_units, is_protected, config, status, units, version, batch,
+              is_paused, is_trusted, constraints, storage, resources)
 
 struct RelationStatus {
   int id = 0;

@@ -17,9 +17,10 @@ class Views : public SceneFixture {
     commit({.unit = unit, .openings = openings});
   }
 
-  void expose(const std::string& name, bool exposed) {
+  void expose(const std::string& name, bool exposed,
+              const std::vector<std::string>& networks = {}) {
     run(model::update_application,
-        model::UpdateApplication{.application = name, .exposed = exposed});
+        model::UpdateApplication{.application = name, .exposed = exposed, .exposed_to = networks});
   }
 
   provider::Instance instance_of(const std::string& machine) const {
@@ -28,20 +29,39 @@ class Views : public SceneFixture {
 };
 
 TEST_F(Views, APortIsOpenWhileAnyExposedUnitOnTheMachineHasIt) {
-  const wire::Ports http{{80, 80}};
-  const wire::Ports both{{80, 80}, {443, 443}};
+  const provider::Firewall http{{{{80, 80}, wire::everywhere()}}};
+  const provider::Firewall both{{{{80, 80}, wire::everywhere()}, {{443, 443}, wire::everywhere()}}};
   open_ports("web/0", {80, 443});
   open_ports("logs/0", {80});
-  EXPECT_EQ(wanted_ports(state, "0"), wire::Ports{});
+  EXPECT_EQ(wanted_firewall(state, "0"), provider::Firewall{});
   expose("web", true);
   expose("logs", true);
-  EXPECT_EQ(wanted_ports(state, "0"), both);
-  EXPECT_EQ(wanted_ports(state, "1"), wire::Ports{});
+  EXPECT_EQ(wanted_firewall(state, "0"), both);
+  EXPECT_EQ(wanted_firewall(state, "1"), provider::Firewall{});
   open_ports("web/0", {});
-  EXPECT_EQ(wanted_ports(state, "0"), http);
+  EXPECT_EQ(wanted_firewall(state, "0"), http);
   expose("logs", false);
-  EXPECT_EQ(wanted_ports(state, "0"), wire::Ports{});
-  EXPECT_EQ(without(both, http), (wire::Ports{{443, 443}}));
+  EXPECT_EQ(wanted_firewall(state, "0"), provider::Firewall{});
+}
+
+TEST_F(Views, ASharedPortAdmitsTheNetworksOfEachExposedApplication) {
+  const auto sources = [&] { return wanted_firewall(state, "0").admitted.at({80, 80}); };
+  open_ports("web/0", {80});
+  open_ports("logs/0", {80});
+  expose("web", true, {"192.0.2.0/24"});
+  EXPECT_EQ(sources(), wire::Networks{"192.0.2.0/24"});
+  expose("logs", true, {"2001:DB8::1"});
+  EXPECT_EQ(sources(), (wire::Networks{"192.0.2.0/24", "2001:db8::1/128"}));
+  expose("logs", false);
+  expose("web", true);
+  EXPECT_EQ(sources(), wire::everywhere());
+}
+
+TEST_F(Views, ATableGuardsWhatIsOpenedWhetherExposedOrNot) {
+  EXPECT_EQ(wanted_table(state, "0", {"192.0.2.7"}), provider::Firewall{});
+  open_ports("web/0", {80});
+  EXPECT_EQ(wanted_table(state, "0", {"192.0.2.7"}),
+            (provider::Firewall{.guarded = {{80, 80}}, .peers = {"192.0.2.7"}}));
 }
 
 TEST_F(Views, AStrayProvesARewindOnlyIfItsNumberWasNeverOrTwiceGivenOut) {

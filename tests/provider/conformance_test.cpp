@@ -72,7 +72,8 @@ TEST_P(AnyProvider, TheSameTagGivesTheSameInstanceAndAnotherNonceAnother) {
   EXPECT_EQ(start("0").addresses, first.addresses);
   EXPECT_EQ(folder_of(first).keeper(), keeper);
 
-  const Instance other = loop.run(provider->start_instance({.machine = "0", .nonce = "rewound"}));
+  const Instance other =
+      loop.run(provider->start_instance({.machine = "0", .nonce = "rewound"}, {}));
   EXPECT_THAT(instance_ids(), testing::UnorderedElementsAre(first.id, other.id));
   EXPECT_NE(other.addresses.private_address, first.addresses.private_address);
 }
@@ -99,7 +100,7 @@ TEST_P(AnyProvider, RefusesConstraintsThatTheHostCannotMeet) {
 TEST_P(AnyProvider, FinishesAStartThatWasCutShortAnywhere) {
   for (const Duration patience : {0ms, 2ms, 5ms, 10ms, 20ms, 50ms, 100ms}) {
     loop.run(async::within(clock, patience,
-                           provider->start_instance({.machine = "0", .nonce = "nonce of 0"})));
+                           provider->start_instance({.machine = "0", .nonce = "nonce of 0"}, {})));
     reopen();
     const Instance instance = start_with_agent("0");
     EXPECT_THAT(instance_ids(), testing::ElementsAre(instance.id));
@@ -111,7 +112,7 @@ TEST_P(AnyProvider, FinishesAStartThatWasCutShortAnywhere) {
 TEST_P(AnyProvider, StartsSideBySideGetAddressesOfTheirOwn) {
   std::set<std::string> addresses;
   const auto start_one = [&](int machine) -> Task<void> {
-    const Instance instance = co_await provider->start_instance({std::to_string(machine), "n"});
+    const Instance instance = co_await provider->start_instance({std::to_string(machine), "n"}, {});
     addresses.insert("private " + instance.addresses.private_address);
     addresses.insert("public " + instance.addresses.public_address);
     EXPECT_FALSE(claim_loopback_address(instance.addresses.public_address));
@@ -127,7 +128,7 @@ TEST_P(AnyProvider, ModelsDoNotSeeEachOtherAndDestroyAllFindsEveryOne) {
   const std::vector<pid_t> processes = processes_of(ours);
   const auto other_model = open(name, site, SecureRandom().uuid());
   EXPECT_THAT(loop.run(other_model->instances()), IsEmpty());
-  loop.run(other_model->start_instance(ours.tag));
+  loop.run(other_model->start_instance(ours.tag, {}));
   loop.run(other_model->destroy());
   EXPECT_TRUE(is_running(processes[0]));
 
@@ -246,18 +247,14 @@ TEST_P(AnyProvider, RemembersPorts) {
   const wire::PortRange media{9000, 9003, wire::Protocol::udp};
   const wire::PortRange ping{0, 0, wire::Protocol::icmp};
   const Instance instance = start("0");
-  loop.run(provider->open_ports(instance.id, {web, media, ping}));
-  loop.run(provider->open_ports(instance.id, {web}));
-  loop.run(provider->close_ports(instance.id, {media, {1, 2}}));
-  reopen();
-  EXPECT_EQ(loop.run(provider->ports(instance.id)), (wire::Ports{web, ping}));
+  admit(instance, {web, media, ping});
+  admit(instance, {web, ping});
+  EXPECT_EQ(folder_of(instance).ports(), (wire::Ports{web, ping}));
 }
 
 TEST_P(AnyProvider, AnUnknownInstanceIsNotFound) {
   const auto kind_of = [&](auto task) { return loop.run(test::error_of(std::move(task))).kind(); };
-  EXPECT_EQ(kind_of(provider->ports("nobody")), ErrorKind::not_found);
-  EXPECT_EQ(kind_of(provider->open_ports("nobody", {{80, 80}})), ErrorKind::not_found);
-  EXPECT_EQ(kind_of(provider->close_ports("nobody", {{80, 80}})), ErrorKind::not_found);
+  EXPECT_EQ(kind_of(provider->set_firewall("nobody", {})), ErrorKind::not_found);
   EXPECT_EQ(kind_of(provider->revive("nobody")), ErrorKind::not_found);
   EXPECT_EQ(kind_of(provider->install_agent("nobody", {})), ErrorKind::not_found);
 }
@@ -288,7 +285,7 @@ TEST_P(AnyProvider, SaysWhenTheAgentProgramIsMissing) {
 TEST(Registry, KnowsItsProviders) {
   EXPECT_TRUE(needs_root(default_provider));
   EXPECT_FALSE(needs_root("plain"));
-  const Error error = test::error_of([] { needs_root("lxd"); });
+  const Error error = test::error_of([] { needs_root("maas"); });
   EXPECT_EQ(error.kind(), ErrorKind::invalid);
   EXPECT_THAT(error.hint(), HasSubstr("local, plain"));
 }

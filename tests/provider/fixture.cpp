@@ -57,13 +57,21 @@ void ProviderFixture::reopen() {
 }
 
 Instance ProviderFixture::start(const std::string& machine) {
-  return loop.run(provider->start_instance({.machine = machine, .nonce = "nonce of " + machine}));
+  return loop.run(
+      provider->start_instance({.machine = machine, .nonce = "nonce of " + machine}, {}));
 }
 
 void ProviderFixture::install_agent(const Instance& instance, const std::string& secret) {
   loop.run(provider->install_agent(
       instance.id,
       {.machine = instance.tag.machine, .secret = secret, .controller = "127.0.0.1:17070"}));
+}
+
+void ProviderFixture::admit(const Instance& instance, const wire::Ports& ports,
+                            const wire::Networks& sources) {
+  Firewall firewall;
+  for (const wire::PortRange& range : ports) firewall.admitted[range] = sources;
+  loop.run(provider->set_firewall(instance.id, firewall));
 }
 
 MachineFolder ProviderFixture::folder_of(const Instance& instance) const {

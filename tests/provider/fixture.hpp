@@ -21,6 +21,8 @@ class ProviderFixture : public testing::Test {
 
   Instance start(const std::string& machine);
   void install_agent(const Instance& instance, const std::string& secret = "a secret");
+  void admit(const Instance& instance, const wire::Ports& ports,
+             const wire::Networks& sources = wire::everywhere());
   MachineFolder folder_of(const Instance& instance) const;
   std::string agent_folder(const Instance& instance) const;
   std::unique_ptr<remote::Communicator> reach(const Instance& instance) const;

@@ -205,34 +205,43 @@ TEST_F(Local, OnlyOpenPortsAnswerAndOnlyAtThePublicAddress) {
   }
   EXPECT_EQ(ask_from_host(instance, 18080), "no answer");
 
-  loop.run(provider->open_ports(instance.id, {{18080, 18081}, {18081, 18081}}));
+  admit(instance, {{18080, 18081}, {18081, 18081}});
   EXPECT_EQ(ask_from_host(instance, 18080), "hello");
   EXPECT_EQ(ask_from_host(instance, 18081), "hello");
   EXPECT_EQ(ask_from_host(instance, 18082), "no answer");
   EXPECT_EQ(ask_from_host(neighbour, 18080), "no answer");
 
-  loop.run(provider->close_ports(instance.id, {{18080, 18081}}));
+  admit(instance, {{18081, 18081}});
   EXPECT_EQ(ask_from_host(instance, 18080), "no answer");
   EXPECT_EQ(ask_from_host(instance, 18081), "hello");
+}
+
+TEST_F(Local, APortAnswersTheHostOnlyIfItsNetworksHoldLoopback) {
+  const Instance instance = start("0");
+  run_on(instance, serve("tcp", "0.0.0.0", 18080, "hello"));
+  admit(instance, {{18080, 18080}}, {"192.0.2.0/24"});
+  EXPECT_EQ(ask_from_host(instance, 18080), "no answer");
+  admit(instance, {{18080, 18080}}, {"192.0.2.0/24", "127.0.0.0/8"});
+  EXPECT_EQ(ask_from_host(instance, 18080), "hello");
 }
 
 TEST_F(Local, ForwardsUdp) {
   const wire::PortRange range{15353, 15354, wire::Protocol::udp};
   const Instance instance = start("0");
   run_on(instance, serve("udp", "0.0.0.0", 15354, "hello"));
-  loop.run(provider->open_ports(instance.id, {range}));
+  admit(instance, {range});
   EXPECT_EQ(ask_from_host(instance, 15354, "udp"), "hello");
   EXPECT_EQ(ask_from_host(instance, 15354, "udp"), "hello");
   EXPECT_EQ(ask_from_host(instance, 15354, "tcp"), "no answer");
-  loop.run(provider->close_ports(instance.id, {range}));
+  admit(instance, {});
   EXPECT_EQ(ask_from_host(instance, 15354, "udp"), "no answer");
 }
 
 TEST_F(Local, OpenPortsAnswerAgainAfterAReboot) {
   const Instance instance = start("0");
-  loop.run(provider->open_ports(instance.id, {{18080, 18081}}));
+  admit(instance, {{18080, 18081}});
   cut_power(instance);
-  loop.run(provider->open_ports(instance.id, {{18082, 18082}}));
+  admit(instance, {{18080, 18081}, {18082, 18082}});
   loop.run(provider->revive(instance.id));
   for (const int port : {18080, 18082}) {
     run_on(instance, serve("tcp", "0.0.0.0", port, "back"));
@@ -240,12 +249,12 @@ TEST_F(Local, OpenPortsAnswerAgainAfterAReboot) {
   }
 }
 
-TEST_F(Local, AskingForPortsClosesOneThatAKilledControllerLeftOpen) {
+TEST_F(Local, TheSameFirewallAgainClosesOneThatAKilledControllerLeftOpen) {
   const Instance instance = start("0");
   run_on(instance, serve("tcp", "0.0.0.0", 18080, "hello"));
-  loop.run(provider->open_ports(instance.id, {{18080, 18080}}));
+  admit(instance, {{18080, 18080}});
   folder_of(instance).write_ports({});
-  EXPECT_THAT(loop.run(provider->ports(instance.id)), testing::IsEmpty());
+  admit(instance, {});
   EXPECT_EQ(ask_from_host(instance, 18080), "no answer");
 }
 
@@ -253,8 +262,7 @@ TEST_F(Local, APortThatTheHostHoldsIsNamedAndNothingOpens) {
   const Instance instance = start("0");
   const int port = serve_on_host(instance.addresses.public_address, "host");
   run_on(instance, serve("tcp", "0.0.0.0", 18080, "hello"));
-  const Error error =
-      loop.run(test::error_of(provider->open_ports(instance.id, {{18080, 18080}, {port, port}})));
+  const Error error = test::error_of([&] { admit(instance, {{18080, 18080}, {port, port}}); });
   EXPECT_THAT(error.message(), HasSubstr(fmt::format("port {}/tcp", port)));
   EXPECT_EQ(ask_from_host(instance, 18080), "no answer");
 }
@@ -262,7 +270,7 @@ TEST_F(Local, APortThatTheHostHoldsIsNamedAndNothingOpens) {
 TEST_F(Local, BringsBackAKilledSlirpWithItsForwards) {
   const Instance instance = start("0");
   run_on(instance, serve("tcp", "0.0.0.0", 18080, "hello"));
-  loop.run(provider->open_ports(instance.id, {{18080, 18080}}));
+  admit(instance, {{18080, 18080}});
   for (const pid_t process : processes_of(instance)) {
     if (name_of_process(process) == "slirp4netns") kill_and_await(process);
   }

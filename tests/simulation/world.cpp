@@ -13,6 +13,7 @@ class World::Cloud final : public provider::Provider {
  public:
   explicit Cloud(World& world) : world_(world) {}
 
+  provider::Guard guard() const override { return provider::Guard::own; }
   std::string caveat() const override { return ""; }
 
   Task<void> revive(std::string id) override {
@@ -27,7 +28,7 @@ class World::Cloud final : public provider::Provider {
     co_return !world_.instances_.contains(id) || find(id).has_ended;
   }
 
-  Task<provider::Instance> start_instance(provider::Tag tag) override {
+  Task<provider::Instance> start_instance(provider::Tag tag, provider::Demand /*demand*/) override {
     co_await travel();
     const std::string id = fmt::format("i-{}-{}", tag.machine, tag.nonce.substr(0, 4));
     if (!world_.instances_.contains(id)) {
@@ -63,25 +64,15 @@ class World::Cloud final : public provider::Provider {
     co_await travel();
   }
 
-  Task<void> open_ports(std::string id, wire::Ports ports) override {
+  Task<void> set_firewall(std::string id, provider::Firewall firewall) override {
+    const auto told_before = told_.extract(id);
+    EXPECT_TRUE(!told_before || told_before.mapped() != firewall)
+        << "a call for no difference on " << id;
     co_await travel();
-    for (const wire::PortRange& range : ports) {
-      EXPECT_TRUE(find(id).ports.insert(range).second) << "a call for no difference on " << id;
-    }
+    find(id).ports.clear();
+    for (const auto& [range, sources] : firewall.admitted) find(id).ports.insert(range);
     co_await travel();
-  }
-
-  Task<void> close_ports(std::string id, wire::Ports ports) override {
-    co_await travel();
-    for (const wire::PortRange& range : ports) {
-      EXPECT_EQ(find(id).ports.erase(range), 1) << "a call for no difference on " << id;
-    }
-    co_await travel();
-  }
-
-  Task<wire::Ports> ports(std::string id) override {
-    co_await travel();
-    co_return find(id).ports;
+    told_[id] = firewall;
   }
 
   Task<void> destroy() override {
@@ -102,6 +93,7 @@ class World::Cloud final : public provider::Provider {
   }
 
   World& world_;
+  std::map<std::string, provider::Firewall> told_;  ///< What this controller knows to be in force.
 };
 
 World::World(std::uint64_t seed)

@@ -33,7 +33,8 @@ class Provisioner : public System {
                               .agent_program = instance_of("1").agent_program(),
                               .keeper_program = program};
     const auto machines = provider::open(provider, site, uuid);
-    const std::string id = loop.run(machines->start_instance({.machine = "0", .nonce = "lost"})).id;
+    const std::string id =
+        loop.run(machines->start_instance({.machine = "0", .nonce = "lost"}, {})).id;
     const auto keeper = provider::MachineFolder(home.machines_folder() / uuid / id).keeper();
     return keeper ? watch_process(*keeper) : Descriptor();
   }

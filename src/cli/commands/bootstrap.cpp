@@ -31,7 +31,7 @@ CommandSpec bootstrap_command() {
           "The local provider needs root, so sudo is asked, here only. If the provider cannot work "
           "on this host, the exit status is 3.",
       .examples = {"drover bootstrap", "drover bootstrap --provider plain"},
-      .flags = {provider_flag(), listen_flag(),
+      .flags = {provider_flag(), provider_option_flag(), listen_flag(),
                 unsupported("--config,--model-default", "use `drover model-config` afterwards"),
                 unsupported("--add-model", "use `drover add-model` afterwards"),
                 unsupported("--constraints,--bootstrap-constraints,--bootstrap-base,--credential",

@@ -68,7 +68,11 @@ CommandSpec controller_command() {
               "Like `drover bootstrap`, but for a service manager or a terminal: it logs to the "
               "standard error, and ends on SIGINT or SIGTERM. Machines go on running without it.",
           .examples = {"drover controller --provider plain"},
-          .flags = {provider_flag(), listen_flag(), home_flag(), {.names = "--report"}},
+          .flags = {provider_flag(),
+                    provider_option_flag(),
+                    listen_flag(),
+                    home_flag(),
+                    {.names = "--report"}},
           .run = run_controller_command};
 }
 

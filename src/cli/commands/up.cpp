@@ -126,6 +126,7 @@ CommandSpec up_command() {
       .examples = {"drover up examples/shop", "drover up bundle.yaml --prune --dry-run"},
       .flags = {model_flag(),
                 provider_flag(),
+                provider_option_flag(),
                 {.names = "--dry-run", .help = "only show what differs"},
                 {.names = "--prune",
                  .help = "remove the applications, units and relations that the bundle lacks"},

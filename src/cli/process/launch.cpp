@@ -18,7 +18,15 @@ controller::HomeSettings chosen_settings(const Invocation& call) {
   if (call.home.access()) settings = call.home.settings().value();
   settings.provider = call.arguments.text("provider").value_or(settings.provider);
   settings.listen = call.arguments.text("listen").value_or(settings.listen);
-  provider::needs_root(settings.provider);  // Throws for an unknown one.
+  for (const std::string& option : call.arguments.values("provider-option")) {
+    const std::size_t equals = option.find('=');
+    if (equals == std::string::npos) {
+      throw Error(ErrorKind::invalid, "--provider-option takes KEY=VALUE, not '{}'", option);
+    }
+    settings.provider_options[option.substr(0, equals)] = option.substr(equals + 1);
+  }
+  settings.provider_options =
+      provider::checked_options(settings.provider, settings.provider_options);
   return settings;
 }
 
@@ -70,9 +78,17 @@ Task<bool> reach_or_start(Invocation& call) {
 }  // namespace
 
 Flag provider_flag() {
-  return {.names = "--provider",
-          .value = "NAME",
-          .help = "what a new controller's machines are: local (the default) or plain"};
+  return {
+      .names = "--provider",
+      .value = "NAME",
+      .help = "what a new controller's machines are: local (the default), plain, pool, lxd or ec2"};
+}
+
+Flag provider_option_flag() {
+  return {.names = "--provider-option",
+          .value = "KEY=VALUE",
+          .help = "a setting of a new controller's provider, such as region=eu-west-1",
+          .repeats = true};
 }
 
 Flag listen_flag() {

@@ -10,6 +10,7 @@ constexpr const char* rootless_hint =
     "run this as root, or with `--provider plain`, which needs no root but isolates nothing";
 
 Flag provider_flag();
+Flag provider_option_flag();
 Flag listen_flag();
 
 /// Throws if `--provider` is unknown, or if it or `--listen` contradicts the home. Changes nothing.

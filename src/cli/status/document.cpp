@@ -90,6 +90,11 @@ JsonObject application_document(const wire::ApplicationStatus& application,
       {"charm-rev", application.charm_revision},
       {"exposed", application.exposed},
       {"application-status", state_document(application.status)}};
+  if (!application.exposed_to.empty()) {
+    // In Juju's form, where the empty name stands for every endpoint.
+    object["exposed-endpoints"] =
+        JsonObject{{"", JsonObject{{"expose-to-cidrs", to_json(application.exposed_to)}}}};
+  }
   if (application.min_units > 0) object["min-units"] = application.min_units;
   if (application.is_protected) object["protected"] = true;
   if (application.batch > 0) object["batch"] = application.batch;

@@ -1,6 +1,7 @@
 // The Client facade's methods that change or remove what is in the model.
 
 #include "controller/facades/facades.hpp"
+#include "controller/workers/firewall_rules.hpp"
 #include "model/model_config.hpp"
 #include "model/rules/applications.hpp"
 #include "model/rules/healing.hpp"
@@ -24,6 +25,11 @@ auto by_removal(Destroy destroy) {
 Task<void> update_one_application(Session& session, wire::client::UpdateApplication request) {
   if (request.constraints) session.host().provider().check_constraints(*request.constraints);
   co_await session.change([&](model::Draft& draft) { model::update_application(draft, request); });
+}
+
+Task<void> change_model_config(Session& session, JsonObject changes) {
+  check_firewall_choice(changes, session.host().provider().guard());
+  co_await session.change([&](model::Draft& draft) { model::set_model_config(draft, changes); });
 }
 
 Task<void> constrain_model(Session& session, wire::Constraints constraints) {
@@ -57,7 +63,7 @@ Task<wire::client::Names> resolve_units(Session& session, wire::client::Resolve 
 }  // namespace
 
 void add_client_changes(Facades& facades) {
-  add_for_user(facades, wire::client::set_model_config, by_rule(model::set_model_config));
+  add_for_user(facades, wire::client::set_model_config, change_model_config);
   add_for_user(facades, wire::client::change_ssh_keys, by_rule(model::change_ssh_keys));
   add_for_user(facades, wire::client::update, update_one_application);
   add_for_user(facades, wire::client::constrain_model, constrain_model);

@@ -112,7 +112,8 @@ Task<wire::ExecResult> run_on_target(Session& session, wire::client::Exec reques
 
 void add_client_queries(Facades& facades) {
   add_for_user(facades, wire::client::status, [](Session& session, Nothing /*item*/) {
-    return status_of(session.host().scene(), session.host().provider().caveat());
+    const provider::Provider& provider = session.host().provider();
+    return status_of(session.host().scene(), provider.caveat(), provider.guard());
   });
   add_for_user(facades, wire::client::watch, watch_for_user);
   add_for_user(facades, wire::client::wait, wait_for_model);

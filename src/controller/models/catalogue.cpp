@@ -1,5 +1,6 @@
 #include "controller/models/catalogue.hpp"
 
+#include "controller/workers/firewall_rules.hpp"
 #include "controller/workers/workers.hpp"
 #include "model/layout.hpp"
 #include "model/model_config.hpp"
@@ -112,6 +113,7 @@ Task<std::shared_ptr<Host>> Catalogue::add(wire::controller::AddModel request) {
   wire::check_model_name(request.name);
   const JsonObject config = model::changed_model_config({}, request.config);
   const std::string uuid = world_.random.uuid();
+  check_firewall_choice(config, world_.open_provider(uuid)->guard());
   co_await model::create_model(
       world_.store, {.name = request.name, .uuid = uuid, .provider = world_.provider_name},
       {config, config});

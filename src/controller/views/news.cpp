@@ -32,7 +32,13 @@ std::string told(const Delta<model::Machine>& delta) {
 std::string told(const Delta<model::Application>& delta) {
   if (std::string story = life_story(delta); !story.empty()) return story;
   if (delta.after->charm != delta.before->charm) return "given another charm";
-  if (delta.after->exposed == delta.before->exposed) return "";
+  if (delta.after->exposed_to != delta.before->exposed_to && !delta.after->exposed_to.empty()) {
+    return "exposed to " + join(delta.after->exposed_to, ", ");
+  }
+  if (delta.after->exposed == delta.before->exposed &&
+      delta.after->exposed_to == delta.before->exposed_to) {
+    return "";
+  }
   return delta.after->exposed ? "exposed" : "unexposed";
 }
 

@@ -82,9 +82,20 @@ wire::Status worst_workload(const std::vector<wire::UnitStatus>& units) {
   return worst == units.end() ? wire::Status{} : worst->workload;
 }
 
-std::vector<std::string> notes_on(const Scene& scene, const std::string& caveat) {
+bool wants_nftables(const model::State& state) {
+  const auto config = model::effective_config(state.get<model::ModelConfig>(model::only));
+  return config && model::ModelSettings(*config).wants_nftables;
+}
+
+std::vector<std::string> notes_on(const Scene& scene, const std::string& caveat,
+                                  provider::Guard guard) {
   std::vector<std::string> notes;
   if (!caveat.empty()) notes.push_back(caveat);
+  if (guard == provider::Guard::nftables && !wants_nftables(scene.state)) {
+    notes.emplace_back(
+        "drover keeps no firewall on these machines, so exposing changes nothing. `drover "
+        "model-config firewall=nftables` guards the ports that units open");
+  }
   if (scene.state.info().rewind == model::Rewind::found) {
     notes.emplace_back(
         "the store was rewound: some instances are newer than it, so none that it does not know "
@@ -128,6 +139,7 @@ wire::ApplicationStatus status_of(const Scene& scene, const model::Application& 
                                  .charm_revision = charm.revision,
                                  .subordinate = application.subordinate,
                                  .exposed = application.exposed,
+                                 .exposed_to = application.exposed_to,
                                  .min_units = application.min_units,
                                  .is_protected = application.is_protected,
                                  .config = state.get<model::Config>(name).values,
@@ -148,13 +160,13 @@ wire::ApplicationStatus status_of(const Scene& scene, const model::Application& 
   return status;
 }
 
-wire::ModelStatus status_of(const Scene& scene, const std::string& caveat) {
+wire::ModelStatus status_of(const Scene& scene, const std::string& caveat, provider::Guard guard) {
   const model::Info& info = scene.state.info();
   wire::ModelStatus status{.name = info.name,
                            .uuid = info.uuid,
                            .life = info.life,
                            .provider = info.provider,
-                           .notes = notes_on(scene, caveat),
+                           .notes = notes_on(scene, caveat, guard),
                            .constraints = info.constraints,
                            .is_paused = info.is_paused};
   for (const auto& storage : scene.state.records<model::Storage>()) {

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "controller/views/scene.hpp"
+#include "provider/firewall.hpp"
 #include "wire/model_status.hpp"
 
 namespace drover::controller {
 
-/// `caveat` is the provider's.
-wire::ModelStatus status_of(const Scene& scene, const std::string& caveat);
+/// `caveat` and `guard` are the provider's.
+wire::ModelStatus status_of(const Scene& scene, const std::string& caveat, provider::Guard guard);
 wire::ApplicationStatus status_of(const Scene& scene, const model::Application& application);
 
 wire::RelationStatus status_of(const model::Relation& relation);

@@ -4,6 +4,7 @@
 #include "controller/views/parties.hpp"
 #include "controller/workers/firewall_rules.hpp"
 #include "controller/workers/workers.hpp"
+#include "model/model_config.hpp"
 #include "watch/kinds.hpp"
 
 namespace drover::controller {
@@ -11,24 +12,58 @@ namespace {
 
 class Firewaller {
  public:
-  explicit Firewaller(Host& host) : host_(host) {}
+  explicit Firewaller(Host& host)
+      : host_(host),
+        config_(watch::model_config(host.hub(), party::firewaller)),
+        changes_(watch::ports(host.hub(), party::firewaller)) {}
 
   Task<void> run() {
-    const auto changes = watch::ports(host_.hub(), party::firewaller);
+    // Without a valid config, nobody knows whether a table is to stay.
+    apply(co_await config_->next());
     for (;;) {
-      watch::Ids machines = co_await changes->next();
+      watch::Ids machines = take_changes({});
       // Nothing is acknowledged while a machine is left, but later changes go ahead beside it.
       for (int failures = 1;; ++failures) {
         machines = co_await correct_all(std::move(machines));
         if (machines.empty()) break;
         co_await async::within(host_.world().clock, async::Backoff{}.after(failures),
-                               api::until_any_ready({changes.get()}));
-        machines.merge(changes->poll().value_or(watch::Ids{}));
+                               until_changed());
+        machines = take_changes(std::move(machines));
       }
+      config_->acknowledge();
+      changes_->acknowledge();
+      co_await until_changed();
     }
   }
 
  private:
+  Task<void> until_changed() { return api::until_any_ready({config_.get(), changes_.get()}); }
+
+  void apply(const JsonObject& config) {
+    keeps_tables_ = host_.provider().guard() == provider::Guard::nftables &&
+                    model::ModelSettings(config).wants_nftables;
+  }
+
+  /// Adds the machines whose firewall may have to change.
+  watch::Ids take_changes(watch::Ids machines) {
+    machines.merge(changes_->poll().value_or(watch::Ids{}));
+    if (const auto config = config_->poll()) apply(*config);
+
+    std::optional<std::set<std::string>> peers;
+    if (keeps_tables_) peers = peer_addresses(host_.state());
+    if (peers == peers_) return machines;
+    peers_ = std::move(peers);
+    const model::Keys& all = host_.state().keys(model::group::all<model::Machine>());
+    machines.insert(all.begin(), all.end());
+    return machines;
+  }
+
+  provider::Firewall wanted_on(const std::string& machine) const {
+    if (peers_) return wanted_table(host_.state(), machine, *peers_);
+    if (host_.provider().guard() == provider::Guard::nftables) return {};
+    return wanted_firewall(host_.state(), machine);
+  }
+
   /// Returns the machines that could not be corrected.
   Task<watch::Ids> correct_all(watch::Ids machines) {
     watch::Ids failed;
@@ -36,7 +71,7 @@ class Firewaller {
       const async::Semaphore::Permit turn = co_await at_a_time_.acquire();
       const auto outcome = co_await async::attempt(correct(machine));
       if (outcome.ok()) co_return;
-      open_.erase(machine);
+      applied_.erase(machine);
       if (outcome.failed_with(ErrorKind::not_found)) co_return;  // No instance, so no ports.
       failed.insert(machine);
       host_.report_trouble(party::firewaller, Error(ErrorKind::failed, "on machine {}: {}", machine,
@@ -51,26 +86,26 @@ class Firewaller {
   Task<void> correct(std::string id) {
     const auto machine = host_.state().find<model::Machine>(id);
     if (!machine || machine->instance.empty() || machine->life == wire::Life::dead) {
-      open_.erase(id);
+      applied_.erase(id);
       co_return;
     }
-    provider::Provider& provider = host_.provider();
-    if (!open_.contains(id)) open_.emplace(id, co_await provider.ports(machine->instance));
-
-    const wire::Ports wanted = wanted_ports(host_.state(), id);
-    // Closing comes first, so that a port that cannot be opened keeps no other open.
-    if (const wire::Ports extra = without(open_[id], wanted); !extra.empty()) {
-      co_await provider.close_ports(machine->instance, extra);
+    const provider::Firewall wanted = wanted_on(id);
+    if (const auto known = applied_.find(id); known != applied_.end() && known->second == wanted) {
+      co_return;
     }
-    if (const wire::Ports missing = without(wanted, open_[id]); !missing.empty()) {
-      co_await provider.open_ports(machine->instance, missing);
-    }
-    open_[id] = wanted;
+    co_await host_.provider().set_firewall(machine->instance, wanted);
+    applied_[id] = wanted;
   }
 
   Host& host_;
+  watch::Watch<watch::SettingsMerge> config_;
+  watch::Watch<watch::IdsMerge> changes_;
   async::Semaphore at_a_time_{16};
-  std::map<std::string, wire::Ports> open_;  ///< By machine, as the provider has them.
+  bool keeps_tables_ = false;
+  std::optional<std::set<std::string>> peers_;  ///< While tables are kept.
+
+  /// By machine. One that is missing has its real rules corrected, whatever they are.
+  std::map<std::string, provider::Firewall> applied_;
 };
 
 }  // namespace

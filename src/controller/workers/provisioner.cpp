@@ -95,8 +95,8 @@ class Provisioner {
 
     // The tag finds the same instance again after a crash, so none is ever started twice. Only
     // the secret's hash is stored, so an agent that has not reported in gets a new one.
-    const provider::Instance instance =
-        co_await provider.start_instance({machine.id, machine.nonce});
+    const provider::Instance instance = co_await provider.start_instance(
+        {machine.id, machine.nonce}, {machine.constraints, machine.placement});
     const std::string secret = host_.world().random.token();
     const bool needs_agent = co_await host_.model().decide([&](model::Draft& draft) {
       return model::record_instance(draft, machine.id, instance.id, instance.addresses,

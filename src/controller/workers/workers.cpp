@@ -16,6 +16,7 @@ Task<void> run_workers(Host& host) {
                           [&](const std::string& worker, const Error& error) {
                             host.log(wire::LogLevel::error, worker, error.message());
                           });
+  observers.start("provider", [&] { return host.provider().run(); });
   observers.start("elector", [&] { return run_elector(host); });
   observers.start("healer", [&] { return run_healer(host); });
   observers.start("rollouts", [&] { return run_rollouts(host); });

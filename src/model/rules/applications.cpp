@@ -8,6 +8,7 @@
 #include "model/rules/storage.hpp"
 #include "model/rules/units.hpp"
 #include "wire/names.hpp"
+#include "wire/networks.hpp"
 
 namespace drover::model {
 namespace {
@@ -145,7 +146,11 @@ void update_application(Draft& draft, const wire::client::UpdateApplication& req
 
   if (request.min_units) check_min_units(application, *request.min_units);
   application.min_units = request.min_units.value_or(application.min_units);
+  if (!request.exposed_to.empty() && request.exposed != true) {
+    throw Error(ErrorKind::invalid, "networks can only be given together with exposing");
+  }
   application.exposed = request.exposed.value_or(application.exposed);
+  if (request.exposed) application.exposed_to = wire::parse_networks(request.exposed_to);
   application.is_protected = request.is_protected.value_or(application.is_protected);
   draft.put(std::move(application));
   release_changes(draft, request.application, request.charm_id.has_value(),

@@ -53,7 +53,7 @@ MachineFolder HostedProvider::folder_of(const std::string& instance) const {
   return MachineFolder(model_folder_ / instance);
 }
 
-Task<Instance> HostedProvider::start_instance(Tag tag) {
+Task<Instance> HostedProvider::start_instance(Tag tag, Demand /*demand*/) {
   if (!wire::is_machine_id(tag.machine)) {
     throw Error(ErrorKind::invalid, "'{}' is not a machine's number", tag.machine);
   }
@@ -160,40 +160,30 @@ Task<void> HostedProvider::install_agent(std::string instance, wire::AgentConfig
   co_await install_agent_on(folder_of(instance), std::move(config));
 }
 
-Task<void> HostedProvider::open_ports(std::string instance, wire::Ports ports) {
-  co_await change_ports(std::move(instance), std::move(ports), {});
-}
-
-Task<void> HostedProvider::close_ports(std::string instance, wire::Ports ports) {
-  co_await change_ports(std::move(instance), {}, std::move(ports));
-}
-
-Task<wire::Ports> HostedProvider::ports(std::string instance) {
-  // A controller that was killed in the middle of a change left the rules and the record apart.
-  return change_ports(std::move(instance), {}, {});
-}
-
-Task<wire::Ports> HostedProvider::change_ports(std::string instance, wire::Ports opened,
-                                               wire::Ports closed) {
+Task<void> HostedProvider::set_firewall(std::string instance, Firewall firewall) {
   const MachineFolder machine = folder_of(instance);
   wire::Ports wanted;
+  for (const auto& [range, sources] : firewall.admitted) {
+    // Only this host can reach a public address at all.
+    if (wire::any_holds(sources, "127.0.0.1")) wanted.insert(range);
+  }
   co_await async::off_loop([&] {
     const Descriptor not_starting = machine.lock();
     machine.instance();
     const Descriptor lock = machine.lock_ports();
     const wire::Ports recorded = machine.ports();
-    wanted = recorded;
-    wanted.merge(opened);
-    for (const wire::PortRange& range : closed) wanted.erase(range);
     try {
       enforce_ports(machine, wanted);
     } catch (const Error&) {
-      enforce_ports(machine, recorded);
+      // A port that cannot be opened keeps no other open.
+      wire::Ports kept;
+      std::ranges::set_intersection(recorded, wanted, std::inserter(kept, kept.end()));
+      enforce_ports(machine, kept);
+      machine.write_ports(kept);
       throw;
     }
     if (wanted != recorded) machine.write_ports(wanted);
   });
-  co_return wanted;
 }
 
 Task<void> HostedProvider::destroy() {

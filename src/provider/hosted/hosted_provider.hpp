@@ -15,13 +15,11 @@ class HostedProvider : public Provider {
   void check_constraints(const wire::Constraints& constraints) const final;
   Task<bool> has_ended(std::string instance) final;
   Task<void> revive(std::string instance) final;
-  Task<Instance> start_instance(Tag tag) final;
+  Task<Instance> start_instance(Tag tag, Demand demand) final;
   Task<void> stop_instance(std::string instance) final;
   Task<std::vector<Instance>> instances() final;
   Task<void> install_agent(std::string instance, wire::AgentConfig config) final;
-  Task<void> open_ports(std::string instance, wire::Ports ports) final;
-  Task<void> close_ports(std::string instance, wire::Ports ports) final;
-  Task<wire::Ports> ports(std::string instance) final;
+  Task<void> set_firewall(std::string instance, Firewall firewall) final;
   Task<void> destroy() final;
 
  protected:
@@ -51,7 +49,6 @@ class HostedProvider : public Provider {
   Task<void> share_agent_program();
   Task<void> create(MachineFolder machine, Tag tag);
   Task<void> ensure_running(MachineFolder machine, const Descriptor& lock);
-  Task<wire::Ports> change_ports(std::string instance, wire::Ports opened, wire::Ports closed);
 
   std::string name_;
   std::vector<std::string> keeper_argv_;

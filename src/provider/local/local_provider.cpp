@@ -23,10 +23,11 @@ class LocalProvider final : public HostedProvider {
       : HostedProvider("local", {site.keeper_program, keep_local_command, fs::absolute(site.home)},
                        site, model_uuid) {}
 
+  Guard guard() const override { return Guard::own; }
   std::string caveat() const override { return ""; }
 
   Task<void> try_a_machine() {
-    const Instance instance = co_await start_instance({.machine = "0", .nonce = "trial"});
+    const Instance instance = co_await start_instance({.machine = "0", .nonce = "trial"}, {});
     const auto machine = reach_local_machine(MachineFolder(model_folder() / instance.id));
     co_await remote::run_checked(*machine, "true");
   }

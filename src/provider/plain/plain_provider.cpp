@@ -14,6 +14,8 @@ class PlainProvider final : public HostedProvider {
   PlainProvider(const Site& site, const std::string& model_uuid)
       : HostedProvider("plain", {site.keeper_program, keep_plain_command}, site, model_uuid) {}
 
+  Guard guard() const override { return Guard::none; }
+
   std::string caveat() const override {
     return "plain machines are folders on this host, with no isolation, no firewall and no root "
            "of their own";
