@@ -71,7 +71,8 @@ TEST_F(RolloutViews, AHaltEndsAWaitAndStatusGivesTheWayOut) {
   EXPECT_TRUE(lasting_failures(scene()).empty());
   put(model::Rollout{.application = "web", .halted_by = "web/0", .reason = "failed"});
   EXPECT_EQ(lasting_failures(scene()).at(0).reason, "is halted, since web/0 failed");
-  EXPECT_THAT(status_of(scene(), "").notes, ElementsAre(HasSubstr("drover config web --rollback")));
+  EXPECT_THAT(status_of(scene(), "", provider::Guard::own).notes,
+              ElementsAre(HasSubstr("drover config web --rollback")));
 
   refresh(model::later_charm("web"));
   EXPECT_THAT(way_out_of(state, rollout()), HasSubstr("drover refresh web --rollback"));

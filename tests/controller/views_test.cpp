@@ -86,7 +86,8 @@ TEST_F(Views, ARewindShowsInStatusAndNewMachinesKeepClearOfIt) {
   run(model::record_rewind, 7);
   run(model::add_one_machine);
   EXPECT_EQ(names<model::Machine>().back(), "8");
-  EXPECT_THAT(status_of(scene(), "").notes.at(0), testing::HasSubstr("accept-rewind"));
+  EXPECT_THAT(status_of(scene(), "", provider::Guard::own).notes.at(0),
+              testing::HasSubstr("accept-rewind"));
 }
 
 TEST_F(Views, WhateverKeepsTheModelFromBeingSettledIsNamed) {
@@ -132,11 +133,14 @@ TEST_F(Views, AMachineThatCannotStartShowsWhy) {
   EXPECT_EQ(obstacles(), Names{"machine 3 is being started"});
   for (int failures = 0; failures < 3; ++failures) run(model::record_provider_error, "3", "quota");
   EXPECT_EQ(lasting_failures(scene()).at(0).output, "quota");
-  EXPECT_EQ(status_of(scene(), "").machines.at(3).instance.current, "provisioning error");
+  EXPECT_EQ(status_of(scene(), "", provider::Guard::own).machines.at(3).instance.current,
+            "provisioning error");
 }
 
 TEST_F(Views, AnApplicationHasItsWorstUnitsStatusAndAnErrorOnlyCoversIt) {
-  const auto web = [&] { return status_of(scene(), "").applications.at(2).status; };
+  const auto web = [&] {
+    return status_of(scene(), "", provider::Guard::own).applications.at(2).status;
+  };
   run(model::set_workload_status, wire::uniter::SetStatus{.unit = "web/0", .current = "active"});
   EXPECT_EQ(web().current, "active");
   run(model::set_workload_status, wire::uniter::SetStatus{.unit = "web/1", .current = "blocked"});
@@ -149,7 +153,7 @@ TEST_F(Views, AnApplicationHasItsWorstUnitsStatusAndAnErrorOnlyCoversIt) {
 TEST_F(Views, ALostAgentShowsOnItsMachineAndUnits) {
   parties.erase(party::machiner("2"));
   parties.erase(party::uniter("db/0"));
-  const wire::ModelStatus status = status_of(scene(), "");
+  const wire::ModelStatus status = status_of(scene(), "", provider::Guard::own);
   EXPECT_EQ(status.machines.at(1).agent.current, "started");
   EXPECT_EQ(status.machines.at(2).agent.current, "down");
   EXPECT_EQ(status.applications.at(0).units.at(0).agent.current, "lost");
@@ -160,7 +164,8 @@ TEST_F(Views, WhatTheLeaderSaysOfItsApplicationStands) {
   run(model::set_workload_status,
       wire::uniter::SetStatus{.unit = "web/0", .current = "active", .of_application = true});
   run(model::set_workload_version, wire::uniter::About{"web/1", "1.2"});
-  const wire::ApplicationStatus web = status_of(scene(), "").applications.at(2);
+  const wire::ApplicationStatus web =
+      status_of(scene(), "", provider::Guard::own).applications.at(2);
   EXPECT_EQ(web.status.current, "active");
   EXPECT_EQ(web.version, "1.2");
   EXPECT_TRUE(web.units.at(0).is_leader);
@@ -175,7 +180,7 @@ TEST_F(Views, ACancelledHookIsGivenUpOnAtOnce) {
 
 TEST_F(Views, HaltedHealingShowsInStatusAndEndsAWait) {
   run(model::note_ended, Names{"0", "1", "2"}, 0);
-  const wire::ModelStatus status = status_of(scene(), "");
+  const wire::ModelStatus status = status_of(scene(), "", provider::Guard::own);
   EXPECT_EQ(status.machines.at(0).instance.current, "ended");
   EXPECT_THAT(status.notes.at(0), testing::HasSubstr("healing is halted"));
   EXPECT_EQ(lasting_failures(scene()).size(), 3);
