@@ -8,12 +8,17 @@ packages_for() {
   case $1 in
     build)
       echo "clang-$clang" "lld-$clang" cmake ninja-build ccache pkgconf
-      echo "libboost$boost-dev" libssl-dev libsqlite3-dev libyaml-dev libcli11-dev libfmt-dev
+      packages_for agent
+      echo libsqlite3-dev libcli11-dev libcrypt-dev libtomlplusplus-dev libcurl4-openssl-dev libpugixml-dev
+      ;;
+    # The libraries of the agent and the helper, which tools/cross.sh also fetches.
+    agent)
+      echo "libboost$boost-dev" libssl-dev libyaml-dev libfmt-dev libpcre2-dev
       # Linking libarchive statically takes the libraries that it uses, too.
       echo libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev
       echo nettle-dev zlib1g-dev
-      echo libcrypt-dev libpcre2-dev libtomlplusplus-dev libcurl4-openssl-dev libpugixml-dev
       ;;
+    emulation) echo qemu-user busybox ;;
     machines) echo systemd slirp4netns iproute2 ;;
     fleet) echo openssh-client openssh-server sudo openssl iproute2 procps python3 jq ;;
     # What the system modules drive, and what Ansible's own need, in the tests' throw-away machines.
