@@ -1,140 +1,132 @@
-// What every provider must do.
+// What every provider must do, each against its real peer.
 
 #include "base/random.hpp"
 #include "provider/fixture.hpp"
-#include "provider/hosted/keeper.hpp"
-#include "provider/hosted/loopback.hpp"
 #include "support/expect.hpp"
 
 namespace drover::provider {
 namespace {
 
-using testing::Each;
-using testing::HasSubstr;
+using testing::ElementsAre;
 using testing::IsEmpty;
-using testing::ResultOf;
-
-/// As a hook starts one: in a session of its own, and with its parent gone.
-constexpr const char* start_a_daemon = "(setsid sleep 1000 & echo $! >daemon)";
+using testing::UnorderedElementsAre;
 
 class AnyProvider : public testing::WithParamInterface<const char*>, public ProviderFixture {
  protected:
   AnyProvider() : ProviderFixture(GetParam()) {}
 
-  std::vector<std::string> instance_ids() {
-    std::vector<std::string> ids;
-    for (const Instance& instance : loop.run(provider->instances())) ids.push_back(instance.id);
-    return ids;
-  }
-
-  wire::AgentConfig config_on(const Instance& instance) {
-    return decode<wire::AgentConfig>(
-        run_on(instance, fmt::format("cat {}/agent.json", agent_folder(instance))));
-  }
-
-  Instance start_with_agent(const std::string& machine) {
-    Instance instance = start(machine);
-    install_agent(instance);
-    await_agent(instance);
-    return instance;
+  /// Has the agent leave a daemon that accepts connections on these ports.
+  void listen_on(const Instance& instance, const std::string& ports) {
+    const std::string address = name == "plain" ? instance.addresses.public_address : "0.0.0.0";
+    order_agent(instance, fmt::format("perl -MIO::Socket::INET -e {} {} {}", shell_quote(R"(
+      my $address = shift;
+      my @sockets = map { IO::Socket::INET->new(LocalAddr => $address, LocalPort => $_,
+                                                Listen => 100) or die $! } @ARGV;
+      sleep 1000 unless fork;)"),
+                                      address, ports));
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, AnyProvider, testing::Values("plain", "local"),
+INSTANTIATE_TEST_SUITE_P(, AnyProvider, testing::Values("plain", "local", "pool", "lxd", "ec2"),
                          [](const auto& test) { return std::string(test.param); });
 
-TEST_P(AnyProvider, IsUsableHereAndTheCheckLeavesNothing) {
-  loop.run(check_usable(name, site));
-  EXPECT_THAT(MachineFolder::all_in(site.machines_folder), IsEmpty());
-}
-
-TEST_P(AnyProvider, TouchesNothingUntilUsed) {
+TEST_P(AnyProvider, IsUsableAndHasNothingUntilAsked) {
   EXPECT_THAT(instance_ids(), IsEmpty());
   loop.run(provider->destroy());
-  EXPECT_FALSE(fs::exists(site.machines_folder));
+  EXPECT_FALSE(fs::exists(site.machines_folder / model_uuid));
+  loop.run(check_usable(name, site));
+  EXPECT_THAT(instance_ids(), IsEmpty());
 }
 
-TEST_P(AnyProvider, ListsAnInstanceWithItsTagAndAddressesAfterARestart) {
-  const Instance started = start("7");
+TEST_P(AnyProvider, AfterARestartTheSameTagGivesTheSameInstanceAndAnotherNonceAnother) {
+  const Instance first = start("7");
+  EXPECT_TRUE(wire::is_ip_address(first.addresses.private_address));
+  EXPECT_TRUE(wire::is_ip_address(first.addresses.public_address));
   reopen();
   const std::vector<Instance> listed = loop.run(provider->instances());
   ASSERT_EQ(listed.size(), 1U);
-  EXPECT_EQ(listed[0].id, started.id);
+  EXPECT_EQ(listed[0].id, first.id);
   EXPECT_EQ(listed[0].tag, (Tag{.machine = "7", .nonce = "nonce of 7"}));
-  EXPECT_EQ(listed[0].addresses, started.addresses);
-  EXPECT_THAT(started.addresses.public_address, testing::StartsWith("127."));
-}
 
-TEST_P(AnyProvider, TheSameTagGivesTheSameInstanceAndAnotherNonceAnother) {
-  const Instance first = start("0");
-  const auto keeper = folder_of(first).keeper();
-  reopen();
-  EXPECT_EQ(start("0").addresses, first.addresses);
-  EXPECT_EQ(folder_of(first).keeper(), keeper);
+  const Instance again = start("7");
+  EXPECT_EQ(again.id, first.id);
+  EXPECT_EQ(again.addresses, first.addresses);
 
-  const Instance other =
-      loop.run(provider->start_instance({.machine = "0", .nonce = "rewound"}, {}));
-  EXPECT_THAT(instance_ids(), testing::UnorderedElementsAre(first.id, other.id));
+  const Instance other = loop.run(provider->start_instance({"7", "rewound"}, {}));
+  EXPECT_THAT(instance_ids(), UnorderedElementsAre(first.id, other.id));
   EXPECT_NE(other.addresses.private_address, first.addresses.private_address);
 }
 
-TEST_P(AnyProvider, ConfirmsAnEndOnlyWhileNothingRunsThere) {
-  const Instance instance = start_with_agent("0");
-  EXPECT_FALSE(loop.run(provider->has_ended(instance.id)));
-  cut_power(instance);
-  EXPECT_TRUE(loop.run(provider->has_ended(instance.id)));
-  loop.run(provider->revive(instance.id));
-  EXPECT_FALSE(loop.run(provider->has_ended(instance.id)));
-}
-
-TEST_P(AnyProvider, RefusesConstraintsThatTheHostCannotMeet) {
-  fs::create_directories(site.home);
-  EXPECT_NO_THROW(provider->check_constraints({.arch = wire::host_architecture(), .cores = 1}));
-  for (const char* text : {"arch=z80", "cores=100000", "mem=100P", "root-disk=100P"}) {
-    const wire::Constraints constraints = wire::parse_constraints(text);
-    EXPECT_EQ(test::error_of([&] { provider->check_constraints(constraints); }).kind(),
-              ErrorKind::refused);
-  }
-}
-
-TEST_P(AnyProvider, FinishesAStartThatWasCutShortAnywhere) {
-  for (const Duration patience : {0ms, 2ms, 5ms, 10ms, 20ms, 50ms, 100ms}) {
-    loop.run(async::within(clock, patience,
-                           provider->start_instance({.machine = "0", .nonce = "nonce of 0"}, {})));
+TEST_P(AnyProvider, AStartThatIsCutShortAgainAndAgainMakesOneInstance) {
+  for (Duration patience = 1ms; patience < 2s; patience *= 3) {
+    loop.run(async::within(clock, patience, provider->start_instance({"0", "nonce of 0"}, {})));
     reopen();
-    const Instance instance = start_with_agent("0");
-    EXPECT_THAT(instance_ids(), testing::ElementsAre(instance.id));
-    loop.run(provider->stop_instance(instance.id));
-    EXPECT_TRUE(claim_loopback_address(instance.addresses.public_address));
+    EXPECT_LE(instance_ids().size(), 1U);
   }
+  const Instance instance = start_with_agent("0");
+  EXPECT_THAT(instance_ids(), ElementsAre(instance.id));
 }
 
-TEST_P(AnyProvider, StartsSideBySideGetAddressesOfTheirOwn) {
+TEST_P(AnyProvider, StartsSideBySideGetInstancesOfTheirOwn) {
+  std::set<std::string> ids;
   std::set<std::string> addresses;
   const auto start_one = [&](int machine) -> Task<void> {
     const Instance instance = co_await provider->start_instance({std::to_string(machine), "n"}, {});
-    addresses.insert("private " + instance.addresses.private_address);
-    addresses.insert("public " + instance.addresses.public_address);
-    EXPECT_FALSE(claim_loopback_address(instance.addresses.public_address));
+    ids.insert(instance.id);
+    addresses.insert(instance.addresses.private_address);
   };
   std::vector<Task<void>> starts;
-  for (const int machine : {0, 1, 2, 2}) starts.push_back(start_one(machine));
+  for (const int machine : {0, 1, 2}) starts.push_back(start_one(machine));
   loop.run(async::run_all(std::move(starts)));
-  EXPECT_EQ(addresses.size(), 6U);
+  EXPECT_EQ(addresses.size(), 3U);
+  EXPECT_THAT(instance_ids(), testing::UnorderedElementsAreArray(ids));
 }
 
-TEST_P(AnyProvider, ModelsDoNotSeeEachOtherAndDestroyAllFindsEveryOne) {
-  const Instance ours = start("0");
-  const std::vector<pid_t> processes = processes_of(ours);
+TEST_P(AnyProvider, MakesNoInstanceThatFallsShortOfItsConstraints) {
+  for (const char* text : {"arch=z80", "cores=100000", "mem=100P"}) {
+    const Demand demand{wire::parse_constraints(text)};
+    const Error error = test::error_of([&] {
+      provider->check_constraints(demand.constraints);
+      loop.run(provider->start_instance({"0", text}, demand));
+    });
+    EXPECT_NE(error.kind(), ErrorKind::internal) << text << ": " << error.message();
+    EXPECT_THAT(instance_ids(), IsEmpty()) << text;
+  }
+}
+
+TEST_P(AnyProvider, ModelsNeitherSeeNorTouchEachOthersInstances) {
+  const Instance ours = start_with_agent("0");
   const auto other_model = open(name, site, SecureRandom().uuid());
   EXPECT_THAT(loop.run(other_model->instances()), IsEmpty());
+  loop.run(async::attempt(other_model->stop_instance(ours.id)));
+  EXPECT_FALSE(loop.run(async::attempt(other_model->set_firewall(ours.id, {}))).ok());
   loop.run(other_model->start_instance(ours.tag, {}));
   loop.run(other_model->destroy());
-  EXPECT_TRUE(is_running(processes[0]));
+  EXPECT_THAT(instance_ids(), ElementsAre(ours.id));
+  order_agent(ours, "true");
 
+  close();
   loop.run(destroy_all(name, site));
-  EXPECT_THAT(processes, Each(ResultOf(is_running, false)));
-  EXPECT_TRUE(fs::is_empty(site.machines_folder));
+  EXPECT_FALSE(fs::exists(site.machines_folder / model_uuid));
+  reopen();
+  EXPECT_THAT(instance_ids(), IsEmpty());
+}
+
+TEST_P(AnyProvider, StoppingCanBeRepeatedAndTakesNoOtherInstance) {
+  const Instance stopped = start_with_agent("0");
+  const Instance kept = start("1");
+  reopen();
+  loop.run(provider->stop_instance(stopped.id));
+  loop.run(provider->stop_instance(stopped.id));
+  EXPECT_THAT(instance_ids(), ElementsAre(kept.id));
+}
+
+TEST_P(AnyProvider, ConfirmsAnEndOnlyWhenItCanBeSure) {
+  const Instance instance = start_with_agent("0");
+  EXPECT_FALSE(loop.run(provider->has_ended(instance.id)));
+  ground->end(instance);
+  // A server that has gone silent may only be cut off.
+  EXPECT_EQ(loop.run(provider->has_ended(instance.id)), name != "pool");
 }
 
 TEST_P(AnyProvider, GivesTheAgentAConfigThatOnlyItsOwnerCanRead) {
@@ -142,7 +134,7 @@ TEST_P(AnyProvider, GivesTheAgentAConfigThatOnlyItsOwnerCanRead) {
   const wire::AgentConfig config = config_on(instance);
   EXPECT_EQ(config.machine, "3");
   EXPECT_EQ(config.secret, "a secret");
-  EXPECT_EQ(config.owns_system, name == "local");
+  EXPECT_EQ(config.owns_system, name != "plain");
   EXPECT_EQ(run_on(instance, fmt::format("stat -c %a {}/agent.json", agent_folder(instance))),
             "600");
 }
@@ -162,7 +154,7 @@ TEST_P(AnyProvider, RestartsAKilledAgentWithoutAControllerAndSparesItsDaemons) {
   install_agent(instance);
   std::string agent = await_agent(instance);
   order_agent(instance, start_a_daemon);
-  provider.reset();
+  close();
   // More often than systemd would allow by default.
   for (const char* signal : {"KILL", "TERM", "INT", "KILL", "KILL", "KILL"}) {
     run_on(instance, fmt::format("kill -{} {}", signal, agent));
@@ -175,41 +167,6 @@ TEST_P(AnyProvider, RestartsAKilledAgentWithoutAControllerAndSparesItsDaemons) {
       "sleep");
 }
 
-TEST_P(AnyProvider, LeavesAnAgentThatEndedWithStatusZero) {
-  const Instance instance = start_with_agent("0");
-  order_agent(instance, "echo >obeyed; exit 0");
-  // A restart that does not come is no event to wait for.
-  loop.run(clock.sleep(4 * restart_delay));
-  EXPECT_THAT(processes_of(instance), Each(ResultOf(name_of_process, testing::Ne("drover-agent"))));
-}
-
-TEST_P(AnyProvider, StoppingEndsEveryProcessAndRemovesEveryFile) {
-  const Instance instance = start_with_agent("0");
-  order_agent(instance, start_a_daemon);
-  order_agent(instance, "mkdir -p locked/in && chmod 0 locked");
-  const std::vector<pid_t> processes = processes_of(instance);
-  EXPECT_THAT(processes, testing::Contains(ResultOf(name_of_process, "drover-agent")));
-
-  reopen();
-  loop.run(provider->stop_instance(instance.id));
-  EXPECT_THAT(processes, Each(ResultOf(is_running, false)));
-  EXPECT_FALSE(fs::exists(folder_of(instance).path()));
-  loop.run(provider->stop_instance(instance.id));
-  EXPECT_THAT(instance_ids(), IsEmpty());
-}
-
-TEST_P(AnyProvider, RevivesAnInstanceWithItsFilesAndItsAgent) {
-  const Instance instance = start_with_agent("0");
-  order_agent(instance, "echo kept >note");
-  cut_power(instance);
-
-  reopen();
-  loop.run(provider->revive(instance.id));
-  await_agent(instance);
-  EXPECT_EQ(run_on(instance, fmt::format("cat {}/note", agent_folder(instance))), "kept");
-  EXPECT_EQ(loop.run(provider->instances()).at(0).addresses, instance.addresses);
-}
-
 TEST_P(AnyProvider, ReviveLeavesARunningInstanceAlone) {
   const Instance instance = start("0");
   install_agent(instance);
@@ -219,39 +176,6 @@ TEST_P(AnyProvider, ReviveLeavesARunningInstanceAlone) {
   EXPECT_EQ(run_on(instance, fmt::format("cat {}/answer", agent_folder(instance))), agent);
 }
 
-TEST_P(AnyProvider, DoesNotReviveOntoAnotherMachinesAddress) {
-  const Instance instance = start("0");
-  cut_power(instance);
-  const Descriptor claim = claim_loopback_address(instance.addresses.public_address);
-  EXPECT_THAT(loop.run(test::error_of(provider->revive(instance.id))).message(),
-              HasSubstr("another machine on this host has its address"));
-}
-
-TEST_P(AnyProvider, StopsAnInstanceThatIsDown) {
-  const Instance instance = start_with_agent("0");
-  cut_power(instance);
-  loop.run(provider->stop_instance(instance.id));
-  EXPECT_THAT(instance_ids(), IsEmpty());
-}
-
-TEST_P(AnyProvider, TheAgentOutlastsANewBuildOfItsProgram) {
-  const Instance instance = start_with_agent("0");
-  fs::remove(site.agent_program);
-  cut_power(instance);
-  loop.run(provider->revive(instance.id));
-  EXPECT_NE(await_agent(instance), "");
-}
-
-TEST_P(AnyProvider, RemembersPorts) {
-  const wire::PortRange web{8080, 8080};
-  const wire::PortRange media{9000, 9003, wire::Protocol::udp};
-  const wire::PortRange ping{0, 0, wire::Protocol::icmp};
-  const Instance instance = start("0");
-  admit(instance, {web, media, ping});
-  admit(instance, {web, ping});
-  EXPECT_EQ(folder_of(instance).ports(), (wire::Ports{web, ping}));
-}
-
 TEST_P(AnyProvider, AnUnknownInstanceIsNotFound) {
   const auto kind_of = [&](auto task) { return loop.run(test::error_of(std::move(task))).kind(); };
   EXPECT_EQ(kind_of(provider->set_firewall("nobody", {})), ErrorKind::not_found);
@@ -259,35 +183,29 @@ TEST_P(AnyProvider, AnUnknownInstanceIsNotFound) {
   EXPECT_EQ(kind_of(provider->install_agent("nobody", {})), ErrorKind::not_found);
 }
 
-TEST_P(AnyProvider, AnIdThatIsAPathRemovesNothing) {
-  const Instance instance = start("0");
-  for (const char* id : {"", ".", "..", "x/.."}) {
-    EXPECT_EQ(loop.run(test::error_of(provider->stop_instance(id))).kind(), ErrorKind::invalid);
-  }
-  EXPECT_THAT(instance_ids(), testing::ElementsAre(instance.id));
-}
+TEST_P(AnyProvider, LetsTheOutsideInWhereTheFirewallSaysAndNowhereElse) {
+  const Instance instance = start_with_agent("0");
+  listen_on(instance, "18080 18081 18082");
+  const auto answers_under = [&](std::map<wire::PortRange, wire::Networks> admitted) {
+    Firewall firewall{std::move(admitted)};
+    if (provider->guard() == Guard::nftables) firewall.guarded = {{18080, 18082}};
+    loop.run(provider->set_firewall(instance.id, firewall));
+    std::vector<int> ports{18080, 18081, 18082};
+    std::erase_if(ports, [&](int port) { return !ground->lets_in(instance, port); });
+    return ports;
+  };
+  const auto only = [&](const std::vector<int>& ports) {
+    return provider->guard() == Guard::none ? std::vector{18080, 18081, 18082} : ports;
+  };
+  const wire::Networks ours{wire::parse_network(ground->outside_address())};
+  const wire::Networks others{"203.0.113.0/25", "2001:db8::/32"};
 
-TEST_P(AnyProvider, NamesADamagedRecordAndCanStillDestroy) {
-  const Instance instance = start("0");
-  const std::vector<pid_t> processes = processes_of(instance);
-  write_file(folder_of(instance).path() / "instance.json", "{");
-  EXPECT_THAT(loop.run(test::error_of(provider->instances())).message(),
-              HasSubstr("instance.json is damaged"));
-  loop.run(provider->destroy());
-  EXPECT_THAT(processes, Each(ResultOf(is_running, false)));
-}
-
-TEST_P(AnyProvider, SaysWhenTheAgentProgramIsMissing) {
-  fs::remove(site.agent_program);
-  EXPECT_THAT(test::error_of([&] { start("0"); }).message(), HasSubstr("agent program"));
-}
-
-TEST(Registry, KnowsItsProviders) {
-  EXPECT_TRUE(needs_root(default_provider));
-  EXPECT_FALSE(needs_root("plain"));
-  const Error error = test::error_of([] { needs_root("maas"); });
-  EXPECT_EQ(error.kind(), ErrorKind::invalid);
-  EXPECT_THAT(error.hint(), HasSubstr("local, plain"));
+  EXPECT_EQ(answers_under({{{18080, 18081}, wire::everywhere()}, {{18081, 18082}, others}}),
+            only({18080, 18081}));
+  reopen();
+  EXPECT_EQ(answers_under({{{18080, 18081}, others}, {{18081, 18082}, ours}}),
+            only({18081, 18082}));
+  EXPECT_EQ(answers_under({}), only({}));
 }
 
 }  // namespace

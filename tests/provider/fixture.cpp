@@ -1,17 +1,14 @@
 #include "provider/fixture.hpp"
 
-#include <poll.h>
 #include <unistd.h>
 
-#include <csignal>
-#include <fstream>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/io_context.hpp>
 
-#include "async/descriptors.hpp"
 #include "base/random.hpp"
-#include "provider/hosted/keeper.hpp"
 #include "provider/local/identity_layer.hpp"
-#include "provider/local/local_provider.hpp"
 #include "provider/plain/plain_keeper.hpp"
+#include "provider/server/server_agent.hpp"
 #include "remote/local_communicator.hpp"
 #include "remote/operations.hpp"
 
@@ -39,21 +36,46 @@ ProviderFixture::ProviderFixture(std::string provider_name)
            .home = scratch.path() / "a home, with: marks",
            .machines_folder = scratch.path() / "a home, with: marks" / "machines",
            .agent_program = scratch.path() / "agent",
+           .controller_address = "127.0.0.1:17070",
            .keeper_program = DROVER_BUILD_DIR "/tests/test_keeper"} {}
 
 void ProviderFixture::SetUp() {
-  if (needs_root(name) && geteuid() != 0) GTEST_SKIP() << name << " needs root";
+  if (name != "plain" && geteuid() != 0) GTEST_SKIP() << name << " needs root";
   make_private_folder(site.home);
   write_file(site.agent_program, scripted_agent, 0755);
+  ground = make_ground();
   reopen();
 }
 
+std::unique_ptr<Ground> ProviderFixture::make_ground() {
+  if (name == "pool") return make_pool_ground(loop, site);
+  if (name == "lxd") return make_lxd_ground(loop, site);
+  if (name == "ec2") return make_ec2_ground(loop, site);
+  return make_hosted_ground(loop, site.machines_folder / model_uuid, name == "local");
+}
+
 void ProviderFixture::TearDown() {
-  loop.run(destroy_all(name, site));
+  close();
+  if (ground) loop.run(destroy_all(name, site));
+}
+
+void ProviderFixture::close() {
+  if (running_) running_->stop();
+  loop.run(async::task_of([this]() -> Task<void> {
+    while (running_) co_await stopped_.wait();
+  }));
+  provider.reset();
 }
 
 void ProviderFixture::reopen() {
+  close();
   provider = open(name, site, model_uuid);
+  boost::asio::co_spawn(loop.context(), running_.emplace().run(provider->run()),
+                        [this](const std::exception_ptr& error) {
+                          if (error) ADD_FAILURE() << to_error(error).message();
+                          running_.reset();
+                          stopped_.notify();
+                        });
 }
 
 Instance ProviderFixture::start(const std::string& machine) {
@@ -61,10 +83,24 @@ Instance ProviderFixture::start(const std::string& machine) {
       provider->start_instance({.machine = machine, .nonce = "nonce of " + machine}, {}));
 }
 
+Instance ProviderFixture::start_with_agent(const std::string& machine) {
+  Instance instance = start(machine);
+  install_agent(instance);
+  await_agent(instance);
+  return instance;
+}
+
+std::vector<std::string> ProviderFixture::instance_ids() {
+  std::vector<std::string> ids;
+  for (const Instance& instance : loop.run(provider->instances())) ids.push_back(instance.id);
+  return ids;
+}
+
 void ProviderFixture::install_agent(const Instance& instance, const std::string& secret) {
-  loop.run(provider->install_agent(
-      instance.id,
-      {.machine = instance.tag.machine, .secret = secret, .controller = "127.0.0.1:17070"}));
+  loop.run(provider->install_agent(instance.id, {.model_uuid = model_uuid,
+                                                 .machine = instance.tag.machine,
+                                                 .secret = secret,
+                                                 .controller = site.controller_address}));
 }
 
 void ProviderFixture::admit(const Instance& instance, const wire::Ports& ports,
@@ -79,17 +115,17 @@ MachineFolder ProviderFixture::folder_of(const Instance& instance) const {
 }
 
 std::string ProviderFixture::agent_folder(const Instance& instance) const {
-  return shell_quote(name == "local" ? local_agent_folder
-                                     : plain_agent_folder(folder_of(instance)).string());
+  if (name == "plain") return shell_quote(plain_agent_folder(folder_of(instance)).string());
+  return name == "local" ? local_agent_folder : server_agent_folder;
 }
 
-std::unique_ptr<remote::Communicator> ProviderFixture::reach(const Instance& instance) const {
-  if (name == "local") return reach_local_machine(folder_of(instance));
-  return std::make_unique<remote::LocalCommunicator>();
+wire::AgentConfig ProviderFixture::config_on(const Instance& instance) {
+  return decode<wire::AgentConfig>(
+      run_on(instance, fmt::format("cat {}/agent.json", agent_folder(instance))));
 }
 
 std::string ProviderFixture::run_on(const Instance& instance, const std::string& command) {
-  const auto machine = reach(instance);
+  const auto machine = ground->reach(instance);
   const auto output = loop.run(async::within(clock, 1min, remote::run_checked(*machine, command)));
   if (!output) throw Error(ErrorKind::timed_out, "`{}` did not end", command);
   return trim(*output);
@@ -111,35 +147,7 @@ void ProviderFixture::order_agent(const Instance& instance, const std::string& c
 }
 
 std::vector<pid_t> ProviderFixture::processes_of(const Instance& instance) const {
-  std::vector<pid_t> processes = {folder_of(instance).keeper().value()};
-  for (std::size_t next = 0; next < processes.size(); ++next) {
-    for (const pid_t child : children_of(processes[next])) processes.push_back(child);
-  }
-  return processes;
-}
-
-void ProviderFixture::cut_power(const Instance& instance) {
-  std::vector<pid_t> processes = processes_of(instance);
-  for (const pid_t process : processes) kill_and_await(process);
-}
-
-void ProviderFixture::kill_and_await(pid_t process) {
-  const Descriptor watch = watch_process(process);
-  if (!watch) return;
-  kill(process, SIGKILL);
-  loop.run(async::readable(watch.get()));
-}
-
-bool is_running(pid_t process) {
-  const Descriptor watch = watch_process(process);
-  pollfd ended{.fd = watch.get(), .events = POLLIN};
-  return watch && poll(&ended, 1, 0) == 0;
-}
-
-std::string name_of_process(pid_t process) {
-  std::string name;
-  std::ifstream(fmt::format("/proc/{}/comm", process)) >> name;
-  return name;
+  return processes_in(folder_of(instance));
 }
 
 }  // namespace drover::provider

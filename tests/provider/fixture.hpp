@@ -3,7 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "async/loop.hpp"
-#include "provider/hosted/machine_folder.hpp"
+#include "provider/grounds/ground.hpp"
+#include "provider/processes.hpp"
 #include "provider/registry.hpp"
 
 namespace drover::provider {
@@ -16,16 +17,20 @@ class ProviderFixture : public testing::Test {
   void SetUp() override;
   void TearDown() override;
 
+  /// Ends what the provider runs and drops it, as the end of a controller does.
+  void close();
+
   /// Opens the model anew, as a restarted controller does.
   void reopen();
 
   Instance start(const std::string& machine);
+  Instance start_with_agent(const std::string& machine);
+  std::vector<std::string> instance_ids();
   void install_agent(const Instance& instance, const std::string& secret = "a secret");
   void admit(const Instance& instance, const wire::Ports& ports,
              const wire::Networks& sources = wire::everywhere());
-  MachineFolder folder_of(const Instance& instance) const;
   std::string agent_folder(const Instance& instance) const;
-  std::unique_ptr<remote::Communicator> reach(const Instance& instance) const;
+  wire::AgentConfig config_on(const Instance& instance);
 
   // These run shell text that must succeed, and give its output without the last newline.
   std::string run_on(const Instance& instance, const std::string& command);
@@ -37,13 +42,12 @@ class ProviderFixture : public testing::Test {
   /// Makes the agent run shell text, and waits until it has.
   void order_agent(const Instance& instance, const std::string& command);
 
-  /// The keeper and all below it.
+  // These three are only for `local` and `plain`.
+  MachineFolder folder_of(const Instance& instance) const;
   std::vector<pid_t> processes_of(const Instance& instance) const;
 
   /// Kills every process of the machine, as a reboot of the host does.
-  void cut_power(const Instance& instance);
-
-  void kill_and_await(pid_t process);
+  void cut_power(const Instance& instance) { ground->end(instance); }
 
   std::string name;
   std::string model_uuid;
@@ -51,12 +55,17 @@ class ProviderFixture : public testing::Test {
   async::Loop loop;
   async::SystemClock clock;
   Site site;
+  std::unique_ptr<Ground> ground;
   std::unique_ptr<Provider> provider;
+
+ private:
+  std::unique_ptr<Ground> make_ground();
+
+  std::optional<async::Worker> running_;  ///< Holds `Provider::run` across the loop's runs.
+  async::Signal stopped_;
 };
 
-/// A zombie is not running.
-bool is_running(pid_t process);
-
-std::string name_of_process(pid_t process);
+/// As a hook starts one: in a session of its own, and with its parent gone.
+constexpr const char* start_a_daemon = "(setsid sleep 1000 & echo $! >daemon)";
 
 }  // namespace drover::provider

@@ -27,6 +27,9 @@ class Ground {
   virtual void end(const Instance& instance) = 0;
 };
 
+/// For `local` and `plain`, whose peer is this host.
+std::unique_ptr<Ground> make_hosted_ground(async::Loop& loop, fs::path model_folder, bool is_local);
+
 // Each starts its peer, and puts what the provider needs into `site` and the environment. It may
 // move this process into a network namespace with no way out. They need root.
 std::unique_ptr<Ground> make_pool_ground(async::Loop& loop, Site& site);
