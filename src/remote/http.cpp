@@ -81,7 +81,7 @@ class HttpClient::Line {
  public:
   /// Blocks.
   HttpResponse perform(const HttpSettings& settings, const HttpRequest& request) {
-    HttpExchange exchange{request};
+    HttpExchange exchange{.request = request};
     curl_easy_reset(easy_.get());
     configure(settings);
     describe(exchange);

@@ -45,7 +45,10 @@ TEST_F(Homes, TakeAnySettingsUntilAControllerHasListened) {
   EXPECT_EQ(home.access().value().secret, first.secret);
   EXPECT_EQ(home.access().value().ca_certificate, first.ca_certificate);
 
-  for (const HomeSettings& other : {HomeSettings{"local"}, HomeSettings{"plain", "127.0.0.1:9"}}) {
+  for (const HomeSettings& other :
+       {HomeSettings{.provider = "local"},
+        HomeSettings{.provider = "plain", .listen = "127.0.0.1:9"},
+        HomeSettings{.provider = "plain", .provider_options = {{"region", "other"}}}}) {
     EXPECT_EQ(test::error_of([&] { home.initialise(other); }).kind(), ErrorKind::refused);
   }
 }

@@ -29,8 +29,9 @@ class Views : public SceneFixture {
 };
 
 TEST_F(Views, APortIsOpenWhileAnyExposedUnitOnTheMachineHasIt) {
-  const provider::Firewall http{{{{80, 80}, wire::everywhere()}}};
-  const provider::Firewall both{{{{80, 80}, wire::everywhere()}, {{443, 443}, wire::everywhere()}}};
+  const provider::Firewall http{.admitted = {{{80, 80}, wire::everywhere()}}};
+  const provider::Firewall both{
+      .admitted = {{{80, 80}, wire::everywhere()}, {{443, 443}, wire::everywhere()}}};
   open_ports("web/0", {80, 443});
   open_ports("logs/0", {80});
   EXPECT_EQ(wanted_firewall(state, "0"), provider::Firewall{});

@@ -84,7 +84,7 @@ TEST_P(AnyProvider, StartsSideBySideGetInstancesOfTheirOwn) {
 
 TEST_P(AnyProvider, MakesNoInstanceThatFallsShortOfItsConstraints) {
   for (const char* text : {"arch=z80", "cores=100000", "mem=100P"}) {
-    const Demand demand{wire::parse_constraints(text)};
+    const Demand demand{.constraints = wire::parse_constraints(text)};
     const Error error = test::error_of([&] {
       provider->check_constraints(demand.constraints);
       loop.run(provider->start_instance({"0", text}, demand));
@@ -187,7 +187,7 @@ TEST_P(AnyProvider, LetsTheOutsideInWhereTheFirewallSaysAndNowhereElse) {
   const Instance instance = start_with_agent("0");
   listen_on(instance, "18080 18081 18082");
   const auto answers_under = [&](std::map<wire::PortRange, wire::Networks> admitted) {
-    Firewall firewall{std::move(admitted)};
+    Firewall firewall{.admitted = std::move(admitted)};
     if (provider->guard() == Guard::nftables) firewall.guarded = {{18080, 18082}};
     loop.run(provider->set_firewall(instance.id, firewall));
     std::vector<int> ports{18080, 18081, 18082};

@@ -12,8 +12,9 @@ Task<void> run_add_machine(Invocation& call) {
                 call.arguments.operands[0])
         .with_hint("the provider makes every machine; for several, give -n");
   }
-  const wire::client::AddMachines request{call.arguments.count("num-machines", 1).value_or(1),
-                                          constraints_of(call.arguments)};
+  const wire::client::AddMachines request{
+      .count = call.arguments.count("num-machines", 1).value_or(1),
+      .constraints = constraints_of(call.arguments)};
   Connection model = co_await connect_to_model(call);
   for (const std::string& id : co_await model.call(wire::client::add_machines, request)) {
     call.console.say("Added machine {}.", id);

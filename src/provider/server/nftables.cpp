@@ -20,7 +20,7 @@ exit 0)";
 
 // The distributions' nftables.service flushes every table when it starts, stops or reloads, so
 // this unit follows it. It has no ExecStop: the rules stay while the machine shuts down.
-constexpr const char* install_table = R"(set -e
+constexpr const char* install_table = R"sh(set -e
 PATH=$PATH:/usr/sbin:/sbin
 nft=$(command -v nft)
 rules=/etc/drover-firewall.nft
@@ -56,7 +56,7 @@ if [ "$(cat $unit 2>/dev/null)" != "$(cat $unit.new)" ] || ! systemctl --quiet i
   systemctl --quiet enable drover-firewall
   systemctl start drover-firewall
   sync -f $unit
-fi)";
+fi)sh";
 
 constexpr const char* remove_table = R"(set -e
 PATH=$PATH:/usr/sbin:/sbin
