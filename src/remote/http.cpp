@@ -86,6 +86,7 @@ class HttpClient::Line {
     configure(settings);
     describe(exchange);
     const CURLcode code = transfer();
+    if (is_abandoned_) return {};  // The caller ends as cancelled, and not with an error.
     if (exchange.was_repeated) {
       throw Error(ErrorKind::disconnected, "{} closed the connection without an answer",
                   request.url);

@@ -287,7 +287,7 @@ TEST_F(Local, AMachineThatRebootsComesBackAndTheCommandInFlightIsAnError) {
   install_agent(instance);
   await_agent(instance);
   const pid_t init = init_of(folder_of(instance)).value();
-  const auto machine = reach(instance);
+  const auto machine = ground->reach(instance);
   const auto kill_init = [&](std::string_view /*output*/) { kill(init, SIGKILL); };
   EXPECT_EQ(
       loop.run(test::error_of(machine->run("echo; sleep 1000", {.output = kill_init}))).kind(),
@@ -299,7 +299,7 @@ TEST_F(Local, AMachineThatRebootsComesBackAndTheCommandInFlightIsAnError) {
 
 TEST_F(Local, UploadsFollowTheMachinesSymlinksInsideIt) {
   const Instance instance = start("0");
-  const auto machine = reach(instance);
+  const auto machine = ground->reach(instance);
   run_on(instance, "ln -s " + scratch.path().string() + " /root/link");
   loop.run(machine->upload_script("/root/link/script", "uname -n"));
   EXPECT_EQ(run_on(instance, "/root/link/script"), instance.id);
