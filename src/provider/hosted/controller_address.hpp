@@ -11,6 +11,11 @@ struct ControllerAddress {
   /// Whether it listens on every address of the host.
   bool is_wildcard() const { return host == "0.0.0.0" || host == "[::]"; }
 
+  bool is_loopback() const { return host.starts_with("127.") || host == "[::1]"; }
+
+  /// The host, without the brackets of IPv6.
+  std::string ip() const { return host.starts_with('[') ? host.substr(1, host.size() - 2) : host; }
+
   std::string with_host(const std::string& other) const { return other + ":" + port; }
 
   std::string host;
