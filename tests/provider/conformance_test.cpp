@@ -18,11 +18,10 @@ class AnyProvider : public testing::WithParamInterface<const char*>, public Prov
   /// Has the agent leave a daemon that accepts connections on these ports.
   void listen_on(const Instance& instance, const std::string& ports) {
     const std::string address = name == "plain" ? instance.addresses.public_address : "0.0.0.0";
-    order_agent(instance, fmt::format("perl -MIO::Socket::INET -e {} {} {}", shell_quote(R"(
-      my $address = shift;
-      my @sockets = map { IO::Socket::INET->new(LocalAddr => $address, LocalPort => $_,
-                                                Listen => 100) or die $! } @ARGV;
-      sleep 1000 unless fork;)"),
+    const std::string program =
+        "my $address = shift; my @sockets = map { IO::Socket::INET->new(LocalAddr => $address, "
+        "LocalPort => $_, Listen => 100) or die $! } @ARGV; sleep 1000 unless fork";
+    order_agent(instance, fmt::format("perl -MIO::Socket::INET -e {} {} {}", shell_quote(program),
                                       address, ports));
   }
 };
