@@ -8,6 +8,7 @@ project(drover VERSION 0.1.0 LANGUAGES CXX)
 
 option(DROVER_SANITIZE "Build with ASan and UBSan; the agent is then not static" OFF)
 option(DROVER_TESTS "Build the tests" OFF)
+set(DROVER_LIBEXEC "${PROJECT_BINARY_DIR}/libexec/drover" CACHE PATH "Where the agent and the helper go")
 
 include(cmake/toolchain.cmake)
 include(cmake/libraries.cmake)

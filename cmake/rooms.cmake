@@ -4,8 +4,14 @@ set(DROVER_COMMON_HEADERS
     <string> <variant> <vector>
     <boost/asio/awaitable.hpp> <boost/describe.hpp> <boost/json/value.hpp> <fmt/format.h>)
 
+# A cross build makes only the agent and the helper, which need no other rooms than these.
+set(DROVER_CROSS_ROOMS base async wire data charm modules api agent)
+
 # drover_room(NAME [library...]): the folder src/NAME as the library drover_NAME.
 function(drover_room name)
+  if(CMAKE_CROSSCOMPILING AND NOT name IN_LIST DROVER_CROSS_ROOMS)
+    return()
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
   if(NOT sources)
     add_library(drover_${name} INTERFACE)

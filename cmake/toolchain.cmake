@@ -14,6 +14,11 @@ add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-designated-field
 add_compile_definitions(_GLIBCXX_ASSERTIONS DROVER_VERSION="${PROJECT_VERSION}")
 add_link_options(-fuse-ld=lld -Wl,--gc-sections $<$<CONFIG:Release>:-Wl,--icf=safe>)
 
+# As on x86_64: `char` is signed, and a * b + c is rounded twice, as Python does.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
+
 if(DROVER_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

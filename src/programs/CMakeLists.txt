@@ -5,10 +5,6 @@ set(static_link_options -static -s
     -Wl,--wrap=__register_frame_info,--defsym=__wrap___register_frame_info=0
     -Wl,--wrap=__deregister_frame_info,--defsym=__wrap___deregister_frame_info=0)
 
-add_executable(drover drover.cpp)
-target_link_libraries(drover PRIVATE drover_cli)
-set_target_properties(drover PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-
 add_executable(drover-agent drover_agent.cpp)
 # Code is mapped in large pieces, so what an idle agent has run must lie together. The modules, which
 # it never runs, come after all of that.
@@ -17,7 +13,7 @@ target_link_libraries(drover-agent PRIVATE
     OpenSSL::SSL OpenSSL::Crypto "$<$<BOOL:${DROVER_STATIC}>:stdc++;c>"
     drover_modules transfer_libraries)
 set_target_properties(drover-agent PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/drover/${CMAKE_SYSTEM_PROCESSOR}")
+    RUNTIME_OUTPUT_DIRECTORY "${DROVER_LIBEXEC}/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)
   target_link_options(drover-agent PRIVATE ${static_link_options})
 endif()
@@ -28,16 +24,24 @@ if(NOT CMAKE_UNITY_BUILD)  # The precompiled header refers to Asio.
   target_link_libraries(drover-helper PRIVATE drover_async)
 endif()
 set_target_properties(drover-helper PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/drover/${CMAKE_SYSTEM_PROCESSOR}")
+    RUNTIME_OUTPUT_DIRECTORY "${DROVER_LIBEXEC}/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)
   target_link_options(drover-helper PRIVATE ${static_link_options})
 endif()
+
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+add_executable(drover drover.cpp)
+target_link_libraries(drover PRIVATE drover_cli)
+set_target_properties(drover PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # The bridge's Python is the same for every architecture.
 set(bridge_source "${PROJECT_SOURCE_DIR}/src/play/bridge/python")
 file(GLOB_RECURSE bridge_files CONFIGURE_DEPENDS RELATIVE "${bridge_source}" "${bridge_source}/*.py")
 foreach(file IN LISTS bridge_files)
-  set(copy "${PROJECT_BINARY_DIR}/libexec/drover/bridge/${file}")
+  set(copy "${DROVER_LIBEXEC}/bridge/${file}")
   add_custom_command(OUTPUT "${copy}" DEPENDS "${bridge_source}/${file}"
       COMMAND "${CMAKE_COMMAND}" -E copy "${bridge_source}/${file}" "${copy}")
   list(APPEND bridge_copies "${copy}")

@@ -1,3 +1,5 @@
+#include <elf.h>
+#include <fcntl.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -10,6 +12,16 @@
 #include "modules/system/paths.hpp"
 
 namespace drover::modules {
+namespace {
+
+/// A 64-bit kernel runs this program beside 32-bit ones too, as on many a Raspberry Pi.
+bool has_32_bit_programs() {
+  const Descriptor shell(open("/bin/sh", O_RDONLY | O_CLOEXEC));
+  const std::string start = shell ? read_some(shell.get()) : "";
+  return start.size() > EI_CLASS && start.starts_with(ELFMAG) && start[EI_CLASS] == ELFCLASS32;
+}
+
+}  // namespace
 
 void gather_platform(Context& /*context*/, data::Dict& facts) {
   utsname system{};
@@ -18,17 +30,18 @@ void gather_platform(Context& /*context*/, data::Dict& facts) {
   const std::string machine = system.machine;
   const std::string full_name = qualified_name(node, read_if_possible("/etc/hosts"));
   const std::size_t dot = full_name.find('.');
+  const bool is_32_bit = has_32_bit_programs();
   facts.update({{"system", std::string(system.sysname)},
                 {"kernel", std::string(system.release)},
                 {"kernel_version", std::string(system.version)},
                 {"machine", machine},
                 {"architecture", machine},
-                {"userspace_bits", std::to_string(sizeof(void*) * 8)},
+                {"userspace_bits", is_32_bit ? "32" : "64"},
                 {"nodename", node},
                 {"hostname", node.substr(0, node.find('.'))},
                 {"fqdn", full_name},
                 {"domain", dot == full_name.npos ? "" : full_name.substr(dot + 1)}});
-  if (machine == "x86_64") facts.set("userspace_architecture", machine);
+  if (machine == "x86_64") facts.set("userspace_architecture", is_32_bit ? "i386" : machine);
   for (const char* path : {"/etc/machine-id", "/var/lib/dbus/machine-id"}) {
     if (const std::string id = value_in(path); !id.empty()) return facts.set("machine_id", id);
   }
