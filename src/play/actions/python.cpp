@@ -14,6 +14,8 @@
 #include "play/bridge/bridge.hpp"
 #include "play/bridge/encoding.hpp"
 #include "play/bridge/variables.hpp"
+#include "play/connection/helper_program.hpp"
+#include "play/connection/plain_shell.hpp"
 #include "playbook/play.hpp"
 
 namespace drover::play::actions {
@@ -72,6 +74,7 @@ class PythonTask {
             {"private_key_file", text_or_none(route.private_key_file)},
             {"ssh_arguments", join(arguments, " ")},
             {"remote_tmp", route.remote_tmp},
+            {"shell", step_.target_variable("ansible_shell_executable")},
             {"async_dir", job.arguments.get("_async_dir")}};
   }
 
@@ -118,22 +121,41 @@ class PythonTask {
     throw Error(ErrorKind::failed, "{}", data::to_str(result.get("msg")));
   }
 
+  /// Each way of reaching the host is tried with the helper first, and then perhaps without.
+  template <typename T>
+  Task<T> with_helper_or_else(Task<T> with_helper, Task<T> with_shell) {
+    auto outcome = co_await async::attempt(std::move(with_helper));
+    if (!lacks_helper(outcome)) co_return static_cast<T>(std::move(outcome.value()));
+    step_.run.options.warn(fmt::format(
+        "{} is slower: {}, so each module runs through Ansible and Python, and logs in anew",
+        step_.target, outcome.error().message()));
+    co_return co_await std::move(with_shell);
+  }
+
   Task<Dict> execute(std::string command, std::string input) {
-    Dict result = co_await call_host("_python", {{"command", command}, {"input", input}});
+    Dict result =
+        co_await with_helper_or_else(call_host("_python", {{"command", command}, {"input", input}}),
+                                     execute_by_shell(step_.remote(), command, input));
     constexpr int command_not_found = 127;
     lacks_program_ = result.get("status") == command_not_found;
     co_return result;
   }
 
-  Task<void> put(fs::path local, std::string remote) {
+  Task<void> put_by_helper(fs::path local, std::string remote) {
     const std::string upload = co_await step_.remote()->upload(stream_of({.file = local}));
     co_await call_host("copy", {{"src", upload}, {"dest", remote}, {"mode", "0600"}});
   }
 
+  Task<void> put(fs::path local, std::string remote) {
+    co_await with_helper_or_else(put_by_helper(local, remote),
+                                 put_by_shell(step_.remote(), stream_of({.file = local}), remote));
+  }
+
   Task<void> fetch_to(std::string remote, fs::path local) {
     const Descriptor file = open_file(local, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-    co_await step_.remote()->download(
-        remote, [&](std::string_view bytes) { write_all(file.get(), bytes); });
+    const auto sink = [&](std::string_view bytes) { write_all(file.get(), bytes); };
+    const std::shared_ptr<Remote> host = step_.remote();
+    co_await with_helper_or_else(host->download(remote, sink), fetch_by_shell(host, remote, sink));
   }
 
   Task<void> say(std::string text, bool is_warning) {
@@ -153,6 +175,8 @@ class PythonTask {
         result.set(name, value);
     }
     result.erase("invocation");
+    if (const Value facts = result.get("ansible_facts"); facts.is_dict())
+      facts.as_dict().erase("_ansible_facts_gathered");  // A note of `gather_facts` for Ansible.
     if (lacks_program_ && given.get("_ansible_parsed") == false) {
       result.set("msg", fmt::format("'{}' needs Python on the host, since {}, and none was found "
                                     "(install python3 there, or set ansible_python_interpreter)",
@@ -223,9 +247,11 @@ bool runs_in_python(const Action& action) {
 }
 
 Work leave_to_python(Step& step, const std::string& reason) {
-  const bridge::Finding& found = step.run.options.bridge.find(
-      bridge::Kind::module, step.written_action, collections_of(step.task));
+  bridge::Bridge& bridge = step.run.options.bridge;
+  const bridge::Finding& found =
+      bridge.find(bridge::Kind::module, step.written_action, collections_of(step.task));
   if (found) return python_work(step, reason);
+  bridge.require_ansible(fmt::format("{}, so '{}'", reason, step.written_action));
   throw Error(ErrorKind::not_supported, "'{}' needs Ansible's own module, since {}",
               step.written_action, reason)
       .with_hint("{}", found.remedy.empty() ? "the installed Ansible has none of that name"

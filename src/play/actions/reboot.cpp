@@ -163,8 +163,11 @@ Task<data::Dict> run_reboot(Step& step, modules::Arguments args) {
 
 const modules::ArgumentSpec& reboot_spec() {
   using enum modules::OptionType;
+  // For Linux, the BSDs and macOS, in words that csh takes too.
+  constexpr const char* boot_time_command =
+      "cat /proc/sys/kernel/random/boot_id || env PATH=/sbin:/usr/sbin sysctl -n kern.boottime";
   static const modules::ArgumentSpec spec{
-      .options = {{.name = "boot_time_command", .fallback = "cat /proc/sys/kernel/random/boot_id"},
+      .options = {{.name = "boot_time_command", .fallback = boot_time_command},
                   {.name = "test_command", .fallback = "whoami"},
                   {.name = "reboot_command"},
                   {.name = "msg", .fallback = "Reboot initiated by Ansible"},

@@ -4,6 +4,7 @@
 #include "play/actions/delivery.hpp"
 #include "play/actions/raw.hpp"
 #include "play/actions/specs.hpp"
+#include "play/connection/raw_command.hpp"
 
 namespace drover::play::actions {
 
@@ -66,24 +67,13 @@ cat >"$drover_script" && chmod 700 "$drover_script" || exit
   return steps + fmt::format("{} \"$drover_script\" {}\n)", args.text("executable"), words);
 }
 
-/// The steps hold the task's environment, which may be secret, so they travel as the first line
-/// of the input rather than in the command.
-constexpr std::string_view steps_reader =
-    "drover_newline=$(printf '\\nx'); drover_newline=${drover_newline%x}; "
-    "IFS= read -r drover_steps && eval \"eval $drover_steps\"";
-
-std::string as_one_line(const std::string& steps) {
-  return join(split(shell_quote(steps), '\n'), "'\"$drover_newline\"'") + "\n";
-}
-
 Task<Dict> run_script(Step& step, modules::Arguments args, Parcel parcel, std::string words) {
   const std::string token = SecureRandom().token();
-  auto input = [first = as_one_line(script_steps(step, args, parcel.name, words, token)),
+  auto input = [first = as_script_line(script_steps(step, args, parcel.name, words, token)),
                 rest = stream_of(parcel)]() mutable {
     return first.empty() ? rest() : std::exchange(first, "");
   };
-  Dict result = co_await run_shell_text(step, "/bin/sh -c " + shell_quote(steps_reader),
-                                        std::move(input), token);
+  Dict result = co_await run_shell_text(step, script_line_reader(), std::move(input), token);
 
   const std::string output = result.get("stdout").as_string();
   for (const auto& [option, state] :

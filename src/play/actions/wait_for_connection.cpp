@@ -1,15 +1,27 @@
 #include "async/retry.hpp"
 #include "play/actions/action.hpp"
 #include "play/actions/specs.hpp"
+#include "play/connection/helper_program.hpp"
 
 namespace drover::play::actions {
 
 namespace {
 
+/// Where no helper can run, a login is answer enough.
+Task<void> ping_helper_or_shell(Step& step) {
+  auto answer = co_await async::attempt(step.run_call(step.call("ping", {})));
+  if (lacks_helper(answer)) {
+    const std::shared_ptr<Remote> remote = step.remote();
+    co_await remote->run_raw("true", {});
+  } else if (!answer.ok()) {
+    throw Error(answer.error());
+  }
+}
+
 /// After a failure the connection is dropped, since a dead one may never say that it is.
 Task<void> ping_within(Step& step, Duration limit) {
   auto outcome = co_await async::attempt(
-      async::within(step.run.options.clock, limit, step.run_call(step.call("ping", {}))));
+      async::within(step.run.options.clock, limit, ping_helper_or_shell(step)));
   if (outcome.ok() && outcome.value()) co_return;
   co_await step.run.connections.reset(step.destination().route.host);
   if (!outcome.ok()) throw Error(outcome.error());

@@ -128,6 +128,7 @@ Task<std::shared_ptr<HelperSession>> Dialer::finish_bootstrap(HelperProgram& pro
     opened.line = line.value_or("failed " + opened.greeting->complaint());
   }
   const std::string rest = opened.line.substr(opened.line.find(' ') + 1);
+  if (opened.line.starts_with("lacking ")) throw program.refusal(rest);
   if (!opened.line.starts_with("ready ")) {
     throw Error(ErrorKind::disconnected, "cannot start {}: {}", program.name(), valid_utf8(rest))
         .with_hint("`raw` and `script` need no helper; ansible_remote_tmp names its folder");
@@ -142,13 +143,16 @@ Task<void> Dialer::announce(const Route& route, std::vector<std::string> words) 
 }
 
 Task<std::shared_ptr<HelperSession>> Dialer::start_helper(Route route) {
+  if (without_helper_.contains(route)) throw Error(without_helper_.at(route));
   if (show_ && !is_local_route(route)) co_await announce(route, command_on(route, "...").argv);
   const Command command =
       is_local_route(route) ? Command{.argv = {helper_.native(), mark_, fs::temp_directory_path()},
                                       .directory = route.folder}
                             : command_on(route, helper_.preamble(mark_, route.remote_tmp));
-  co_return co_await finish_bootstrap(helper_,
-                                      co_await open(route, command, std::nullopt, &farewells_));
+  Opened opened = co_await open(route, command, std::nullopt, &farewells_);
+  auto helper = co_await async::attempt(finish_bootstrap(helper_, std::move(opened)));
+  if (lacks_helper(helper)) without_helper_.emplace(route, helper.error());
+  co_return helper.value();
 }
 
 Task<std::shared_ptr<HelperSession>> Dialer::start_helper_as(Become become, Route route,

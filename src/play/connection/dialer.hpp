@@ -16,6 +16,7 @@ class Dialer {
  public:
   explicit Dialer(async::Clock& clock);
 
+  /// Throws an error that `lacks_helper` for a host on which none can run.
   Task<std::shared_ptr<HelperSession>> start_helper(Route route);
 
   /// One more helper, through the first.
@@ -56,6 +57,7 @@ class Dialer {
   HelperProgram helper_;
   HelperProgram agent_;
   remote::Farewells farewells_;
+  std::map<Route, Error> without_helper_;  ///< So that no task logs in only to learn it again.
 
   // A handshake takes this host's CPU, so too many at once would only run into their timeouts.
   // A jump host turns connections away once ten are starting, unless it was told otherwise.

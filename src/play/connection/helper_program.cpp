@@ -13,8 +13,8 @@ namespace {
 // It is never the configured one itself, since that may be /tmp, where anybody can leave a file.
 // The lines are joined, since a login shell such as csh takes no line break inside quotes.
 constexpr const char* preamble_text = R"sh(
-m=$(uname -m);
-case $m in {cases} *) echo "{mark} failed there is no {name} for the architecture $m"; exit 1;; esac;
+m=$(uname -sm);
+case $m in {cases} *) echo "{mark} lacking $m"; exit 1;; esac;
 own() {{ [ -d "$1" ] && [ -O "$1" ] && [ ! -L "$1" ]; }};
 try() {{ own "$1" && [ -s "$1/$h" ] && [ -x "$1/$h" ] && exec "$1/$h" {flag} {mark} "$1"; }};
 [ -r . ] || cd 2>/dev/null || cd /;
@@ -25,7 +25,7 @@ for d; do
  p=$d/$h.$$;
  if (umask 077; mkdir -p "$d" && own "$d" && : >"$p" && chmod 700 "$p") 2>/dev/null && [ -x "$p" ]; then
   for k in {known_copies}; do [ -x "$k" ] && rm -f "$p" && exec "$k" {flag} {mark} "$d"; done;
-  echo "{mark} send $m";
+  echo "{mark} send ${{m#Linux }}";
   head -c $s >"$p" && [ $(wc -c <"$p") -eq $s ] && mv -f "$p" "$d/$h" && try "$d";
   rm -f "$p"; echo "{mark} failed cannot write it to $d"; exit 1;
  fi;
@@ -34,15 +34,20 @@ done;
 echo "{mark} failed none of these folders can be written and allows execution: $*"; exit 1
 )sh";
 
-/// Quoted, but for a leading "~/" or "$HOME/".
+constexpr std::string_view lack_of_helper = "drover has no helper for ";
+
+}  // namespace
+
+bool lacks_helper(const Error& error) {
+  return error.kind() == ErrorKind::not_supported && error.message().starts_with(lack_of_helper);
+}
+
 std::string remote_path_word(const std::string& path) {
   for (const std::string home : {"~/", "$HOME/", "${HOME}/"}) {
     if (path.starts_with(home)) return "~/" + shell_quote(path.substr(home.size()));
   }
   return shell_quote(path);
 }
-
-}  // namespace
 
 fs::path HelperProgram::native() const {
   utsname host{};
@@ -69,8 +74,8 @@ std::string HelperProgram::preamble(const std::string& mark, const std::string& 
                                     const fs::path& neighbour) {
   std::string cases;
   for (const auto& [architecture, build] : builds()) {
-    cases += fmt::format("{}) h={}-{} s={};; ", shell_quote(architecture), name_, build.hash,
-                         build.bytes.size());
+    cases += fmt::format("{}) h={}-{} s={};; ", shell_quote("Linux " + architecture), name_,
+                         build.hash, build.bytes.size());
   }
   // On a `local` connection the neighbour is the installed one, whose name has no hash.
   const std::string known_copies =
@@ -79,8 +84,7 @@ std::string HelperProgram::preamble(const std::string& mark, const std::string& 
           : fmt::format("{0}/$h {0}/{1}", shell_quote(neighbour.parent_path().string()), name_);
   return fmt::format(fmt::runtime(join(split(preamble_text, '\n'), " ")), fmt::arg("cases", cases),
                      fmt::arg("mark", mark), fmt::arg("remote_tmp", remote_path_word(remote_tmp)),
-                     fmt::arg("known_copies", known_copies), fmt::arg("name", name_),
-                     fmt::arg("flag", flag_));
+                     fmt::arg("known_copies", known_copies), fmt::arg("flag", flag_));
 }
 
 const std::string& HelperProgram::bytes(const std::string& architecture) {
@@ -88,6 +92,18 @@ const std::string& HelperProgram::bytes(const std::string& architecture) {
   if (found == builds().end())
     throw Error(ErrorKind::invalid, "the host asked for no known helper");
   return found->second.bytes;
+}
+
+Error HelperProgram::refusal(const std::string& system) const {
+  if (system == "Linux x86_64" || system == "Linux aarch64") {
+    return Error(ErrorKind::disconnected, "the host is {}, and {} is missing", system,
+                 (folder_ / split(system, ' ').back() / name_).string())
+        .with_hint(
+            "`./dev build` builds it; `./dev demo` builds only for this host's architecture");
+  }
+  constexpr std::size_t longest_name = 80;
+  return {ErrorKind::not_supported, "{}{}", lack_of_helper,
+          system.empty() ? "a system with no `uname`" : valid_utf8(system.substr(0, longest_name))};
 }
 
 }  // namespace drover::play

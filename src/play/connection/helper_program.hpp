@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 
 namespace drover::play {
@@ -24,6 +25,7 @@ class HelperProgram {
   ///
   ///     ready PATH        the helper runs, and frames follow
   ///     send ARCH         it is not there yet: write `bytes(ARCH)`
+  ///     lacking SYSTEM    there is none for what `uname -sm` says: see `refusal`
   ///     failed REASON
   ///
   /// A copy beside `neighbour`, the path of a running helper, saves sending one.
@@ -31,6 +33,10 @@ class HelperProgram {
                        const fs::path& neighbour = {});
 
   const std::string& bytes(const std::string& architecture);
+
+  /// For a system that drover has no such program for, an error that `lacks_helper`. For one whose
+  /// program was not built, a `disconnected` that says how to build it.
+  Error refusal(const std::string& system) const;
 
  private:
   struct Build {
@@ -44,5 +50,17 @@ class HelperProgram {
   std::string flag_;
   std::map<std::string, Build> builds_;
 };
+
+/// Whether no helper can run on the host, so that nothing was done there. The error's message
+/// completes "it needs Python, since".
+bool lacks_helper(const Error& error);
+
+template <typename T>
+bool lacks_helper(const Outcome<T>& outcome) {
+  return !outcome.ok() && lacks_helper(outcome.error());
+}
+
+/// Quoted for a shell, but for a leading "~/" or "$HOME/".
+std::string remote_path_word(const std::string& path);
 
 }  // namespace drover::play

@@ -35,10 +35,15 @@ sleep 2;
 gather; kill -s KILL $strays 0
 )sh";
 
+// Where there is no /proc, as on the BSDs and macOS, only the script's own group is stopped.
+constexpr const char* group_watcher =
+    "while ps -p $1; do sleep 1; done; trap '' TERM; kill -s TERM 0; sleep 2; kill -s KILL 0";
+
 // Marks end both streams, since a child that the command left behind may keep them open.
 constexpr const char* raw_script =
     R"sh(echo {mark} waiting; read go || exit; drover_tag={tag}; )sh"
-    R"sh(if [ -d /proc/$1 ]; then ({watcher}) </dev/null >/dev/null 2>&1 & fi; )sh"
+    R"sh(if [ -d /proc/$1 ]; then ({watcher}) </dev/null >/dev/null 2>&1 & )sh"
+    R"sh(elif ps -p $1 >/dev/null 2>&1; then ({group_watcher}) </dev/null >/dev/null 2>&1 & fi; )sh"
     R"sh(DROVER_TASK=$drover_tag {shell} -c {command}; s=$?; kill $! 2>/dev/null; )sh"
     R"sh(printf '%s end %3d' {mark} $s; printf '%s end %3d' {mark} $s >&2)sh";
 
@@ -69,6 +74,8 @@ class MarkedStream {
     return std::string_view(text_).substr(start, end - start);
   }
 
+  void forget_taken() { text_.erase(0, std::exchange(taken_, 0)); }
+
   const std::string& text() const { return text_; }
   std::optional<long long> status() const { return status_; }
 
@@ -93,6 +100,7 @@ std::string raw_command_script(const std::string& mark, const std::string& comma
   // A login shell such as csh takes no line break inside quotes.
   const std::string watcher = join(split(raw_watcher, '\n'), " ");
   return fmt::format(fmt::runtime(raw_script), fmt::arg("mark", mark), fmt::arg("watcher", watcher),
+                     fmt::arg("group_watcher", group_watcher),
                      fmt::arg("tag", "drover-" + SecureRandom().token()),
                      fmt::arg("command", shell_quote(command)),
                      fmt::arg("shell", uses_login_shell ? "\"${SHELL:-/bin/sh}\"" : "/bin/sh"));
@@ -121,10 +129,21 @@ Task<int> carry_raw_command(async::Clock& clock, remote::Conversation& shell, st
     stream.feed(piece.bytes);
     const auto& sink = piece.kind == Kind::output ? streams.output : streams.error;
     if (sink) sink(stream.take_news());
+    output.forget_taken();
   }
   // ssh is given a moment to take its leave. Such a child makes it wait, and then it is killed.
   co_await async::within(clock, 1s, until_shell_ends(shell));
   co_return static_cast<int>(output.status().value_or(0));
+}
+
+std::string script_line_reader() {
+  return "/bin/sh -c " + shell_quote(
+                             "drover_newline=$(printf '\\nx'); drover_newline=${drover_newline%x}; "
+                             "IFS= read -r drover_steps && eval \"eval $drover_steps\"");
+}
+
+std::string as_script_line(const std::string& script) {
+  return join(split(shell_quote(script), '\n'), "'\"$drover_newline\"'") + "\n";
 }
 
 }  // namespace drover::play

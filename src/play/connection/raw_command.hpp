@@ -15,4 +15,9 @@ std::string raw_command_script(const std::string& mark, const std::string& comma
 Task<int> carry_raw_command(async::Clock& clock, remote::Conversation& shell, std::string mark,
                             async::Streams streams);
 
+/// A command that runs the first line of its input, and leaves it the rest. So shell text that
+/// holds a task's environment, which may be secret, stays out of ssh's command line.
+std::string script_line_reader();
+std::string as_script_line(const std::string& script);
+
 }  // namespace drover::play

@@ -6,9 +6,11 @@
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "modules/catalog.hpp"
+#include "play/actions/no_helper.hpp"
 #include "play/actions/python.hpp"
 #include "play/assignment/results.hpp"
 #include "play/bridge/bridge.hpp"
+#include "play/connection/helper_program.hpp"
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/jobs.hpp"
 #include "play/tasks/shown_arguments.hpp"
@@ -196,11 +198,14 @@ const modules::Call* Item::batchable_call() const {
 }
 
 Task<Dict> Item::do_work() {
-  Dict result = co_await do_prepared_work();
+  Outcome<Dict> native = co_await async::attempt(do_prepared_work());
+  const bool has_helper = !lacks_helper(native);
+  Dict result = has_helper ? std::move(native.value())
+                           : co_await actions::answer_without_helper(*step_, native.error());
   const Value left = result.get(modules::needs_python_field);
   if (left.is_none()) co_return result;
   const std::string reason = left.as_dict().get("reason").as_string();
-  if (step_->action == "async_status") {
+  if (has_helper && step_->action == "async_status") {
     throw Error(ErrorKind::not_supported, "the job did nothing: it needs Python, since {}", reason)
         .with_hint("give its task a 'poll' above 0, or name the host's own module");
   }

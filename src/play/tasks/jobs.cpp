@@ -1,6 +1,7 @@
 #include "play/tasks/jobs.hpp"
 
 #include "async/retry.hpp"
+#include "play/actions/no_helper.hpp"
 #include "play/assignment/results.hpp"
 
 namespace drover::play::tasks {
@@ -19,7 +20,7 @@ Task<data::Dict> run_job(actions::Step& step, Task<data::Dict> start, Duration p
   const auto ask = [&step, id = status.get("ansible_job_id")](const char* mode) {
     modules::Call question = step.call("async_status", {{"jid", id}, {"mode", mode}});
     actions::add_job_folder(step, question);
-    return step.run_call(std::move(question));
+    return actions::call_on_any_host(step, std::move(question));
   };
   async::Clock& clock = step.run.options.clock;
   const Duration deadline = clock.elapsed() + std::chrono::seconds(step.async_seconds);

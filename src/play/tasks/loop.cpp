@@ -4,6 +4,7 @@
 
 #include "data/python.hpp"
 #include "play/assignment/results.hpp"
+#include "play/connection/helper_program.hpp"
 
 namespace drover::play::tasks {
 
@@ -132,6 +133,8 @@ class LoopRun {
     for (const std::unique_ptr<Item>& item : std::exchange(waiting_, {})) {
       if (item->is_settled()) {
         // It was skipped, and has no call.
+      } else if (lacks_helper(answers)) {
+        co_await item->perform();
       } else if (!answers.ok()) {
         item->take_answer(answers.error());
       } else if (next < answers.value().size() &&

@@ -30,6 +30,7 @@ def play_context_of(route: dict[str, Any], become: dict[str, str] | None) -> Pla
     context.port = route["port"]
     context.remote_user = route["user"]
     context.private_key_file = route["private_key_file"]
+    context.executable = route["shell"] or context.executable
     context.become = become is not None
     if become:
         context.become_method = become["method"]
