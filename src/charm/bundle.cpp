@@ -178,7 +178,8 @@ void read_relations(const std::vector<yaml::Node>& list, Bundle& bundle) {
 
 }  // namespace
 
-Bundle load_bundle(const fs::path& path, const std::vector<fs::path>& overlays) {
+Bundle load_bundle(const fs::path& path, const std::vector<fs::path>& overlays,
+                   const PoolNames& pool) {
   const WrittenBundle written = read_bundle_documents(path, overlays);
   Bundle bundle;
   if (written.model) {
@@ -190,7 +191,7 @@ Bundle load_bundle(const fs::path& path, const std::vector<fs::path>& overlays) 
     checked_at(application.name, [&] { wire::check_application_name(name); });
     bundle.applications.emplace(name, read_application(application, charms));
   }
-  read_placements(written, bundle);
+  read_placements(written, pool, bundle);
   read_relations(written.relations, bundle);
   return bundle;
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,7 +43,18 @@ struct Bundle {
   std::map<std::string, wire::Constraints> machines;
 };
 
+/// What a placement may name besides machines and units. Both are empty without a pool.
+struct PoolNames {
+  std::set<std::string> hosts;
+  std::set<std::string> groups;
+};
+
+/// Reads "host=NAME", "group=NAME", or a bare name that the pool has, and gives the API's form.
+/// Nothing for other text. A host's machine has the host's name as its label, so units share it.
+std::optional<std::string> placement_in_pool(const std::string& text, const PoolNames& pool);
+
 /// Takes a bundle's file, or a folder that holds bundle.yaml, and loads its charms too.
-Bundle load_bundle(const fs::path& path, const std::vector<fs::path>& overlays = {});
+Bundle load_bundle(const fs::path& path, const std::vector<fs::path>& overlays = {},
+                   const PoolNames& pool = {});
 
 }  // namespace drover::charm

@@ -35,7 +35,7 @@ struct WrittenBundle {
 WrittenBundle read_bundle_documents(const fs::path& bundle, const std::vector<fs::path>& overlays);
 
 /// Reads `machines`, and each application's `to`. The applications are read already.
-void read_placements(const WrittenBundle& written, Bundle& bundle);
+void read_placements(const WrittenBundle& written, const PoolNames& pool, Bundle& bundle);
 
 wire::Constraints read_constraints(const yaml::Node& node);
 

@@ -53,6 +53,20 @@ applications:
   EXPECT_EQ(bundle.machines.at("1"), wire::Constraints{});
 }
 
+TEST_F(BundlePlacement, APoolsHostsAndGroupsGoByTheirNamesUnlessAnApplicationDoes) {
+  const TemporaryFolder scratch;
+  fs::create_directory(scratch.path() / "c");
+  write_file(scratch.path() / "c/metadata.yaml", "name: c");
+  write_file(scratch.path() / "bundle.yaml", R"(applications:
+  db: {charm: ./c, num_units: 1, to: [db]}
+  web: {charm: ./c, num_units: 4, to: [db, group=db, "a.test:22", host=b]}
+)");
+  const Bundle bundle = load_bundle(scratch.path(), {}, {{"a.test:22", "b"}, {"db"}});
+  EXPECT_THAT(bundle.applications.at("db").placements, ElementsAre("new=db"));
+  EXPECT_THAT(bundle.applications.at("web").placements,
+              ElementsAre("db#0", "new=db", "@a.test:22=a.test:22", "@b=b"));
+}
+
 TEST_F(BundlePlacement, RefusesMistakesInTo) {
   expect_refused(
       "applications:\n  redis: {charm: ./redis, num_units: 1}\n"
@@ -62,6 +76,7 @@ TEST_F(BundlePlacement, RefusesMistakesInTo) {
        {"[reddis]", 6, "did you mean 'redis'?"},
        {"[redis/1]", 6, "there is no redis/1"},
        {"[web]", 6, "in a circle"},
+       {"[host=a]", 6, "--provider pool"},
        {"['lxd:0']", 6, "name the machine itself"}});
 }
 

@@ -65,6 +65,21 @@ TEST_F(Healing, AUnitWithStorageIsNeverReplacedUnasked) {
   EXPECT_THAT(names<Storage>(), ElementsAre("data/1"));
 }
 
+TEST_F(Healing, ASuccessorIsPlacedOnThePoolsHostsAsItsMachineWas) {
+  const AddUnits placed{.application = "web", .count = 2, .machines = {"new=a,edge", "@b=b"}};
+  expect_refusals({{to(add_units, placed, 0), ErrorKind::not_supported, "no hosts to choose"}});
+  Info on_pool = state.info();
+  on_pool.provider = "pool";
+  put(on_pool);
+  run(add_units, placed, 0);
+  run(add_units, AddUnits{.application = "db", .machines = {"@b=b"}}, 0);
+  EXPECT_THAT(in(group::units_on("4")), ElementsAre("db/1", "web/3"));
+  EXPECT_EQ(state.get<Machine>("4").placement, "b");
+
+  run(replace_machine, Remove{.name = "3"});
+  EXPECT_EQ(state.get<Machine>("5").placement, "a,edge");
+}
+
 TEST_F(Healing, UnitsThatSharedAMachineShareItsSuccessorWhichTakesItsLabel) {
   update({.application = "db", .min_units = 1});
   run(add_units, AddUnits{.application = "web", .machines = {"@7"}}, 0);

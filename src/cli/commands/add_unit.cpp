@@ -2,17 +2,20 @@
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/placement.hpp"
+#include "cli/input/pool_choice.hpp"
 
 namespace drover::cli {
 namespace {
 
 Task<void> run_add_unit(Invocation& call) {
   const int count = call.arguments.count("num-units", 1).value_or(1);
-  const wire::client::AddUnits request{.application = call.arguments.operands[0],
-                                       .count = count,
-                                       .machines = placement_of(call.arguments, count),
-                                       .storage = call.arguments.list("attach-storage")};
+  wire::client::AddUnits request{
+      .application = call.arguments.operands[0],
+      .count = count,
+      .machines = placement_of(call.arguments, count, names_of(pool_of(call))),
+      .storage = call.arguments.list("attach-storage")};
   Connection model = co_await connect_to_model(call);
+  request.machines = co_await with_used_hosts_as_machines(call, model, request.machines);
   call.console.say("Added {}.", join(co_await model.call(wire::client::add_units, request), ", "));
 }
 

@@ -3,6 +3,7 @@
 #include "cli/input/bundle_choice.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/placement.hpp"
+#include "cli/input/pool_choice.hpp"
 #include "cli/input/settings.hpp"
 #include "cli/plan/apply.hpp"
 #include "cli/plan/text.hpp"
@@ -28,7 +29,7 @@ Task<void> deploy_bundle(Invocation& call) {
   const charm::Bundle bundle = bundle_given_to(call);
   Connection model = co_await connect_to_model(call);
   const wire::ModelStatus status = co_await model.status();
-  const Plan plan = make_plan(bundle, status, false);
+  const Plan plan = make_plan(bundle, status, false, pool_of(call));
   call.console.print(plan_text(plan, status, call.console.output_has_colour()));
   co_await apply_plan(model, bundle, plan);
 }
@@ -55,10 +56,10 @@ Task<void> run_deploy(Invocation& call) {
   wire::check_application_name(name);
   const ResourceFiles resources = resource_files(arguments.values("resource"), &charm.metadata);
   const int count = initial_units(arguments, charm.metadata);
-  const wire::client::AddUnits growth{.application = name,
-                                      .count = count,
-                                      .machines = placement_of(arguments, count),
-                                      .storage = arguments.list("attach-storage")};
+  wire::client::AddUnits growth{.application = name,
+                                .count = count,
+                                .machines = placement_of(arguments, count, names_of(pool_of(call))),
+                                .storage = arguments.list("attach-storage")};
   wire::client::Deploy request{
       .application = name,
       .charm_id = charm.id,
@@ -66,14 +67,15 @@ Task<void> run_deploy(Invocation& call) {
       .constraints = constraints_of(arguments),
       .storage = storage_requests(arguments.values("storage")),
       .is_trusted = arguments.has("trust")};
+
+  Connection model = co_await connect_to_model(call);
+  growth.machines = co_await with_used_hosts_as_machines(call, model, growth.machines);
   // Units come last if they need what only an existing application can be given.
   const bool is_one_step = resources.empty() && growth.storage.empty();
   if (is_one_step) {
     request.units = growth.count;
     request.machines = growth.machines;
   }
-
-  Connection model = co_await connect_to_model(call);
   co_await upload_charm(model, charm);
   wire::client::Names units = co_await model.call(wire::client::deploy, request);
   co_await upload_resources(model, name, resources);

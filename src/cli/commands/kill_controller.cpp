@@ -4,6 +4,7 @@
 #include "cli/input/model_choice.hpp"
 #include "cli/process/sudo.hpp"
 #include "cli/process/teardown.hpp"
+#include "provider/pool/pool_hosts.hpp"
 
 namespace drover::cli {
 namespace {
@@ -67,6 +68,18 @@ Task<void> end_by_force(Invocation& call) {
   }
 }
 
+/// The pool outlasts its controller, and so remembers what is left on each host.
+void report_on_pool(const Invocation& call) {
+  const provider::PoolHosts hosts = provider::PoolFile(call.home.root()).read();
+  if (hosts.empty()) return;
+  call.console.say("The pool's hosts stay enrolled, and keep their data: see `drover pool`.");
+  for (const provider::PoolHost& host : hosts) {
+    if (host.state != provider::PoolState::releasing) continue;
+    call.console.remark("The agent is still on {}\n`drover pool remove {}` tries again.",
+                        host.trouble, host.name);
+  }
+}
+
 Task<void> run_kill_controller(Invocation& call) {
   for (const std::string& name : call.arguments.operands) check_controller_name(name);
   const Duration limit = call.arguments.duration("timeout").value_or(time_to_clean_up);
@@ -80,6 +93,7 @@ Task<void> run_kill_controller(Invocation& call) {
   if (overview) co_await try_clean_end(call, limit);
   if (call.home.settings()) co_await end_by_force(call);
   call.console.say("The controller, its machines and its state are gone.");
+  report_on_pool(call);
 }
 
 }  // namespace

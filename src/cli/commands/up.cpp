@@ -5,6 +5,7 @@
 #include "cli/input/bundle_choice.hpp"
 #include "cli/input/consent.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/input/pool_choice.hpp"
 #include "cli/plan/apply.hpp"
 #include "cli/plan/text.hpp"
 #include "cli/process/launch.hpp"
@@ -43,7 +44,7 @@ class BringUp {
 
  private:
   Plan show_plan(const wire::ModelStatus& status) const {
-    Plan plan = make_plan(bundle_, status, call_.arguments.has("prune"));
+    Plan plan = make_plan(bundle_, status, call_.arguments.has("prune"), pool_of(call_));
     call_.console.print(plan_text(plan, status, call_.console.output_has_colour()));
     return plan;
   }
@@ -127,7 +128,8 @@ CommandSpec up_command() {
       .flags = {model_flag(),
                 provider_flag(),
                 provider_option_flag(),
-                {.names = "--dry-run", .help = "only show what differs"},
+                {.names = "--dry-run",
+                 .help = "only show what differs, and which of a pool's hosts it takes"},
                 {.names = "--prune",
                  .help = "remove the applications, units and relations that the bundle lacks"},
                 no_prompt_flag(),

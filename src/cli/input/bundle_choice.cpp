@@ -1,5 +1,7 @@
 #include "cli/input/bundle_choice.hpp"
 
+#include "cli/input/pool_choice.hpp"
+
 namespace drover::cli {
 
 Flag overlay_flag() {
@@ -15,8 +17,8 @@ Flag trust_flag() {
 
 charm::Bundle bundle_given_to(const Invocation& call) {
   const std::vector<std::string> overlays = call.arguments.values("overlay");
-  charm::Bundle bundle =
-      charm::load_bundle(call.arguments.operands.at(0), {overlays.begin(), overlays.end()});
+  charm::Bundle bundle = charm::load_bundle(
+      call.arguments.operands.at(0), {overlays.begin(), overlays.end()}, names_of(pool_of(call)));
   for (const auto& [name, application] : bundle.applications) {
     if (!application.is_trusted || call.arguments.has("trust")) continue;
     throw Error(ErrorKind::refused, "the bundle asks that {} be trusted", name)

@@ -11,17 +11,22 @@ Flag num_units_flag() {
 Flag to_flag() {
   return {.names = "--to",
           .value = "MACHINE,...",
-          .help = "machines for the first units; the rest get new ones"};
+          .help = "machines, or a pool's hosts or groups, for the first units"};
 }
 
-std::vector<std::string> placement_of(const Arguments& arguments, int count) {
+std::vector<std::string> placement_of(const Arguments& arguments, int count,
+                                      const charm::PoolNames& pool) {
   std::vector<std::string> machines = arguments.list("to");
-  for (const std::string& machine : machines) {
+  for (std::string& machine : machines) {
     if (machine == "new" || wire::is_machine_id(machine) || wire::is_unit_name(machine)) continue;
+    if (const std::optional<std::string> hosts = charm::placement_in_pool(machine, pool)) {
+      machine = *hosts;
+      continue;
+    }
     throw Error(ErrorKind::not_supported, "drover cannot place a unit on '{}'", machine)
         .with_hint(
-            "--to takes machine numbers, units to stand beside and 'new', but no containers or "
-            "zones");
+            "--to takes machine numbers, units to stand beside, 'new', and the hosts and groups "
+            "that `drover pool` lists, but no containers or zones");
   }
   if (std::ssize(machines) > count) {
     throw Error(ErrorKind::invalid, "--to names {} for {}", counted(machines.size(), "machine"),

@@ -2,6 +2,7 @@
 
 // Flags about an application's units: how many, where, with what, and how a change reaches them.
 
+#include "charm/bundle.hpp"
 #include "cli/command.hpp"
 #include "wire/constraints.hpp"
 
@@ -11,7 +12,8 @@ Flag num_units_flag();
 Flag to_flag();
 
 /// The machines that `--to` names, for the first of `count` units.
-std::vector<std::string> placement_of(const Arguments& arguments, int count);
+std::vector<std::string> placement_of(const Arguments& arguments, int count,
+                                      const charm::PoolNames& pool = {});
 
 Flag constraints_flag();
 wire::Constraints constraints_of(const Arguments& arguments);

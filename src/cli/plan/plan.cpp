@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cli/console.hpp"
+#include "cli/plan/hosts.hpp"
 #include "cli/status/lookup.hpp"
 #include "wire/names.hpp"
 
@@ -68,8 +69,8 @@ void plan_units(const charm::BundleApplication& wanted, const wire::ApplicationS
 
 void add_machine_constraints(const charm::Bundle& bundle, wire::client::AddUnits& growth) {
   for (const std::string& placement : growth.machines) {
-    if (!placement.starts_with('@')) continue;
-    growth.constraints[placement] = bundle.machines.at(placement.substr(1));
+    const auto machine = bundle.machines.find(label_in(placement));
+    if (machine != bundle.machines.end()) growth.constraints[placement] = machine->second;
   }
 }
 
@@ -132,7 +133,6 @@ void plan_applications(const charm::Bundle& bundle, const wire::ModelStatus& mod
       plan.keep.applications.push_back(present.name);
     }
   }
-  for (wire::client::AddUnits& growth : plan.grow) add_machine_constraints(bundle, growth);
   std::ranges::sort(plan.grow, {}, [&](const wire::client::AddUnits& growth) {
     return std::pair(bundle.applications.at(growth.application).rank, growth.application);
   });
@@ -216,10 +216,13 @@ bool Plan::changes_nothing() const {
          adjust.empty() && remove.empty();
 }
 
-Plan make_plan(const charm::Bundle& bundle, const wire::ModelStatus& model, bool prune) {
+Plan make_plan(const charm::Bundle& bundle, const wire::ModelStatus& model, bool prune,
+               const std::optional<provider::PoolHosts>& pool) {
   if (model.life != wire::Life::alive) throw still_dying(fmt::format("model '{}'", model.name));
   Plan plan;
   plan_applications(bundle, model, plan);
+  if (pool) plan_hosts(bundle, model, *pool, plan);
+  for (wire::client::AddUnits& growth : plan.grow) add_machine_constraints(bundle, growth);
   plan_new_relations(bundle, model, plan);
   plan_surplus_relations(bundle, model, plan);
   if (prune) std::swap(plan.keep, plan.remove);

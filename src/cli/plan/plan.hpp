@@ -3,6 +3,7 @@
 // What `up` would do: the difference between a bundle and a model.
 
 #include "charm/bundle.hpp"
+#include "provider/pool/pool_hosts.hpp"
 #include "wire/client_facade.hpp"
 
 namespace drover::cli {
@@ -14,6 +15,16 @@ struct Surplus {
   std::vector<std::string> applications;
 
   bool empty() const { return relations.empty() && units.empty() && applications.empty(); }
+};
+
+/// The host of a pool that one new machine is to get.
+struct PlannedHost {
+  std::string application;  ///< That of its first unit.
+  std::string host;         ///< Empty if there is none for it.
+  std::string refusal;      ///< Why there is none.
+
+  /// What the host is yet to show that it has, since it was never reached.
+  wire::Constraints unproven;
 };
 
 /// The API's requests, in the order to make them. Units come after the relations and the options,
@@ -28,12 +39,14 @@ struct Plan {
   std::vector<wire::client::UpdateApplication> adjust;  ///< Exposure, minimum and protection.
   Surplus remove;
 
-  Surplus keep;  ///< Only to be reported, since there was no `--prune`.
+  std::vector<PlannedHost> hosts;  ///< Only to be reported: the placements in `grow` have them.
+  Surplus keep;                    ///< Only to be reported, since there was no `--prune`.
 
   bool changes_nothing() const;
 };
 
 /// Throws `refused` for a difference that could not be applied to its end.
-Plan make_plan(const charm::Bundle& bundle, const wire::ModelStatus& model, bool prune);
+Plan make_plan(const charm::Bundle& bundle, const wire::ModelStatus& model, bool prune,
+               const std::optional<provider::PoolHosts>& pool = std::nullopt);
 
 }  // namespace drover::cli

@@ -1,6 +1,7 @@
 #include "cli/plan/text.hpp"
 
 #include "cli/output/format.hpp"
+#include "cli/plan/hosts.hpp"
 #include "cli/status/lookup.hpp"
 
 namespace drover::cli {
@@ -52,13 +53,26 @@ void describe_adjustment(const wire::client::UpdateApplication& change,
   }
 }
 
-std::string describe_growth(const wire::client::AddUnits& growth, const wire::ModelStatus& model) {
-  int added = growth.count;
-  for (const wire::ApplicationStatus& application : model.applications) {
-    if (application.name != growth.application) continue;
-    for (const auto& unit : application.units) added -= unit.life == wire::Life::alive ? 1 : 0;
+void describe_growth(const wire::client::AddUnits& growth, const Plan& plan,
+                     const wire::ModelStatus& model, std::vector<PlanLine>& lines) {
+  const std::string& name = growth.application;
+  lines.push_back(
+      {'+', fmt::format("add {} to {}", counted(units_added_by(growth, model), "unit"), name)});
+  std::map<std::string, std::size_t> refusals;
+  for (const PlannedHost& planned : plan.hosts) {
+    if (planned.application != name) continue;
+    if (planned.host.empty()) {
+      ++refusals[planned.refusal];
+      continue;
+    }
+    const std::string unproven = wire::to_string(planned.unproven);
+    lines.push_back({'+', fmt::format("take the host {} for {}{}", planned.host, name,
+                                      unproven.empty() ? "" : ", if it has " + unproven)});
   }
-  return fmt::format("add {} to {}", counted(added, "unit"), growth.application);
+  for (const auto& [refusal, count] : refusals) {
+    lines.push_back(
+        {'!', fmt::format("no host for {} of {}: {}", counted(count, "machine"), name, refusal)});
+  }
 }
 
 std::vector<PlanLine> describe_changes(const Plan& plan, const wire::ModelStatus& model) {
@@ -79,7 +93,7 @@ std::vector<PlanLine> describe_changes(const Plan& plan, const wire::ModelStatus
   for (const auto& relation : plan.relate) {
     lines.push_back({'+', fmt::format("relate {} {}", relation.first, relation.second)});
   }
-  for (const auto& growth : plan.grow) lines.push_back({'+', describe_growth(growth, model)});
+  for (const auto& growth : plan.grow) describe_growth(growth, plan, model, lines);
   for (const auto& change : plan.adjust) describe_adjustment(change, lines);
   for (const std::string& phrase : surplus_phrases(plan.remove, model)) {
     lines.push_back({'-', "remove " + phrase});
@@ -91,7 +105,7 @@ std::vector<PlanLine> describe_changes(const Plan& plan, const wire::ModelStatus
 
 std::string plan_text(const Plan& plan, const wire::ModelStatus& model, bool with_colour) {
   static const std::map<char, Colour> colours{
-      {'+', Colour::green}, {'~', Colour::yellow}, {'-', Colour::red}};
+      {'+', Colour::green}, {'~', Colour::yellow}, {'-', Colour::red}, {'!', Colour::red}};
   std::string text = plan.changes_nothing() ? fmt::format("No changes to model '{}'.\n", model.name)
                                             : fmt::format("Changes to model '{}':\n", model.name);
   for (const PlanLine& line : describe_changes(plan, model)) {

@@ -96,7 +96,7 @@ Task<Names> add_machines_in_steps(Session& session, wire::client::AddMachines re
     const Names more = co_await session.decide([&](model::Draft& draft) {
       Names machines;
       while (draft.has_room() && std::ssize(added) + std::ssize(machines) < count) {
-        machines.push_back(model::add_machine(draft, request.constraints));
+        machines.push_back(model::add_machine(draft, request.constraints, "", request.placement));
       }
       return machines;
     });

@@ -22,6 +22,8 @@ std::string life_story(const Delta<Record>& delta) {
 std::string told(const Delta<model::Machine>& delta) {
   if (std::string story = life_story(delta); !story.empty()) return story;
   if (delta.after->failures > delta.before->failures) return "failed: " + delta.after->error;
+  if (delta.before->error.empty() && !delta.after->error.empty())
+    return "does not answer yet: " + delta.after->error;
   if (delta.before->fate == model::Fate::running && delta.after->fate != model::Fate::running)
     return "its instance has ended";
   if (delta.after->instance != delta.before->instance) return "running, waiting for its agent";

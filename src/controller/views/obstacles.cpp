@@ -73,11 +73,15 @@ std::optional<Obstacle> machine_obstacle(const Scene& scene, const model::Machin
   const std::string entity = "machine " + machine.id;
   if (machine.life == wire::Life::dead) return busy(entity, "is being stopped");
   if (machine.fate != model::Fate::running) return ended_machine(scene, machine);
+  if (!machine.started && !machine.error.empty()) {
+    return Obstacle{.entity = entity, .reason = "does not answer yet", .output = machine.error};
+  }
   if (machine.instance.empty()) return busy(entity, "is being started");
   if (!machine.started) return busy(entity, "is waiting for its agent to connect");
   if (is_lost(scene, machine)) {
     return Obstacle{.entity = entity,
                     .reason = "has lost its agent",
+                    .output = machine.error,
                     .hint = fmt::format("if it is gone for good, run `drover replace {0}` or "
                                         "`drover remove-machine {0} --force`",
                                         to_give_up(scene.state, machine))};

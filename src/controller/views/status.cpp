@@ -25,8 +25,8 @@ wire::Status agent_status(const Scene& scene, const model::Machine& machine) {
 
 wire::Status instance_status(const model::Machine& machine) {
   if (machine.fate != model::Fate::running) return {"ended", "", machine.since};
-  if (!machine.error.empty()) return {"provisioning error", machine.error, machine.since};
-  return {machine.instance.empty() ? "pending" : "running", "", machine.since};
+  if (machine.failures > 0) return {"provisioning error", machine.error, machine.since};
+  return {machine.instance.empty() ? "pending" : "running", machine.error, machine.since};
 }
 
 wire::MachineStatus machine_status(const Scene& scene, const model::Machine& machine) {

@@ -12,6 +12,9 @@
 namespace drover::controller {
 namespace {
 
+/// For this long, a machine that cannot be reached may just be booting.
+constexpr Duration time_to_boot = 5min;
+
 /// Each machine gets a worker of its own, so that one's failure holds up no other. Handing it
 /// over acknowledges the event: a machine with no agent, or a dead one, is not settled anyway.
 class Provisioner {
@@ -28,7 +31,7 @@ class Provisioner {
 
   Task<void> run() {
     apply(co_await config_->next());
-    co_await sweep(host_);
+    co_await sweep_until_it_works();
     async::Worker worker;
     worker.spawn(run_sweeper(host_));
     worker.spawn(follow_config());
@@ -43,6 +46,33 @@ class Provisioner {
     turns_ = std::make_shared<async::Semaphore>(model::ModelSettings(config).provision_workers);
   }
 
+  /// No machine may start before a sweep has shown whether the store was rewound.
+  Task<void> sweep_until_it_works() {
+    for (int failures = 1;; ++failures) {
+      const auto outcome = co_await async::attempt(sweep(host_));
+      if (outcome.ok()) co_return;
+      host_.report_trouble(party::provisioner, outcome.error());
+      co_await blame_waiting_machines(outcome.error().message());
+      co_await host_.world().clock.sleep(async::Backoff{.longest = 5s}.after(failures));
+    }
+  }
+
+  Task<void> blame_waiting_machines(std::string error) {
+    std::vector<std::string> waiting;
+    for (const auto& machine : host_.state().records<model::Machine>()) {
+      if (!machine->started || machine->life == wire::Life::dead) waiting.push_back(machine->id);
+    }
+    for (std::size_t done = 0; done < waiting.size();) {
+      done = co_await host_.model().decide([&](model::Draft& draft) {
+        std::size_t next = done;
+        while (next < waiting.size() && draft.has_room()) {
+          model::record_provider_error(draft, waiting[next++], error);
+        }
+        return next;
+      });
+    }
+  }
+
   Task<void> follow_config() {
     for (;;) apply(co_await config_->next());
   }
@@ -55,7 +85,10 @@ class Provisioner {
         if (machine->life == wire::Life::dead) {
           runner_.start("stop machine " + id, [this, id] { return take_down(id); });
         } else {
-          runner_.start(start_job(id), [this, id] { return perform(&Provisioner::bring_up, id); });
+          const Duration booted_by = host_.world().clock.elapsed() + time_to_boot;
+          runner_.start(start_job(id), [this, id, booted_by] {
+            return perform(&Provisioner::bring_up, id, booted_by);
+          });
         }
       }
     }
@@ -63,15 +96,19 @@ class Provisioner {
 
   static std::string start_job(const std::string& id) { return "start machine " + id; }
 
-  /// Does a job in its turn, and keeps its failure on the machine for as long as it lasts.
-  Task<void> perform(Job job, std::string id) {
+  /// Does a job in its turn, and keeps its failure on the machine for as long as it lasts. Until
+  /// `booted_by`, being out of reach is shown there, but is not counted as a failure.
+  Task<void> perform(Job job, std::string id, Duration booted_by = 0ms) {
     const std::shared_ptr<async::Semaphore> turns = turns_;
     const async::Semaphore::Permit turn = co_await turns->acquire();
     const auto machine = host_.state().find<model::Machine>(id);
     if (!machine) co_return;
     auto outcome = co_await async::attempt((this->*job)(*machine));
-    if (outcome.ok() && machine->failures == 0) co_return;
+    if (outcome.ok() && machine->error.empty() && machine->failures == 0) co_return;
+    const bool may_be_booting =
+        outcome.failed_with(ErrorKind::disconnected) && host_.world().clock.elapsed() < booted_by;
     co_await host_.model().change([&](model::Draft& draft) {
+      if (may_be_booting) return model::record_provider_delay(draft, id, outcome.error().message());
       model::record_provider_error(draft, id, outcome.ok() ? "" : outcome.error().message());
     });
     outcome.value();

@@ -21,7 +21,7 @@ std::string successor_of(Draft& draft, const std::string& machine) {
   Machine old = draft->get<Machine>(machine);
   const Ref<Machine> known = draft->find<Machine>(old.successor);
   if (known && known->life == Life::alive) return known->id;
-  old.successor = add_machine(draft, old.constraints, std::exchange(old.label, ""));
+  old.successor = add_machine(draft, old.constraints, std::exchange(old.label, ""), old.placement);
   draft.put(old);
   return old.successor;
 }

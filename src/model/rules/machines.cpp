@@ -4,16 +4,26 @@
 #include "model/rules/healing.hpp"
 
 namespace drover::model {
+namespace {
+
+constexpr std::size_t longest_provider_error = 4096;
+
+}  // namespace
 
 std::string add_machine(Draft& draft, const wire::Constraints& constraints,
-                        const std::string& label) {
+                        const std::string& label, const std::string& placement) {
   check_accepts_additions(draft.state());
+  if (!placement.empty() && draft->info().provider != "pool") {
+    throw Error(ErrorKind::not_supported, "the provider '{}' has no hosts to choose from",
+                draft->info().provider);
+  }
   const std::string id = std::to_string(draft.take_number(machine_sequence));
   draft.put(Machine{.id = id,
                     .nonce = draft.random().token(),
                     .since = draft.now(),
                     .label = label,
-                    .constraints = wire::with_defaults(constraints, draft->info().constraints)});
+                    .constraints = wire::with_defaults(constraints, draft->info().constraints),
+                    .placement = placement});
   return id;
 }
 
@@ -31,11 +41,18 @@ bool record_instance(Draft& draft, const std::string& machine, const std::string
 }
 
 void record_provider_error(Draft& draft, const std::string& machine, const std::string& error) {
-  constexpr std::size_t longest_error = 4096;
   if (!draft->find<Machine>(machine)) return;
   draft.edit<Machine>(machine, [&](Machine& record) {
-    record.error = valid_utf8(error.substr(0, longest_error));
+    record.error = valid_utf8(error.substr(0, longest_provider_error));
     record.failures = error.empty() ? 0 : record.failures + 1;
+  });
+}
+
+void record_provider_delay(Draft& draft, const std::string& machine, const std::string& cause) {
+  if (!draft->find<Machine>(machine)) return;
+  draft.edit<Machine>(machine, [&](Machine& record) {
+    record.error = valid_utf8(cause.substr(0, longest_provider_error));
+    record.failures = 0;
   });
 }
 

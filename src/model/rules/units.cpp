@@ -23,11 +23,25 @@ const Unit& nth_living_unit(const State& state, const std::string& application,
   return state.get<Unit>(*std::next(units.begin(), position));
 }
 
+/// A placement that may make a machine: "new" or "@LABEL", then perhaps "=HOSTS".
+struct MachineToMake {
+  std::string label;
+  std::string hosts;
+};
+
+std::optional<MachineToMake> machine_to_make(const std::string& placement) {
+  const std::size_t equals = placement.find('=');
+  const std::string base = placement.substr(0, equals);
+  if (base != new_machine && !base.starts_with('@')) return std::nullopt;
+  return MachineToMake{.label = base == new_machine ? "" : base.substr(1),
+                       .hosts = equals == std::string::npos ? "" : placement.substr(equals + 1)};
+}
+
 /// The machine that a placement means. Empty if it is yet to be made.
 std::string machine_meant_by(const State& state, const std::string& placement) {
-  if (placement == new_machine) return "";
-  if (placement.starts_with('@')) {
-    const Keys& found = state.keys(group::labelled(placement.substr(1)));
+  if (const std::optional<MachineToMake> made = machine_to_make(placement)) {
+    if (made->label.empty()) return "";
+    const Keys& found = state.keys(group::labelled(made->label));
     return found.empty() ? "" : *found.begin();
   }
   if (const std::vector<std::string> parts = split(placement, '#'); parts.size() == 2) {
@@ -65,7 +79,8 @@ std::string add_machine_for(Draft& draft, const wire::client::AddUnits& request,
   if (request.constraints.contains(placement)) {
     constraints = wire::with_defaults(request.constraints.at(placement), constraints);
   }
-  return add_machine(draft, constraints, placement == new_machine ? "" : placement.substr(1));
+  const MachineToMake made = machine_to_make(placement).value();
+  return add_machine(draft, constraints, made.label, made.hosts);
 }
 
 }  // namespace
