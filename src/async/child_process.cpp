@@ -43,8 +43,10 @@ class ChildProcess {
   std::optional<int> status_;
 };
 
-Task<void> feed_input(Descriptor pipe, std::function<std::string()> input) {
-  for (std::string piece = input(); !piece.empty(); piece = input()) {
+Task<void> feed_input(Descriptor pipe, const Streams& streams) {
+  for (;;) {
+    std::string piece = co_await next_input(streams);
+    if (piece.empty()) break;
     // A command is free to end without reading its input.
     if (!(co_await attempt(send_all(pipe.get(), std::move(piece)))).ok()) break;
   }
@@ -77,6 +79,12 @@ std::function<std::string()> input_of(std::string text) {
   return [text = std::move(text)]() mutable { return std::exchange(text, ""); };
 }
 
+Task<std::string> next_input(const Streams& streams) {
+  if (!streams.input) co_return "";
+  if (streams.input_ready) co_await streams.input_ready();
+  co_return streams.input();
+}
+
 Task<int> run_process(Command command, Streams streams) {
   Pipe input = streams.input ? make_pipe() : Pipe{};
   Pipe output = streams.output ? make_pipe() : Pipe{};
@@ -87,7 +95,7 @@ Task<int> run_process(Command command, Streams streams) {
   error.write = {};
 
   Worker worker;
-  if (streams.input) worker.spawn(feed_input(std::move(input.write), streams.input));
+  if (streams.input) worker.spawn(feed_input(std::move(input.write), streams));
   if (streams.output) worker.spawn(pass_output(output.read.get(), streams.output));
   if (streams.error) worker.spawn(pass_output(error.read.get(), streams.error));
   co_await worker.run(child.wait());

@@ -15,7 +15,13 @@ struct Streams {
   std::function<std::string()> input;
   std::function<void(std::string_view)> output;
   std::function<void(std::string_view)> error;
+
+  /// For input that comes in its own time: awaited before each call of `input`.
+  std::function<Task<void>()> input_ready;
 };
+
+/// Waits for the next piece of input. It is empty at the end, and if there is no input.
+Task<std::string> next_input(const Streams& streams);
 
 /// An input stream that gives `text` and ends.
 std::function<std::string()> input_of(std::string text);

@@ -1,6 +1,8 @@
 #include "async/descriptors.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
@@ -36,9 +38,16 @@ Task<void> readable(int fd) {
 
   // Asio can hand an event that it holds for a descriptor that has gone to the next one registered.
   Borrowed borrowed(fd);
+  const auto start = [&](auto handler) {
+    // Asio makes it non-blocking. A terminal would pass that on to the output, and to the shell.
+    const int flags = fd == STDIN_FILENO ? fcntl(fd, F_GETFL) : -1;
+    borrowed.stream.async_wait(boost::asio::posix::descriptor_base::wait_read, std::move(handler));
+    if (flags >= 0) fcntl(fd, F_SETFL, flags);
+  };
   while (!is_readable(fd)) {
-    co_await borrowed.stream.async_wait(boost::asio::posix::descriptor_base::wait_read,
-                                        boost::asio::use_awaitable);
+    co_await boost::asio::async_initiate<decltype(boost::asio::use_awaitable),
+                                         void(boost::system::error_code)>(
+        start, boost::asio::use_awaitable);
   }
 }
 

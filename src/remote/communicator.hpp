@@ -8,8 +8,13 @@
 
 namespace drover::remote {
 
+constexpr const char* posix_script_path = "/tmp/drover-%RAND%.sh";
+
+/// In the user's profile folder, which is private.
+constexpr const char* windows_script_path = "drover-%RAND%.ps1";
+
 /// The one way to reach a machine. A lost connection throws `disconnected`; it is never an exit
-/// status.
+/// status. `WinrmCommunicator` says what differs on Windows.
 class Communicator {
  public:
   virtual ~Communicator() = default;

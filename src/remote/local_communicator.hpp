@@ -14,7 +14,7 @@ struct LocalTarget {
   std::function<pid_t()> find_init;
 
   Duration timeout = 5min;
-  std::string script_path = "/tmp/drover-%RAND%.sh";
+  std::string script_path = posix_script_path;
 };
 
 /// Reaches this host, or a set of namespaces on it, with no network in between.

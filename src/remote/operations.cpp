@@ -1,5 +1,7 @@
 #include "remote/operations.hpp"
 
+#include <fcntl.h>
+
 #include "base/text.hpp"
 
 namespace drover::remote {
@@ -36,14 +38,24 @@ Task<void> upload_folder_with_tar(Communicator& machine, std::string destination
   // With a trailing slash the file name is empty, which packs the folder's contents.
   const fs::path folder = fs::absolute(source);
   const std::string name = folder.filename() == ".." ? "" : folder.filename().string();
-  std::string archive = co_await async::run_checked(
-      {.argv = {"tar", "--create", "--file=-", "--dereference", "--no-unquote", "./" + name},
-       .directory = name.empty() ? folder : folder.parent_path()});
-  co_await run_checked(machine,
-                       fmt::format("mkdir -p -- {0} && cd -- {0} && tar --extract --file=- "
-                                   "--preserve-permissions --no-same-owner --no-overwrite-dir",
-                                   shell_quote(destination)),
-                       std::move(archive));
+  const TemporaryFolder scratch;
+  const fs::path archive = fs::absolute(scratch.path() / "archive");
+  co_await async::run_checked({.argv = {"tar", "--create", "--file", archive, "--dereference",
+                                        "--no-unquote", "./" + name},
+                               .directory = name.empty() ? folder : folder.parent_path()});
+
+  const Descriptor packed = open_file(archive, O_RDONLY);
+  std::string complaint;
+  const int status =
+      co_await machine.run(fmt::format("mkdir -p -- {0} && cd -- {0} && tar --extract --file=- "
+                                       "--preserve-permissions --no-same-owner --no-overwrite-dir",
+                                       shell_quote(destination)),
+                           {.input = [&] { return read_some(packed.get()); },
+                            .error = [&](std::string_view more) { complaint += more; }});
+  if (status != 0) {
+    throw Error(ErrorKind::failed, "cannot upload {} to {}: {}", source, destination,
+                valid_utf8(trim(complaint)));
+  }
 }
 
 }  // namespace drover::remote

@@ -1,5 +1,6 @@
 #include "remote/scripts.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <string_view>
 
 namespace drover::remote {
@@ -16,6 +17,8 @@ std::string with_interpreter(std::string script) {
   // Neither the kernel nor a shell passes over the mark that some editors put first.
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (script.starts_with(byte_order_mark)) script.erase(0, byte_order_mark.size());
+  // Both would take a carriage return as a part of each line's last word.
+  if (script.substr(0, script.find('\n')).ends_with('\r')) boost::replace_all(script, "\r\n", "\n");
   return script.starts_with("#!") ? script : "#!/bin/sh\n" + script;
 }
 

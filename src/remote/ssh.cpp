@@ -60,8 +60,8 @@ Error ssh_failure(const std::string& complaint) {
   if (mentions(said, "Host key verification failed")) {
     return failure(ErrorKind::denied)
         .with_hint(
-            "connect once with ssh to check and accept the host's key, or add "
-            "`-o StrictHostKeyChecking=accept-new` to ansible_ssh_common_args");
+            "connect once with ssh to check and accept the host's key, or give ssh the option "
+            "`-o StrictHostKeyChecking=accept-new`");
   }
   return failure(ErrorKind::disconnected);
 }

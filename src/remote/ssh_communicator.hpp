@@ -10,7 +10,7 @@ namespace drover::remote {
 class SshCommunicator final : public Communicator {
  public:
   explicit SshCommunicator(SshTarget target, Duration timeout = 5min,
-                           std::string script_path = "/tmp/drover-%RAND%.sh")
+                           std::string script_path = posix_script_path)
       : target_(std::move(target)), timeout_(timeout), script_path_(std::move(script_path)) {}
 
   Task<void> connect() override;

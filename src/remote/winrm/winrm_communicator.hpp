@@ -8,6 +8,7 @@
 
 namespace drover::remote {
 
+class WindowsUpload;
 class WinrmShells;
 
 /// Reaches Windows through WS-Management's remote shells. Operations may run side by side. A shell
@@ -18,7 +19,7 @@ class WinrmShells;
 class WinrmCommunicator final : public Communicator {
  public:
   explicit WinrmCommunicator(WinrmTarget target, Duration timeout = 5min,
-                             std::string script_path = "drover-%RAND%.ps1");
+                             std::string script_path = windows_script_path);
   WinrmCommunicator(const WinrmCommunicator&) = delete;
   WinrmCommunicator& operator=(const WinrmCommunicator&) = delete;
   ~WinrmCommunicator() override;
@@ -32,7 +33,7 @@ class WinrmCommunicator final : public Communicator {
   Duration timeout() const override { return timeout_; }
   std::string script_path() override;
 
-  /// Runs one line of cmd.exe, of up to 8191 characters. The status has all 32 bits, so it may be
+  /// Runs one line of cmd.exe, of up to 8160 characters. The status has all 32 bits, so it may be
   /// negative. What PowerShell writes to the errors as CLIXML is passed on as plain text.
   Task<int> run(std::string command, async::Streams streams) override;
 
@@ -53,6 +54,8 @@ class WinrmCommunicator final : public Communicator {
   Task<void> upload_folder(std::string destination, std::string source) override;
 
  private:
+  Task<void> place(WindowsUpload& upload);
+
   std::unique_ptr<WinrmShells> shells_;
   Duration timeout_;
   std::string script_path_;

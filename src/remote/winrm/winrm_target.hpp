@@ -7,7 +7,11 @@
 
 namespace drover::remote {
 
-enum class WinrmLogin { basic, ntlm, negotiate };
+enum class WinrmLogin {
+  basic,
+  ntlm,       ///< Over HTTP, it also encrypts the messages.
+  negotiate,  ///< With the ticket that `kinit` left. It uses neither `user` nor `password`.
+};
 
 struct WinrmTarget {
   std::string address;
@@ -24,6 +28,8 @@ struct WinrmTarget {
 
   Duration connect_timeout = 30s;
   Duration operation_timeout = 20s;  ///< Of one request. A command may take any number of them.
+
+  auto operator<=>(const WinrmTarget&) const = default;
 };
 
 }  // namespace drover::remote
