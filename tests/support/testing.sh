@@ -24,6 +24,10 @@ require_fleet() {
   if ! unshare --net --mount --pid --fork true; then skip "a fleet of hosts needs namespaces"; fi
 }
 
+require_windows() {
+  if [[ ! -v POWERSHELL ]]; then skip "POWERSHELL does not name a pwsh"; fi
+}
+
 # refuse_sanitizer_reports FILE
 refuse_sanitizer_reports() {
   if grep -q -E 'Sanitizer|runtime error:' "$1"; then fail "a sanitizer's report: $(cat "$1")"; fi
