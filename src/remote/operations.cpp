@@ -40,9 +40,9 @@ Task<void> upload_folder_with_tar(Communicator& machine, std::string destination
   const std::string name = folder.filename() == ".." ? "" : folder.filename().string();
   const TemporaryFolder scratch;
   const fs::path archive = fs::absolute(scratch.path() / "archive");
-  co_await async::run_checked({.argv = {"tar", "--create", "--file", archive, "--dereference",
-                                        "--no-unquote", "./" + name},
-                               .directory = name.empty() ? folder : folder.parent_path()});
+  co_await async::run_checked(
+      {.argv = {"tar", "--create", "--file", archive, "--dereference", "--no-unquote", "./" + name},
+       .directory = name.empty() ? folder : folder.parent_path()});
 
   const Descriptor packed = open_file(archive, O_RDONLY);
   std::string complaint;

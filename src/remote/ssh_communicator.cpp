@@ -109,8 +109,8 @@ Task<void> SshCommunicator::upload(std::string path, std::function<std::string()
     if (status == 0) co_return;
     throw Error(ErrorKind::failed, "cannot upload {}: {}", path, valid_utf8(trim(complaint)));
   };
-  co_await cleaning_up_on_failure(
-      send(), [&]() -> Task<void> { co_await run("rm -f -- " + partial, {}); });
+  co_await cleaning_up_on_failure(send(),
+                                  [&]() -> Task<void> { co_await run("rm -f -- " + partial, {}); });
 }
 
 Task<void> SshCommunicator::upload_script(std::string path, std::string script) {

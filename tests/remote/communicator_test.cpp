@@ -93,9 +93,9 @@ TEST_P(AnyCommunicator, RunsWithStreamsAndGivesTheStatus) {
   std::string output;
   std::string error;
   const int status = loop.run(host->run("tr a-z A-Z && echo oops>&2&& exit 3",
-                                       {.input = async::input_of("quiet"),
-                                        .output = [&](std::string_view more) { output += more; },
-                                        .error = [&](std::string_view more) { error += more; }}));
+                                        {.input = async::input_of("quiet"),
+                                         .output = [&](std::string_view more) { output += more; },
+                                         .error = [&](std::string_view more) { error += more; }}));
   EXPECT_EQ(status, 3);
   EXPECT_EQ(output, "QUIET");
   EXPECT_EQ(error, windows ? "oops\r\n" : "oops\n");
@@ -227,7 +227,9 @@ TEST_P(PosixCommunicator, AScriptIsItsOwnersAndHasAnInterpreter) {
 
 TEST_P(AnyCommunicator, AScriptRunsAsAnEditorSavedIt) {
   const std::string path = at(windows ? "saved.cmd" : "saved.sh");
-  loop.run(host->upload_script(path, "\xEF\xBB\xBF" "echo one\r\n\r\necho two\n"));
+  loop.run(host->upload_script(path,
+                               "\xEF\xBB\xBF"
+                               "echo one\r\n\r\necho two\n"));
   EXPECT_EQ(loop.run(run_checked(*host, windows ? "call " + path : path)),
             windows ? "one\r\ntwo\r\n" : "one\ntwo\n");
 }

@@ -1,6 +1,6 @@
 // What WinRM's parts make of bytes, with no server.
 
-#include <rapidcheck/gtest.h>
+#include <rapidcheck.h>
 
 #include <boost/algorithm/hex.hpp>
 
@@ -61,9 +61,11 @@ TEST(Clixml, BecomesTextHoweverItIsCut) {
   }
 }
 
-RC_GTEST_PROP(Clixml, OtherErrorsPassUnchanged, (const std::string& rest)) {
-  const std::string text = "#< CLI"s.substr(0, *rc::gen::inRange(0, 7)) + rest;
-  RC_ASSERT(clixml_in_pieces(text, *rc::gen::inRange(1, 9)) == text);
+TEST(Clixml, OtherErrorsPassUnchanged) {
+  EXPECT_TRUE(rc::check([](const std::string& rest) {
+    const std::string text = "#< CLI"s.substr(0, *rc::gen::inRange(0, 7)) + rest;
+    RC_ASSERT(clixml_in_pieces(text, *rc::gen::inRange(1, 9)) == text);
+  }));
 }
 
 std::optional<WsmanAnswer> wsman_answer_with_status(const std::string& status) {

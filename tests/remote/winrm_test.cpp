@@ -292,7 +292,8 @@ TEST_F(OverWinrm, AFileThatWasDamagedOnItsWayReplacesNothing) {
 
 TEST_F(OverWinrm, AFolderCostsOneCommand) {
   const TemporaryFolder source;
-  for (int number = 0; number < 100; ++number) write_file(source.path() / std::to_string(number), "x");
+  for (int number = 0; number < 100; ++number)
+    write_file(source.path() / std::to_string(number), "x");
   loop.run(host->upload_folder("many", source.path() / ""));
   EXPECT_EQ(read_file(windows->folder() / "home/many/99"), "x");
   EXPECT_EQ(windows->count("Command"), 1);

@@ -85,7 +85,9 @@ Task<Dialer::Opened> Dialer::greet(const Route& route, std::unique_ptr<remote::C
   if (greeting->status() == remote::ssh_failure_status) {
     // To a play, a changed host key makes a host unreachable like any other cause.
     const Error failure = remote::ssh_failure(greeting->complaint());
-    throw Error(ErrorKind::disconnected, "{}", failure.message()).with_hint("{}", failure.hint());
+    throw Error(ErrorKind::disconnected, "{}", failure.message())
+        .with_hint("{}{}", failure.hint(),
+                   failure.hint().empty() ? "" : " in ansible_ssh_common_args");
   }
   if (become) throw refusal_to_become(*become, greeting->complaint());
   throw Error(ErrorKind::disconnected, "the host's shell ended with status {}: {}",

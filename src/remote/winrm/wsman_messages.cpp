@@ -154,9 +154,9 @@ std::string wsman_envelope(const WsmanRequest& request, const std::string& url,
                            const std::string& uuid, Duration operation_timeout) {
   std::string sets;
   if (!request.shell.empty()) {
-    sets += fmt::format(
-        R"(<w:SelectorSet><w:Selector Name="ShellId">{}</w:Selector></w:SelectorSet>)",
-        soap_escape(request.shell));
+    sets +=
+        fmt::format(R"(<w:SelectorSet><w:Selector Name="ShellId">{}</w:Selector></w:SelectorSet>)",
+                    soap_escape(request.shell));
   }
   if (!request.options.empty()) sets += "<w:OptionSet>" + request.options + "</w:OptionSet>";
   const auto milliseconds = operation_timeout.count();
