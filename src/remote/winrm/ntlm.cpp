@@ -33,14 +33,19 @@ enum NtlmFlag : std::uint32_t {
   ntlm_session_security = 0x200,
   ntlm_always_sign = 0x8000,
   ntlm_extended_security = 0x80000,
+  ntlm_has_version = 0x2000000,
   ntlm_128_bits = 0x20000000,
   ntlm_key_exchange = 0x40000000,
 };
 constexpr std::uint32_t needed_ntlm_flags = ntlm_unicode | ntlm_sign | ntlm_seal |
                                             ntlm_extended_security | ntlm_128_bits |
                                             ntlm_key_exchange;
-constexpr std::uint32_t asked_ntlm_flags =
-    needed_ntlm_flags | ntlm_request_target | ntlm_session_security | ntlm_always_sign;
+constexpr std::uint32_t asked_ntlm_flags = needed_ntlm_flags | ntlm_request_target |
+                                           ntlm_session_security | ntlm_always_sign |
+                                           ntlm_has_version;
+
+/// Windows 10.0, with no build number, and NTLM's revision 15. Servers only log it.
+constexpr std::string_view ntlm_version{"\x0A\0\0\0\0\0\0\x0F", 8};
 
 const unsigned char* ntlm_input(std::string_view bytes) {
   return reinterpret_cast<const unsigned char*>(bytes.begin());
@@ -124,9 +129,9 @@ std::string account_in_capitals(const std::string& name) {
   return boost::locale::conv::utf_to_utf<char>(letters);
 }
 
-/// Each field's length and place, then the flags, then the fields themselves.
+/// Each field's length and place, then the flags and the version, then the fields themselves.
 std::string ntlm_authenticate_message(const std::vector<std::string>& fields) {
-  constexpr std::size_t header_size = 64;
+  constexpr std::size_t header_size = 72;
   std::string header = std::string(ntlm_magic) + little_endian(3, 4);
   std::string payload;
   for (const std::string& field : fields) {
@@ -134,7 +139,7 @@ std::string ntlm_authenticate_message(const std::vector<std::string>& fields) {
     header += length + length + little_endian(header_size + payload.size(), 4);
     payload += field;
   }
-  return header + little_endian(asked_ntlm_flags, 4) + payload;
+  return header + little_endian(asked_ntlm_flags, 4) + std::string(ntlm_version) + payload;
 }
 
 }  // namespace
@@ -168,7 +173,7 @@ class NtlmSession::Direction {
 std::string NtlmSession::opening() {
   const std::string no_domain_or_workstation(16, '\0');
   return std::string(ntlm_magic) + little_endian(1, 4) + little_endian(asked_ntlm_flags, 4) +
-         no_domain_or_workstation;
+         no_domain_or_workstation + std::string(ntlm_version);
 }
 
 NtlmSession::NtlmSession(const std::string& user, const std::string& password,

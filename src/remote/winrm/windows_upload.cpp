@@ -140,7 +140,7 @@ void WindowsUpload::add_folder(const std::string& destination, const std::string
 void WindowsUpload::add_tree(const std::string& destination, const fs::path& source) {
   waiting_.push_back({.path = destination});
   std::map<std::string, fs::path> by_folded_name;
-  for (const fs::path inner : fs::directory_iterator(source)) {
+  for (const fs::path& inner : fs::directory_iterator(source)) {
     check_windows_name(inner);
     const auto [other, is_new] = by_folded_name.emplace(to_lower(inner.filename().string()), inner);
     if (!is_new) {
