@@ -138,6 +138,17 @@ test_remote_passes_on_streams_and_status_over_winrm() {
   equal "$(grep --count Delete "$WINDOWS/log")" "$(grep --count Create "$WINDOWS/log")"
 }
 
+test_remote_negotiates_with_the_credentials_that_gssapi_has() {
+  beside_windows
+  local anybody=("winrm://127.0.0.1:$WINRM_HTTPS_PORT" "${win[@]:1}" --auth negotiate)
+  # gss-ntlmssp, which stands in for Kerberos here, leaks.
+  export KRB5_CONFIG=/dev/null KRB5CCNAME=MEMORY:none ASAN_OPTIONS=detect_leaks=0
+  remote 255 run "${anybody[@]}" -- exit 0 </dev/null
+  said kinit
+  NTLM_USER_FILE=$WINDOWS/accounts remote 0 run "${anybody[@]}" -- cat <<<hello
+  equal "$(cat output)" hello
+}
+
 test_remote_uploads_and_runs_scripts_over_winrm() {
   beside_windows
   head --bytes=300000 /dev/urandom >data

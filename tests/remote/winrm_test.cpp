@@ -88,21 +88,6 @@ TEST_F(OverWinrm, NtlmTakesADomainBeforeTheUser) {
   EXPECT_EQ(cmd("exit 0"), 0);
 }
 
-TEST_F(OverWinrm, NegotiateUsesTheCredentialsThatGssapiHas) {
-  setenv("KRB5_CONFIG", "/dev/null", 1);
-  setenv("KRB5CCNAME", "MEMORY:none", 1);
-  const WinrmTarget target = windows->target("HTTPS", WinrmLogin::negotiate);
-  const Error error = failure_to_reach(target);
-  EXPECT_EQ(error.kind(), ErrorKind::denied);
-  EXPECT_THAT(error.hint(), HasSubstr("kinit"));
-
-  setenv("NTLM_USER_FILE", (windows->folder() / "accounts").c_str(), 1);
-  reach(target);
-  EXPECT_EQ(cmd("cat", "hello"), 0);
-  EXPECT_EQ(output, "hello");
-  unsetenv("NTLM_USER_FILE");
-}
-
 TEST_F(OverWinrm, SaysWhatToDoWhenUnencryptedMessagesAreRefused) {
   const Error error = failure_to_reach(windows->target("STRICT", WinrmLogin::basic));
   EXPECT_EQ(error.kind(), ErrorKind::denied);
