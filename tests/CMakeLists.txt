@@ -38,8 +38,8 @@ target_link_libraries(modules_tests PRIVATE transfer_libraries)
 
 drover_tests(simulation drover_controller drover_agent)
 drover_tests(system drover_controller)
-target_sources(provider_tests PRIVATE support/servers/servers.cpp)
-target_sources(system_tests PRIVATE support/servers/servers.cpp)
+target_sources(provider_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)
+target_sources(system_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)
 
 add_executable(test_keeper support/keeper/main.cpp)
 target_link_libraries(test_keeper PRIVATE drover_provider)
