@@ -84,7 +84,7 @@ class HttpClient::Line {
     HttpExchange exchange{.request = request};
     curl_easy_reset(easy_.get());
     configure(settings);
-    describe(exchange);
+    describe(settings, exchange);
     const CURLcode code = transfer();
     if (is_abandoned_) return {};  // The caller ends as cancelled, and not with an error.
     if (exchange.was_repeated) {
@@ -153,7 +153,7 @@ class HttpClient::Line {
     if (settings.login == HttpLogin::aws) set(CURLOPT_AWS_SIGV4, settings.aws_scope.c_str());
   }
 
-  void describe(HttpExchange& exchange) {
+  void describe(const HttpSettings& settings, HttpExchange& exchange) {
     const HttpRequest& request = exchange.request;
     set(CURLOPT_URL, request.url.c_str());
     set(CURLOPT_TIMEOUT_MS, curl_milliseconds(request.timeout));
@@ -163,14 +163,16 @@ class HttpClient::Line {
       if (request.method != "POST") set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
     }
 
-    // Without this, libcurl waits for a second before it sends a large body.
-    headers_.reset(curl_slist_append(nullptr, "Expect:"));
+    // Without this, libcurl waits for a second before it sends a large body. But version 7.88
+    // would sign for AWS the header that it then leaves out.
+    const bool is_signed = settings.login == HttpLogin::aws;
+    headers_.reset(is_signed ? nullptr : curl_slist_append(nullptr, "Expect:"));
     for (const auto& [name, value] : request.headers) {
       const std::string line = fmt::format("{}: {}", name, value);
       if (line.find_first_of("\r\n") != std::string::npos) {
         throw Error(ErrorKind::invalid, "the HTTP header {} cannot hold a line break", name);
       }
-      curl_slist_append(headers_.get(), line.c_str());
+      headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
     }
     set(CURLOPT_HTTPHEADER, headers_.get());
 
