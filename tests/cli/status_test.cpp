@@ -75,6 +75,12 @@ TEST(SettledSummary, NamesUnitsThatWantSomethingAndEndsWithTheUrls) {
             "http://127.1.0.3:80/\n");
 }
 
+TEST(SettledSummary, SaysWhoMayConnect) {
+  wire::ModelStatus model = sample_model();
+  model.applications[2].exposed_to = {"192.0.2.0/24"};
+  EXPECT_THAT(settled_summary(model), testing::HasSubstr("web is exposed only to 192.0.2.0/24\n"));
+}
+
 TEST(SettledSummary, GivesNoUrlForWhatIsNotExposed) {
   wire::ModelStatus model = sample_model();
   model.applications[2].exposed = false;

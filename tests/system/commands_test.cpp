@@ -31,6 +31,29 @@ TEST_F(Commands, ControllerServesInTheForeground) {
   EXPECT_FALSE(has_ended(agent));
 }
 
+TEST_F(Commands, RefuseSettingsThatTheProviderCannotHonour) {
+  EXPECT_THAT(refusal("bootstrap --provider ec2 --provider-option regoin=eu-west-1"),
+              HasSubstr("did you mean 'region'?"));
+  EXPECT_THAT(refusal("bootstrap --provider plain --provider-option region"),
+              HasSubstr("KEY=VALUE"));
+  bootstrap();
+  EXPECT_THAT(refusal("model-config firewall=nftables"), HasSubstr("pool and lxd"));
+  EXPECT_THAT(refusal("add-model other --config firewall=nftables"), HasSubstr("pool and lxd"));
+  EXPECT_THAT(refusal("model-config firewall=on"), HasSubstr("'default' or 'nftables'"));
+}
+
+TEST_F(Commands, EachExposeReplacesTheNetworksOfTheLast) {
+  bootstrap();
+  change("deploy ./web");
+  const auto shown = [&] { return drover("status --format json"); };
+  change("expose web --to-cidrs 192.0.2.0/24,2001:DB8::1");
+  EXPECT_THAT(refusal("expose web --to-cidrs 10.1.2.3/8"), HasSubstr("10.0.0.0/8 or 10.1.2.3/32"));
+  EXPECT_EQ(text_at(parse_json(shown()), "/applications/web/exposed-endpoints//expose-to-cidrs/1"),
+            "2001:db8::1/128");
+  change("expose web");
+  EXPECT_THAT(shown(), testing::Not(HasSubstr("exposed-endpoints")));
+}
+
 TEST_F(Commands, KeepModelsApart) {
   bootstrap();
   change("deploy ./db");

@@ -147,6 +147,10 @@ std::string settled_summary(const wire::ModelStatus& model) {
   text += notes_text(model);
   for (const wire::ApplicationStatus& application : model.applications) {
     if (!application.exposed) continue;
+    if (!application.exposed_to.empty()) {
+      text += fmt::format("{} is exposed only to {}\n", application.name,
+                          join(application.exposed_to, ", "));
+    }
     for (const wire::UnitStatus& unit : application.units) text += exposure_text(unit);
   }
   return printable(text);
