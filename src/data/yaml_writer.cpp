@@ -81,9 +81,10 @@ class YamlWriter {
 
   void write_scalar(const std::string& text, bool may_be_plain, bool may_be_quoted) {
     const bool is_block = keeps_lines_ && text.find('\n') != text.npos;
+    const std::size_t length = is_block ? text.find_last_not_of(" \t\r\n") + 1 : text.size();
     emit(yaml_scalar_event_initialize(
         &event_, nullptr, nullptr, reinterpret_cast<const yaml_char_t*>(text.c_str()),
-        static_cast<int>(text.size()), may_be_plain ? 1 : 0, may_be_quoted ? 1 : 0,
+        static_cast<int>(length), may_be_plain ? 1 : 0, may_be_quoted ? 1 : 0,
         is_block ? YAML_LITERAL_SCALAR_STYLE : scalar_style_for(style_.scalar_style)));
   }
 

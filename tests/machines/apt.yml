@@ -19,7 +19,9 @@
     - {apt: {name: toy-app, state: absent, autoremove: true}, register: r_absent}
     - {apt: {name: toy-c*, state: absent, purge: true}, register: r_purge}
     - {apt: {deb: /srv/toys/pool/local/toy-local_1.0.deb}, loop: [new, unchanged], register: r_deb}
-    - {apt: {name: toy-source, state: build-dep}, register: r_build_dep}
+    - {apt: {name: toy-source, state: build-dep}, register: build_dep}
+    - name: apt says once or twice that it reads its lists
+      set_fact: {r_build_dep: "{{ [build_dep.changed, build_dep.stdout_lines | unique] }}"}
     - name: The host picks the manager, whose defaults apply
       package: {name: toy-app}
       module_defaults: {apt: {install_recommends: false}}

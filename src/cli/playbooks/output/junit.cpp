@@ -54,7 +54,9 @@ class JunitReport {
   void operator()(const play::Included& included) {
     // An include with a loop is still one case.
     if (std::exchange(last_include_, included.task) != included.task) includers_.clear();
-    for (const std::string& host : included.hosts) {
+    std::vector<std::string> hosts = included.hosts;
+    hosts.emplace_back("include");  // Ansible gives the including itself a case, as if of a host.
+    for (const std::string& host : hosts) {
       if (!includers_.insert(host).second) continue;
       add_case({.task = included.task,
                 .host = host,
