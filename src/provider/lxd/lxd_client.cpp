@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <algorithm>
+#include <array>
 #include <set>
 
 namespace drover::provider {
@@ -22,11 +22,18 @@ struct LxdClient::Operation {
   std::string description;
   int status_code = 0;
   std::string err;
-  Json metadata;
+  JsonObject metadata;
   std::map<std::string, std::vector<std::string>> resources;
 
   bool has_ended() const { return status_code >= 200; }
   bool has_succeeded() const { return status_code == 200; }
+
+  /// The path of the instance that it works on. Newer LXDs have moved that into the metadata.
+  std::string subject() const {
+    if (const Json* url = metadata.if_contains("entity_url")) return from_json<std::string>(*url);
+    const auto paths = resources.find("instances");
+    return paths == resources.end() || paths->second.empty() ? "" : paths->second.front();
+  }
 
   BOOST_DESCRIBE_CLASS(Operation, (), (id, description, status_code, err, metadata, resources), (),
                        ())
@@ -61,7 +68,7 @@ constexpr const char* lxd_space_advice = "make room in LXD's storage pool (`lxc 
 constexpr std::array<KnownLxdRefusal, 6> known_lxd_refusals{{
     {"reached maximum", ErrorKind::limit,
      "raise the project's limit (`lxc project edit`), or remove other instances"},
-    {"config, either directly or via a profile", ErrorKind::limit,
+    {"either directly or via a profile", ErrorKind::limit,
      "the project has a limit on that, so give the machine a constraint for it"},
     {"out of disk space", ErrorKind::limit, lxd_space_advice},
     {"no space left", ErrorKind::limit, lxd_space_advice},
@@ -118,15 +125,12 @@ Task<void> LxdClient::await_quiet(std::string prefix) {
   static const std::set<std::string> awaited{"Creating instance", "Starting instance",
                                              "Restarting instance", "Stopping instance",
                                              "Deleting instance"};
-  const auto is_meant = [start = lxd_instance_path(prefix)](const std::string& path) {
-    return path.starts_with(start);
-  };
-  auto by_status = from_json<std::map<std::string, std::vector<Operation>>>(
+  const auto by_status = from_json<std::map<std::string, std::vector<Operation>>>(
       co_await get("list its operations", "/1.0/operations?recursion=1"));
-  for (auto& [status, operations] : by_status) {
-    for (Operation& operation : operations) {
+  for (const auto& [status, operations] : by_status) {
+    for (const Operation& operation : operations) {
       if (operation.has_ended() || !awaited.contains(operation.description)) continue;
-      if (std::ranges::none_of(operation.resources["instances"], is_meant)) continue;
+      if (!operation.subject().starts_with(lxd_instance_path(prefix))) continue;
       co_await await_operation(operation.id);
     }
   }
@@ -188,9 +192,10 @@ Error LxdClient::unreachable(const Error& cause) const {
   // libcurl does not tell why a socket cannot be used.
   const std::string& socket = settings_.http.unix_socket;
   if (access(socket.c_str(), W_OK) != 0 && errno == EACCES) {
-    return {ErrorKind::denied,
-            "this user may not use LXD's socket {}; add the user to the group lxd, and log in again",
-            socket};
+    return {
+        ErrorKind::denied,
+        "this user may not use LXD's socket {}; add the user to the group lxd, and log in again",
+        socket};
   }
   return {cause.kind(), "LXD does not answer at {}; see that it is running", socket};
 }

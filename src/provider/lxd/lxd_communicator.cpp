@@ -111,7 +111,8 @@ Task<void> LxdCommunicator::stage(std::string doing, std::string folder, std::st
 Task<void> LxdCommunicator::upload(std::string path, std::function<std::string()> content,
                                    mode_t mode) {
   // Beside the file, so that moving it into place is one step.
-  const std::string folder = (fs::path(lxd_working_folder) / path).string() + ".drover-" + random_.token();
+  const std::string folder =
+      (fs::path(lxd_working_folder) / path).string() + ".drover-" + random_.token();
   co_await stage(fmt::format("upload {} to {}", path, instance_), folder, whole_lxd_input(content));
 
   std::string complaint;
@@ -125,7 +126,8 @@ Task<void> LxdCommunicator::upload(std::string path, std::function<std::string()
 }
 
 Task<void> LxdCommunicator::upload_script(std::string path, std::string script) {
-  return upload(std::move(path), async::input_of(remote::with_interpreter(std::move(script))), 0700);
+  return upload(std::move(path), async::input_of(remote::with_interpreter(std::move(script))),
+                0700);
 }
 
 Task<void> LxdCommunicator::upload_folder(std::string destination, std::string source) {

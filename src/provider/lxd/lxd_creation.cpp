@@ -66,9 +66,10 @@ Task<std::pair<std::string, LxdConfig>> lxd_root_disk(LxdClient& lxd) {
     const auto profile =
         co_await lxd.find("read a profile", "/1.0/profiles/" + remote::percent_encoded(name));
     if (!profile) {
-      throw Error(ErrorKind::invalid,
-                  "LXD's project {} has no profile '{}'; `lxc profile list` shows those that it has",
-                  settings.project, name);
+      throw Error(
+          ErrorKind::invalid,
+          "LXD's project {} has no profile '{}'; `lxc profile list` shows those that it has",
+          settings.project, name);
     }
     for (const auto& [key, device] : from_json<LxdProfile>(*profile).devices) devices[key] = device;
   }
@@ -94,9 +95,10 @@ Task<void> check_lxd_host_meets(LxdClient& lxd, wire::Constraints wanted) {
   if (server.environment.server_clustered) co_return;  // Any member may get the container.
   const auto resources =
       from_json<LxdResources>(co_await lxd.get("describe its host", "/1.0/resources"));
-  const wire::Constraints host{.arch = architecture_from_lxd(server.environment.kernel_architecture),
-                               .cores = resources.cpu.total,
-                               .memory_mb = resources.memory.total / (1 << 20)};
+  const wire::Constraints host{
+      .arch = architecture_from_lxd(server.environment.kernel_architecture),
+      .cores = resources.cpu.total,
+      .memory_mb = resources.memory.total / (1 << 20)};
   if ((wanted.arch.empty() || wanted.arch == host.arch) && wanted.cores <= host.cores &&
       wanted.memory_mb <= host.memory_mb) {
     co_return;

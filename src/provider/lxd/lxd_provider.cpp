@@ -28,7 +28,8 @@ class LxdProvider final : public Provider {
   void check_constraints(const wire::Constraints& constraints) const override {
     const std::string& arch = constraints.arch;
     if (arch.empty() || arch == "amd64" || arch == "arm64") return;
-    throw Error(ErrorKind::refused, "no machine meets arch={}: agents run on amd64 and arm64", arch);
+    throw Error(ErrorKind::refused, "no machine meets arch={}: agents run on amd64 and arm64",
+                arch);
   }
 
   /// One that is only stopped still has its files, and may be rebooting or being moved.
@@ -167,7 +168,7 @@ class LxdProvider final : public Provider {
 
   Task<std::optional<LxdContainer>> find_own(std::string name) {
     const auto container = co_await find_any(name);
-    co_return container && lxd_tag_of(model_uuid_, *container) ? container : std::nullopt;
+    co_return container&& lxd_tag_of(model_uuid_, *container) ? container : std::nullopt;
   }
 
   /// LXD finishes what a killed controller asked for, and is busy with that container meanwhile.
@@ -233,10 +234,11 @@ class LxdProvider final : public Provider {
       if (!address.empty()) co_return address;
       co_await site_.clock.sleep(async::Backoff{.first = 100ms, .longest = 500ms}.after(looks));
     }
-    throw Error(ErrorKind::timed_out,
-                "{} got no IPv4 address in {}; its image must ask for one by DHCP, and the firewall "
-                "of LXD's host must let that through on LXD's bridge",
-                name, format_duration(lxd_address_patience));
+    throw Error(
+        ErrorKind::timed_out,
+        "{} got no IPv4 address in {}; its image must ask for one by DHCP, and the firewall "
+        "of LXD's host must let that through on LXD's bridge",
+        name, format_duration(lxd_address_patience));
   }
 
   /// The device is part of the container, so LXD sets it up again at every start.

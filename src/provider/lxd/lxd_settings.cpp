@@ -155,8 +155,9 @@ std::string stated_lxd_route(const std::string& given, const ControllerAddress& 
   const long long port = parse_integer(given.substr(colon + 1)).value_or(0);
   if (!wire::is_ip_address(host) || has_brackets != wire::is_ipv6(host) || port < 1 ||
       port > 0xFFFF) {
-    throw bad_lxd_option("controller-address",
-                         fmt::format("is IP or IP:PORT, and not '{}': agents look up no names", given));
+    throw bad_lxd_option(
+        "controller-address",
+        fmt::format("is IP or IP:PORT, and not '{}': agents look up no names", given));
   }
   return given;
 }
