@@ -37,12 +37,13 @@ provider::Site site_of(const Home& home, async::Clock& clock) {
 }
 
 /// Does what may fail because of this host or of the settings, and starts to listen.
-Task<api::Listening> open_for_clients(const Home& home, const provider::Site& site) {
+Task<api::Listening> open_for_clients(const Home& home, provider::Site site) {
   if (!fs::exists(site.agent_program)) {
     throw Error(ErrorKind::not_found, "the agent {} is missing", site.agent_program.string())
         .with_hint("keep drover's bin and libexec folders side by side");
   }
   const HomeSettings settings = home.settings().value();
+  site.controller_address = settings.listen;  // At the first start, its port may be 0.
   co_await provider::check_usable(settings.provider, site);
   co_return api::listen_websocket(settings.listen, api::make_controller_identity(home.authority()));
 }
