@@ -25,7 +25,9 @@ class ModelOnLxd : public System {
     if (geteuid() != 0) GTEST_SKIP() << "LXD needs root";
     System::SetUp();
     server.emplace();
-    launcher = {"env", "LXD_SOCKET=", "LXD_DIR=" + server->folder().string(), "no_proxy=127.0.0.1"};
+    unsetenv("LXD_SOCKET");
+    setenv("LXD_DIR", server->folder().c_str(), 1);
+    setenv("no_proxy", "127.0.0.1", 1);
     // The charms keep their journals here, and a container's root is nobody on this host.
     for (const char* name : {"cues", "heard", "journals"}) {
       fs::permissions(folder / name, fs::perms::all);
