@@ -72,8 +72,8 @@ TEST(LxdRoutes, GoThroughAProxyOnlyToThisHostsLoopback) {
   EXPECT_EQ(choose_lxd_route({}, "127.0.0.5:99"), (LxdRoute{inside, "127.0.0.5:99"}));
   EXPECT_EQ(choose_lxd_route({}, "0.0.0.0:99"), (LxdRoute{inside, "127.0.0.1:99"}));
   EXPECT_EQ(choose_lxd_route({}, "[::]:99"), (LxdRoute{inside, "[::1]:99"}));
-  EXPECT_EQ(choose_lxd_route({}, "192.0.2.1:99"), LxdRoute{"192.0.2.1:99"});
-  EXPECT_EQ(choose_lxd_route({{"url", "x"}}, "192.0.2.1:99"), LxdRoute{"192.0.2.1:99"});
+  EXPECT_EQ(choose_lxd_route({}, "192.0.2.1:99"), LxdRoute{.dialled = "192.0.2.1:99"});
+  EXPECT_EQ(choose_lxd_route({{"url", "x"}}, "192.0.2.1:99"), LxdRoute{.dialled = "192.0.2.1:99"});
 }
 
 TEST(LxdRoutes, FollowTheOption) {

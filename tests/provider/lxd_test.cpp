@@ -35,8 +35,8 @@ class OnLxd : public testing::Test {
   std::unique_ptr<Provider> opened() const { return open("lxd", site, uuid); }
 
   Instance start(const std::string& machine, const std::string& constraints = "") {
-    return loop.run(
-        opened()->start_instance({machine, "n"}, {wire::parse_constraints(constraints)}));
+    return loop.run(opened()->start_instance(
+        {machine, "n"}, {.constraints = wire::parse_constraints(constraints)}));
   }
 
   std::string failure_to_start(const std::string& machine, const std::string& constraints = "") {

@@ -119,7 +119,9 @@ LxdImage lxd_image_on_usual_server(const std::string& given) {
 }
 
 LxdImage read_lxd_image(Options& options) {
-  LxdImage image{options["image"], options["image-server"], options["image-protocol"]};
+  LxdImage image{.name = options["image"],
+                 .server = options["image-server"],
+                 .protocol = options["image-protocol"]};
   if (image.server.empty()) {
     for (const char* option : {"image-protocol", "image-server-cert"}) {
       if (options[option].empty()) continue;
@@ -186,9 +188,9 @@ LxdRoute choose_lxd_route(Options options, const std::string& listening) {
   // One that has a port may be the user's own forwarder, which can lead anywhere.
   const std::string& stated = options["controller-address"];
   if (!stated.empty() && !(is_loopback && wire::is_ip_address(stated))) {
-    return {stated_lxd_route(stated, controller)};
+    return {.dialled = stated_lxd_route(stated, controller)};
   }
-  if (!is_loopback && !controller.is_wildcard()) return {listening};
+  if (!is_loopback && !controller.is_wildcard()) return {.dialled = listening};
   if (stated.empty() && options["url"].empty()) {
     const char* loopback = controller.host == "[::]" ? "[::1]" : "127.0.0.1";
     return {lxd_proxy_address, is_loopback ? listening : controller.with_host(loopback)};
