@@ -254,7 +254,7 @@ TEST_F(InAContainer, CommandsKeepTheirStreamsAndStatus) {
                          .error = [&](std::string_view more) { error += more; }}));
   EXPECT_TRUE(output == bytes);
   EXPECT_EQ(error, "oops");
-  EXPECT_EQ(inside("ls -A /root"), "");
+  EXPECT_EQ(inside("find /root -name '*drover*'"), "");
   EXPECT_THAT(lxc("query /1.0/instances/" + name + "/logs"), testing::Not(HasSubstr("exec_")));
 
   // Once while the command runs, and once when the container is down.

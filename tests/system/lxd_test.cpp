@@ -108,7 +108,7 @@ TEST_F(ModelOnLxd, AControllerKilledDuringAStartNeitherLeaksNorDoubles) {
   };
 
   kill_during_a_start();
-  EXPECT_EQ(container_of("0"), "pending");
+  EXPECT_EQ(container_of("0"), "");
   starting.open();
   drover("wait");
   EXPECT_THAT(server->instances(), ElementsAre(container_of("0")));

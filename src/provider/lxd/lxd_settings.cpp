@@ -183,7 +183,7 @@ LxdSettings read_lxd_settings(Options options, const std::string& known_socket) 
 
 LxdRoute choose_lxd_route(Options options, const std::string& listening) {
   const ControllerAddress controller(listening);
-  const bool is_loopback = controller.host.starts_with("127.") || controller.host == "[::1]";
+  const bool is_loopback = controller.is_loopback();
 
   // One that has a port may be the user's own forwarder, which can lead anywhere.
   const std::string& stated = options["controller-address"];
