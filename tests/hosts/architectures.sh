@@ -59,7 +59,7 @@ test_each_host_runs_the_helper_and_the_agent_of_its_architecture() {
 - {copy: {content: "{{ ansible_facts.architecture }}", dest: "{{ root }}/machine"}, become: true}
 - {lineinfile: {path: "{{ root }}/menu", line: "café au lait", regexp: "^café", create: true}}
 - {shell: id -un; exit 3, become: true, become_user: app, register: app, failed_when: app.rc != 3}
-- {stat: {path: /root/closed/x}, register: closed, failed_when: "'denied' not in closed.msg"}
+- {stat: {path: "{{ playbook_dir }}/play.yml"}, register: closed, failed_when: "'denied' not in closed.msg"}
 - {command: sleep 7003, timeout: 1, register: late, ignore_errors: true}
 - {command: echo done, async: 60, poll: 1, register: job}
 - {wait_for: {port: 8443}}
