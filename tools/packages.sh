@@ -27,6 +27,8 @@ packages_for() {
       echo gnupg debconf-utils dpkg-dev python3-apt python3-debian python3-venv python3-pip
       echo dnf rpm createrepo-c python3-dnf
       ;;
+    # The peers of the providers' and communicators' tests.
+    providers) echo nftables lxd dnsmasq-base python3-winrm python3-gssapi gss-ntlmssp ;;
     ansible) echo ansible python3-jmespath python3-netaddr ;;
     # llvm has the symbolizer, which puts names in the sanitizers' reports.
     test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev curl procps ;;
@@ -88,16 +90,28 @@ install_for() {
   fi
 }
 
-# Sets $REFERENCE_ANSIBLE, unless it is set, to the ansible-playbook of conda-forge's ansible-core.
-# The package `ansible` adds the collections, and two of their filters need the last two libraries.
-install_reference_ansible() {
-  if [[ -v REFERENCE_ANSIBLE ]]; then return; fi
-  local version=2.20
-  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/drover-ansible-$version
-  REFERENCE_ANSIBLE=$folder/bin/ansible-playbook
-  if [[ -x $folder/bin/ansible-community ]]; then return; fi
-  if ! micromamba create -y -q -p "$folder" -c conda-forge "ansible-core=$version" ansible jmespath netaddr; then
-    echo "dev: install micromamba, or set REFERENCE_ANSIBLE to ansible-core $version's ansible-playbook." >&2
+# install_peer VARIABLE FOLDER PROGRAM PACKAGE...: unless VARIABLE is set, sets it to PROGRAM from
+# conda-forge's packages, which are kept in the cache as drover-FOLDER.
+install_peer() {
+  local variable=$1 folder=${XDG_CACHE_HOME:-$HOME/.cache}/drover-$2 program=$3
+  if [[ -v $variable ]]; then return; fi
+  printf -v "$variable" %s "$folder/bin/$program"
+  if [[ -x $folder/bin/$program ]]; then return; fi
+  if ! micromamba create -y -q -p "$folder" -c conda-forge "${@:4}"; then
+    echo "dev: install micromamba, or set $variable to the $program of $4." >&2
     exit 1
   fi
+}
+
+# The package `ansible` adds the collections, and two of their filters need the last two libraries.
+install_reference_ansible() {
+  install_peer REFERENCE_ANSIBLE ansible-2.20 ansible-playbook ansible-core=2.20 ansible jmespath netaddr
+}
+
+install_moto() {
+  install_peer MOTO_SERVER moto moto_server moto=5.1 flask flask-cors
+}
+
+install_powershell() {
+  install_peer POWERSHELL powershell pwsh powershell=7
 }
