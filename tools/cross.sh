@@ -27,15 +27,6 @@ Dir::Cache "$1";
 Dir::Cache::archives "$1/archives";
 Dir::Log "$1";
 END
-  # Debian's mirrors have every architecture. Ubuntu keeps arm64 in an archive apart.
-  local release archive=http://archive.ubuntu.com/ubuntu suite
-  release=$(sed -n 's/^UBUNTU_CODENAME=//p' /etc/os-release)
-  if [[ -z $release ]]; then return; fi
-  if [[ $2 == arm64 ]]; then archive=http://ports.ubuntu.com/ubuntu-ports; fi
-  for suite in "$release"{,-updates,-security}; do
-    echo "deb [signed-by=/usr/share/keyrings/ubuntu-archive-keyring.gpg] $archive $suite main universe"
-  done >"$1/sources.list"
-  echo "Dir::Etc::sourcelist \"$1/sources.list\"; Dir::Etc::sourceparts \"/dev/null\";" >>"$1/apt.conf"
 }
 
 # unpack_packages FOLDER ARCHITECTURE NAME...: those and what they depend on, into FOLDER/root.
@@ -77,6 +68,7 @@ install_cross_libraries() {
   if ! unpack_packages "$work" $architecture "${names[@]}"; then
     echo "dev: apt could not get the $architecture packages, so nothing is built for $CROSS_MACHINE hosts." >&2
     echo "Check that its sources can be reached, and are not limited to this host's architecture." >&2
+    echo "Ubuntu keeps arm64 in an archive apart: add it to them with [arch=$architecture]." >&2
     rm -rf "$work"
     return 1
   fi
