@@ -114,36 +114,32 @@ TEST_F(OnServers, AControllerKilledAfterAClaimTakesTheSameHostAndAFailingOneStop
   fs::create_directory(folder / "bin");
   write_file(folder / "bin/ssh", fmt::format("#!/bin/sh\nrm \"$0\"; {}; exit 255\n", gate.script()),
              0755);
-  drover(fmt::format("pool add ssh:{} ssh:guest@{}", first.address(), second.address()));
   bootstrap_pool();
-  drover("add-machine");
+  drover("add-machine ssh:" + first.address());
   gate.await_arrival();
   EXPECT_EQ(status().at("/machines/0/instance-id"), "");
   end_process(controller_pid(), SIGKILL);
   gate.open();
 
+  drover("pool add ssh:guest@" + second.address());
   bootstrap();
   drover("add-machine");
   EXPECT_THAT(refusal("wait"), AllOf(HasSubstr("machine 1"), HasSubstr("NOPASSWD")));
-  change("remove-machine 1 --force --no-prompt");
-  EXPECT_THAT(host_states(), ElementsAre("10.77.0.10 used", "10.77.0.11 released"));
+  change("pool add ssh:admin@" + second.address());
   EXPECT_EQ(drover("ssh 0 hostname"), "server0\n");
-
-  const std::string add_second = "add-machine ssh:admin@" + second.address();
-  EXPECT_THAT(refusal(add_second), HasSubstr("drover pool reuse"));
-  drover("pool reuse all");
-  change(add_second);
-  EXPECT_THAT(refusal("pool remove " + second.address()), HasSubstr("in use, as machine 2"));
+  EXPECT_THAT(refusal("pool remove " + second.address()), HasSubstr("in use, as machine 1"));
+  change("deploy ./db --to " + first.address());
+  EXPECT_EQ(status().of_unit("db/0", "machine"), "0");
 
   second.cut_power();
-  change("remove-machine 2 --force --no-prompt");
-  EXPECT_THAT(host_states(), Contains("10.77.0.11 releasing"));
+  change("remove-machine 1 --force --no-prompt");
+  EXPECT_THAT(host_states(), ElementsAre("10.77.0.10 used", "10.77.0.11 releasing"));
+  EXPECT_THAT(refusal("add-machine ssh:" + second.address()), HasSubstr("drover pool reuse"));
   EXPECT_THAT(attempt("kill-controller --no-prompt").said(), HasSubstr("still on host 10.77.0.11"));
-  EXPECT_EQ(first.run("systemctl is-active drover-agent || true"), "inactive");
   second.boot();
-  drover("pool remove all");
+  drover("pool reuse all");
   EXPECT_EQ(second.run("systemctl is-active drover-agent || true"), "inactive");
-  EXPECT_THAT(host_states(), IsEmpty());
+  EXPECT_THAT(host_states(), ElementsAre("10.77.0.10 free", "10.77.0.11 free"));
 }
 
 class ShopOnPool : public OnServers {

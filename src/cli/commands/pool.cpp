@@ -39,12 +39,13 @@ void allow_only_flags(const Invocation& call, const std::string& use,
   }
 }
 
-/// By UUID. None if the controller is stopped.
+/// By UUID. None if the controller does not answer.
 Task<std::map<std::string, std::string>> names_of_models(Invocation& call) {
   std::map<std::string, std::string> names;
   if (!call.home.controller_pid()) co_return names;
-  Connection controller = co_await connect_to_controller(call);
-  const wire::controller::Overview overview = co_await controller.overview();
+  auto controller = co_await async::attempt(connect_to_controller(call));
+  if (!controller.ok()) co_return names;
+  const wire::controller::Overview overview = co_await controller.value().overview();
   for (const auto& model : overview.models) names[model.uuid] = model.name;
   co_return names;
 }
@@ -152,12 +153,17 @@ Task<void> reuse_host(Invocation& call, provider::PoolFile pool, std::string nam
 Task<void> reuse_hosts(Invocation& call, PoolOperands operands) {
   allow_only_flags(call, "reuse", {});
   const provider::PoolFile pool(call.home.root());
-  for (const PoolHost& host : hosts_named_in(pool.read(), operands)) {
+  const PoolHosts hosts = hosts_named_in(pool.read(), operands);
+  const auto waits_for_word = [](const PoolHost& host) {
+    return host.state == PoolState::released || host.state == PoolState::releasing;
+  };
+  if (std::ranges::none_of(hosts, waits_for_word))
+    call.console.say("None of these hosts is released.");
+  for (const PoolHost& host : hosts) {
     // A group stands for those of its hosts that were released.
     const bool is_named = std::ranges::count(operands, host.name) > 0;
     if (is_named && host.state == PoolState::used) call.fail(host_in_use(host));
-    if (is_named && host.state == PoolState::free)
-      call.console.say("Host {} is free already.", host.name);
+    if (!waits_for_word(host)) continue;
     const auto outcome = co_await async::attempt(reuse_host(call, pool, host.name));
     if (!outcome.ok()) call.fail(outcome.error());
   }

@@ -18,11 +18,30 @@ using wire::client::WaitResult;
 /// Above this, milliseconds would overflow the timers, and it is as good as for ever.
 constexpr Duration longest_timeout = 24h * 365;
 
+/// By each machine's name as an obstacle.
+std::map<std::string, int> failure_counts_of_machines(const model::State& state) {
+  std::map<std::string, int> counts;
+  for (const auto& machine : state.records<model::Machine>(model::group::failed_machines)) {
+    counts["machine " + machine->id] = machine->failures;
+  }
+  return counts;
+}
+
 Task<WaitResult> await_verdict(Host& host) {
+  const std::map<std::string, int> at_first = failure_counts_of_machines(host.state());
   for (;;) {
     if (is_settled(host.scene())) co_return WaitResult{};
     std::vector<wire::client::Obstacle> failures = lasting_failures(host.scene());
-    if (!failures.empty()) co_return WaitResult{Verdict::failed, std::move(failures)};
+    // The user may just have mended a pool or a quota, which only the next attempt can show.
+    const std::map<std::string, int> by_now = failure_counts_of_machines(host.state());
+    const auto is_news = [&](const wire::client::Obstacle& failure) {
+      const std::string& name = failure.entity;
+      return !at_first.contains(name) || !by_now.contains(name) ||
+             by_now.at(name) != at_first.at(name);
+    };
+    if (std::ranges::any_of(failures, is_news)) {
+      co_return WaitResult{Verdict::failed, std::move(failures)};
+    }
     co_await host.stirred().wait();
   }
 }

@@ -41,7 +41,8 @@ if grep -qsF "$folder/juju-exec" /usr/bin/juju-exec; then rm /usr/bin/juju-exec;
 keys=/root/.ssh/authorized_keys
 if grep -qs ' (from drover)$' $keys; then sed -i --follow-symlinks '/ (from drover)$/d' $keys; fi
 rm -rf "${program%/*}" "$folder/tools" "$folder/juju-exec" "$folder"/agent.json*
-sync -f /etc /var/lib)sh";
+if [ -d "$folder" ]; then sync "$folder"; fi
+sync /etc/systemd/system)sh";
 
 std::string with_agent_paths(const std::string& script) {
   return fmt::format("folder={}\nprogram={}\n{}", server_agent_folder, server_agent_program,

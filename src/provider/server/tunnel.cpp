@@ -118,7 +118,7 @@ Task<void> Tunnel::hold() {
     if (said.size() > most_kept) said.erase(0, said.size() - most_kept);
   }
   if (complaint.find("remote port forwarding failed") == std::string::npos) {
-    throw remote::ssh_failure(complaint);
+    throw remote::ssh_failure(complaint.empty() ? "ssh ended without a word" : complaint);
   }
   throw Error(ErrorKind::refused,
               "its sshd does not forward {} to the controller: set `AllowTcpForwarding yes` there "

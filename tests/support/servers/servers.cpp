@@ -119,7 +119,7 @@ void Server::set_up() const {
 void Server::cut_power() {
   if (init_ == 0) return;
   // First, so that no connection is told of the end.
-  run_beside_servers("ip link delete " + port_);
+  run_beside_servers(fmt::format("ip link delete {}\nip neighbour flush to {}", port_, address_));
   kill(init_, SIGKILL);
   reap_process(std::exchange(init_, 0));
   provider::remove_cgroup(provider::cgroup_of(folder_));
