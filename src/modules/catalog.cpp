@@ -1,5 +1,7 @@
 #include "modules/catalog.hpp"
 
+#include <set>
+
 #include "modules/accounts/catalog.hpp"
 #include "modules/builtin/catalog.hpp"
 #include "modules/checkout/catalog.hpp"
@@ -35,6 +37,11 @@ std::string short_name(const std::string& name) {
   const std::size_t dot = name.rfind('.');
   if (dot == name.npos) return name;
   const std::string last = name.substr(dot + 1);
+  // These run in PowerShell, and so are in no catalog here.
+  static const std::set<std::string_view> for_windows{"setup",    "win_command", "win_copy",
+                                                      "win_file", "win_ping",    "win_shell",
+                                                      "win_stat", "win_template"};
+  if (name.substr(0, dot) == "ansible.windows" && for_windows.contains(last)) return last;
   const Module* module = find_module(last);
   const bool is_native = module != nullptr && module->collection == name.substr(0, dot);
   return is_native ? last : without_core_collection(name);

@@ -40,8 +40,8 @@ DisplayOptions::Style adhoc_style(const Arguments& arguments, const settings::Se
 
 void check_adhoc_module(Invocation& call, const settings::Settings& settings) {
   const std::string module = split(settings.module_name, '.').back();
-  const bool needs_command =
-      module == "command" || module == "shell" || module == "raw" || module == "script";
+  const bool needs_command = module == "command" || module == "shell" || module == "raw" ||
+                             module == "script" || module == "win_command" || module == "win_shell";
   if (!needs_command || !settings.module_arguments.empty()) return;
   call.exit_status = exit_bad_options;
   const bool is_playbook = call.arguments.operands[0].ends_with(".yml");

@@ -7,6 +7,7 @@
 #include "data/python.hpp"
 #include "modules/catalog.hpp"
 #include "play/actions/transfers.hpp"
+#include "play/windows/catalog.hpp"
 
 namespace drover::play::actions {
 
@@ -69,6 +70,7 @@ const std::map<std::string, Action>& all_actions() {
     for (const std::string& module : keys_of(modules::catalog()))
       known.emplace(module,
                     Action{.prepare = call_module, .reaches_host = true, .can_be_a_job = true});
+    known.merge(windows::own_actions());
     known.erase("_python");  // It serves the bridge alone.
     return known;
   }();
@@ -96,6 +98,8 @@ const tasks::Destination& Step::destination() {
 
 std::shared_ptr<Remote> Step::remote() {
   const tasks::Destination& where = destination();
+  // An action in Python may need no host, so only now is it known that this one does.
+  if (where.route.winrm) windows::require_windows_action(*this);
   return watched(run.connections.to(where.route, where.become), onlookers);
 }
 

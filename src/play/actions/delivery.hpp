@@ -14,6 +14,12 @@ struct Parcel {
 
 Parcel parcel_of_file(const Step& step, const fs::path& file, bool decrypts);
 
+/// A template's `src`, and the options that say how it is written and rendered.
+std::vector<modules::Option> rendering_options();
+
+/// Renders a template, and takes those options out of the arguments.
+Parcel take_rendered_parcel(const Step& step, data::Dict& arguments);
+
 /// Gives the parcel's content in pieces, then an empty one.
 std::function<std::string()> stream_of(Parcel parcel);
 

@@ -16,6 +16,7 @@
 #include "play/bridge/variables.hpp"
 #include "play/connection/helper_program.hpp"
 #include "play/connection/plain_shell.hpp"
+#include "play/windows/catalog.hpp"
 #include "playbook/play.hpp"
 
 namespace drover::play::actions {
@@ -229,6 +230,8 @@ const Action& choose_action(bridge::Bridge& bridge, const playbook::TaskSpec& ta
   const Action* native = find_native_action(name);
   if (native && (name.starts_with("include_") || !bridge.replaces_module(written, collections)))
     return *native;
+  if (windows::is_name_of_windows_module(written) && !bridge.replaces_module(written, {}))
+    throw windows::missing_on_windows(written);
   const bridge::Finding& found = bridge.find(bridge::Kind::module, written, collections);
   if (found) return python_action;
 

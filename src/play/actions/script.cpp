@@ -1,3 +1,5 @@
+#include "play/actions/script.hpp"
+
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "data/python.hpp"
@@ -11,27 +13,6 @@ namespace drover::play::actions {
 using data::Dict;
 
 namespace {
-
-/// The script's name, and the rest of the line, which is for the host's shell to read.
-std::pair<std::string, std::string> split_script_line(const std::string& line) {
-  char quote = 0;
-  std::size_t end = 0;
-  for (; end < line.size(); ++end) {
-    const char letter = line[end];
-    if (letter == '\\' && quote != '\'')
-      ++end;
-    else if (quote != 0)
-      quote = letter == quote ? '\0' : quote;
-    else if (letter == '\'' || letter == '"')
-      quote = letter;
-    else if (std::isspace(static_cast<unsigned char>(letter)))
-      break;
-  }
-  end = std::min(end, line.size());
-  const std::vector<std::string> words = data::split_like_shell(line.substr(0, end));
-  if (words.empty()) throw Error(ErrorKind::invalid, "'script' needs the name of a script");
-  return {words.front(), trim(line.substr(end))};
-}
 
 /// Quoted, but with a leading `~` left for the shell.
 std::string quote_host_path(const std::string& path) {
@@ -87,6 +68,26 @@ Task<Dict> run_script(Step& step, modules::Arguments args, Parcel parcel, std::s
 }
 
 }  // namespace
+
+std::pair<std::string, std::string> split_script_line(const std::string& line) {
+  char quote = 0;
+  std::size_t end = 0;
+  for (; end < line.size(); ++end) {
+    const char letter = line[end];
+    if (letter == '\\' && quote != '\'')
+      ++end;
+    else if (quote != 0)
+      quote = letter == quote ? '\0' : quote;
+    else if (letter == '\'' || letter == '"')
+      quote = letter;
+    else if (std::isspace(static_cast<unsigned char>(letter)))
+      break;
+  }
+  end = std::min(end, line.size());
+  const std::vector<std::string> words = data::split_like_shell(line.substr(0, end));
+  if (words.empty()) throw Error(ErrorKind::invalid, "'script' needs the name of a script");
+  return {words.front(), trim(line.substr(end))};
+}
 
 const modules::ArgumentSpec& script_spec() {
   static const modules::ArgumentSpec spec{

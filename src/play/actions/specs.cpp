@@ -1,6 +1,10 @@
 #include "play/actions/specs.hpp"
 
+#include <algorithm>
+
 #include "modules/catalog.hpp"
+#include "play/actions/delivery.hpp"
+#include "play/windows/catalog.hpp"
 
 namespace drover::play::actions {
 namespace {
@@ -13,15 +17,7 @@ ArgumentSpec template_spec() {
   std::erase_if(spec.options, [](const modules::Option& option) {
     return option.name == "src" || option.name == "content" || option.name == "remote_src";
   });
-  spec.options.push_back({.name = "src", .required = true});
-  for (const char* name :
-       {"block_start_string", "block_end_string", "variable_start_string", "variable_end_string",
-        "comment_start_string", "comment_end_string", "newline_sequence", "output_encoding"}) {
-    spec.options.push_back({.name = name});
-  }
-  for (const char* name : {"trim_blocks", "lstrip_blocks"}) {
-    spec.options.push_back({.name = name, .type = modules::OptionType::flag});
-  }
+  std::ranges::copy(rendering_options(), std::back_inserter(spec.options));
   return spec;
 }
 
@@ -57,6 +53,7 @@ const ArgumentSpec* spec_of_action(const std::string& name) {
       {"validate_argument_spec", role_validation_spec()},
       {"wait_for_connection", wait_for_connection_spec()}};
   if (const auto found = own.find(name); found != own.end()) return &found->second;
+  if (const ArgumentSpec* spec = windows::spec_of_own_action(name)) return spec;
   const modules::Module* module = modules::find_module(name);
   return module ? &module->spec : nullptr;
 }

@@ -38,13 +38,20 @@ jinja::Syntax take_syntax(Dict& arguments) {
   throw Error(ErrorKind::invalid, R"(newline_sequence must be one of: \n, \r, \r\n)");
 }
 
-Work render_template(Step& step) {
-  Dict arguments = step.arguments;
-  if (arguments.get("src").is_none() || arguments.get("dest").is_none())
-    throw Error(ErrorKind::invalid, "src and dest are required");
-  for (const char* name : {"state", "content", "remote_src"})
-    if (arguments.contains(name))
-      throw Error(ErrorKind::invalid, "'{}' cannot be specified on a template", name);
+std::vector<modules::Option> rendering_options() {
+  std::vector<modules::Option> options{{.name = "src", .required = true}};
+  for (const char* name :
+       {"block_start_string", "block_end_string", "variable_start_string", "variable_end_string",
+        "comment_start_string", "comment_end_string", "newline_sequence", "output_encoding"}) {
+    options.push_back({.name = name});
+  }
+  for (const char* name : {"trim_blocks", "lstrip_blocks"}) {
+    options.push_back({.name = name, .type = modules::OptionType::flag});
+  }
+  return options;
+}
+
+Parcel take_rendered_parcel(const Step& step, Dict& arguments) {
   const jinja::Syntax syntax = take_syntax(arguments);
   std::string encoding = "utf-8";
   take_text(arguments, "output_encoding", encoding);
@@ -58,6 +65,17 @@ Work render_template(Step& step) {
                 .file = source};
   parcel.is_secret =
       step.diff_mode && data::Vault::is_encrypted(read_some(open_file(source, O_RDONLY).get()));
+  return parcel;
+}
+
+Work render_template(Step& step) {
+  Dict arguments = step.arguments;
+  if (arguments.get("src").is_none() || arguments.get("dest").is_none())
+    throw Error(ErrorKind::invalid, "src and dest are required");
+  for (const char* name : {"state", "content", "remote_src"})
+    if (arguments.contains(name))
+      throw Error(ErrorKind::invalid, "'{}' cannot be specified on a template", name);
+  Parcel parcel = take_rendered_parcel(step, arguments);
   return deliver(step, std::move(parcel), std::move(arguments));
 }
 

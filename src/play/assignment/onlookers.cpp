@@ -69,7 +69,8 @@ Onlookers onlookers_of(const RunOptions& options, const Assignment& assignment,
                        const std::string& action, const std::string& delegate, bool is_secret) {
   Onlookers onlookers{.timer = assignment.timer};
   if (!options.is_live || is_secret) return onlookers;
-  if (action == "command" || action == "shell" || action == "raw" || action == "script") {
+  if (action == "command" || action == "shell" || action == "raw" || action == "script" ||
+      action == "win_command" || action == "win_shell") {
     onlookers.live = std::make_shared<LiveOutput>(
         options, Printed{.task = assignment.label,
                          .host = assignment.host,

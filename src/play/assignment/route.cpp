@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "data/python.hpp"
+#include "play/assignment/winrm_route.hpp"
 
 namespace drover::play::tasks {
 
@@ -13,43 +14,6 @@ using data::Value;
 using modules::OptionType;
 
 namespace {
-
-/// Reads a connection variable that has several names. The first that is defined wins.
-class ConnectionVariables {
- public:
-  using Names = std::initializer_list<std::string_view>;
-
-  explicit ConnectionVariables(const jinja::Templar& templar) : templar_(templar) {}
-
-  Value value(Names names, OptionType type) const {
-    for (const std::string_view name : names) {
-      const std::optional<Value> written = templar_.variables().find(name);
-      if (!written) continue;
-      const Value evaluated = templar_.evaluate(*written);
-      if (evaluated.is_none() || jinja::is_omit(evaluated)) continue;
-      return convert_setting(name, evaluated, type, *written);
-    }
-    return {};
-  }
-
-  std::optional<std::string> text(Names names) const {
-    const Value found = value(names, OptionType::string);
-    return found.is_none() ? std::nullopt : std::optional(found.as_string());
-  }
-
-  std::optional<int> integer(Names names) const {
-    const Value found = value(names, OptionType::integer);
-    return found.is_none() ? std::nullopt : std::optional(static_cast<int>(found.as_int()));
-  }
-
-  std::optional<bool> flag(Names names) const {
-    const Value found = value(names, OptionType::flag);
-    return found.is_none() ? std::nullopt : std::optional(found.as_bool());
-  }
-
- private:
-  const jinja::Templar& templar_;
-};
 
 const std::string& own_user_name() {
   static const std::string name = [] {
@@ -106,6 +70,7 @@ Route find_route(const std::string& host, const ConnectionVariables& variables,
   const auto type = variables.text({"ansible_connection"});
   route.type = short_plugin_name(type ? *type : keywords.text("connection", settings.connection));
   if (route.type == "smart") route.type = "ssh";
+  if (route.type == "winrm") return winrm_route(host, variables, keywords, settings);
   route.remote_tmp = variables.text({"ansible_remote_tmp"}).value_or(settings.remote_tmp);
   if (route.type != "local") add_ssh_details(route, variables, keywords, settings);
   return route;

@@ -22,6 +22,10 @@ Value script_in(const Value& line) {
   return match ? Value::trusted(std::string(*match->groups[1]), line.origin()) : Value();
 }
 
+bool renders_template(const TaskSpec& task) {
+  return task.action == "template" || task.action == "win_template";
+}
+
 /// The name of the control node's file that the task reads, as it is written. None if it has none.
 Value source_of(const TaskSpec& task) {
   const data::Dict& arguments = task.arguments;
@@ -34,15 +38,16 @@ Value source_of(const TaskSpec& task) {
   };
   if (task.action == "include_vars") return named_or_free("file");
   if (task.action == "script") return script_in(named_or_free("cmd"));
+  const bool copies = task.action == "copy" || task.action == "win_copy";
   const bool sends_it =
-      task.action == "template" || (task.action == "copy" && is("remote_src", false, false)) ||
+      renders_template(task) || (copies && is("remote_src", false, false)) ||
       (task.action == "assemble" && is("remote_src", false, true)) ||
       (task.action == "unarchive" && is("remote_src", false, false) && is("copy", true, true));
   return sends_it ? arguments.get("src") : Value();
 }
 
 const char* subfolder_for(const TaskSpec& task) {
-  if (task.action == "template") return "templates";
+  if (renders_template(task)) return "templates";
   return task.action == "include_vars" ? "vars" : "files";
 }
 
@@ -75,7 +80,7 @@ std::optional<fs::path> beside_any(const std::set<fs::path>& templates, const fs
 bool may_run_on_control_node(const TaskSpec& task, bool is_play_local) {
   const Value* delegate = task.keyword("delegate_to");
   const Value* connection = task.keyword("connection");
-  if (connection != nullptr && *connection != "ssh") return true;
+  if (connection != nullptr && *connection != "ssh" && *connection != "winrm") return true;
   if (delegate == nullptr) return is_play_local;
   return *delegate == "localhost" || *delegate == "127.0.0.1" || jinja::has_templates(*delegate);
 }
@@ -201,7 +206,7 @@ void FileCheck::read_source(const TaskSpec& task, const fs::path& file, Uses& us
   try {
     if (task.action == "include_vars") {
       templates_.add_variables(inquiry_.reading().options.loader.load(file));
-    } else if (task.action == "template") {
+    } else if (renders_template(task)) {
       data::Dict literal;
       bool is_syntax_known = !may_get_more_options(task);
       for (const auto& [key, value] : task.arguments) {

@@ -6,6 +6,7 @@
 #include "data/python.hpp"
 #include "play/actions/python.hpp"
 #include "play/actions/specs.hpp"
+#include "play/windows/catalog.hpp"
 
 namespace drover::play::check {
 namespace {
@@ -83,7 +84,10 @@ class InvocationCheck {
       return inquiry_.report(Severity::warning, error,
                              fmt::format("Ansible could not load '{}'", task_.written_action));
     }
-    if (!find_in_python().remedy.empty()) return inquiry_.report(Severity::warning, error);
+    // A role for several systems may well keep it from every host of this play.
+    if (windows::is_name_of_windows_module(task_.written_action) ||
+        !find_in_python().remedy.empty())
+      return inquiry_.report(Severity::warning, error);
     const bool is_short = task_.written_action.find('.') == std::string::npos;
     for (const std::string& collection : is_short ? collections_ : Names()) {
       if (collection == "ansible.builtin" || collection == "ansible.legacy") continue;

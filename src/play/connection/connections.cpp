@@ -9,6 +9,8 @@
 #include "async/worker.hpp"
 #include "modules/catalog.hpp"
 #include "play/connection/dialer.hpp"
+#include "play/windows/link.hpp"
+#include "remote/cleanup.hpp"
 
 namespace drover::play {
 namespace {
@@ -220,9 +222,24 @@ struct Connections::State {
     return links[{route, become}] = made;
   }
 
+  std::shared_ptr<windows::Link> windows_link(const Route& route) {
+    std::shared_ptr<windows::Link>& known = windows_links[route];
+    if (!known) known = std::make_shared<windows::Link>(*route.winrm);
+    return known;
+  }
+
+  /// Those of one host, or all. Unlike a helper, a shell there does not end with its connection.
+  Task<void> close_windows_links(std::optional<std::string> host) {
+    std::vector<Task<void>> closings;
+    for (const auto& [route, known] : windows_links)
+      if (!host || route.host == *host) closings.push_back(known->close());
+    if (!closings.empty()) co_await async::run_all(std::move(closings));
+  }
+
   Dialer dialer;
   async::Worker tasks;
   std::map<Key, std::shared_ptr<HostLink>> links;
+  std::map<Route, std::shared_ptr<windows::Link>> windows_links;
 };
 
 Connections::Connections(async::Clock& clock, const settings::Settings& /*settings*/)
@@ -233,10 +250,13 @@ Connections::Connections(async::Clock& clock, const settings::Settings& /*settin
 Connections::~Connections() = default;
 
 Task<void> Connections::run(Task<void> body) {
-  return state_->tasks.run(std::move(body));
+  const auto close_shells = [this] { return state_->close_windows_links(std::nullopt); };
+  co_await remote::cleaning_up_on_failure(state_->tasks.run(std::move(body)), close_shells);
+  co_await close_shells();
 }
 
 std::shared_ptr<Remote> Connections::to(const Route& route, const std::optional<Become>& become) {
+  if (route.winrm) return state_->windows_link(route);
   return state_->link(route, become);
 }
 
@@ -246,7 +266,7 @@ void Connections::show_commands(std::function<Task<void>(std::string line)> show
 
 void Connections::open_ahead(const Route& route) {
   // A local helper starts in a millisecond, and many a local play never needs one.
-  if (!is_local_route(route)) state_->link(route, std::nullopt)->open();
+  if (!is_local_route(route) && !route.winrm) state_->link(route, std::nullopt)->open();
 }
 
 Task<void> Connections::reset(std::string host) {
@@ -254,7 +274,7 @@ Task<void> Connections::reset(std::string host) {
   for (; link != state_->links.end() && link->first.first.host == host; ++link) {
     link->second->close();
   }
-  co_return;
+  co_await state_->close_windows_links(host);
 }
 
 }  // namespace drover::play

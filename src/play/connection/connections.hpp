@@ -3,6 +3,7 @@
 #include "async/child_process.hpp"
 #include "async/clock.hpp"
 #include "modules/protocol.hpp"
+#include "remote/winrm/winrm_target.hpp"
 #include "settings/settings.hpp"
 
 namespace drover::play {
@@ -32,6 +33,7 @@ struct Route {
   int retries = 0;
   std::string remote_tmp;
   std::string folder;  ///< Where a `local` connection works: beside the playbook.
+  std::optional<remote::WinrmTarget> winrm;  ///< For that type alone.
   auto operator<=>(const Route&) const = default;
 };
 

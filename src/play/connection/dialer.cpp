@@ -5,6 +5,7 @@
 #include "async/retry.hpp"
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "modules/names.hpp"
 #include "modules/serve/server.hpp"
 #include "play/connection/raw_command.hpp"
 #include "remote/ssh.hpp"
@@ -45,8 +46,9 @@ bool is_local_route(const Route& route) {
   const std::string type = split(route.type, '.').back();
   if (type == "local") return true;
   if (type.empty() || type == "ssh" || type == "smart") return false;
+  if (modules::without_core_collection(route.type) == "winrm") return false;
   throw Error(ErrorKind::not_supported, "the connection type '{}' is not supported", route.type)
-      .with_hint("drover has ssh and local");
+      .with_hint("drover has ssh, local and winrm");
 }
 
 Dialer::Dialer(async::Clock& clock)

@@ -14,6 +14,7 @@
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/jobs.hpp"
 #include "play/tasks/shown_arguments.hpp"
+#include "play/windows/catalog.hpp"
 
 namespace drover::play::tasks {
 
@@ -173,7 +174,9 @@ void Item::begin_step() {
 void Item::ask_action() {
   resume();
   error_ = fault_of([&] {
-    work_ = action_->prepare(*step_);
+    const bool is_for_windows = action_->reaches_host && !actions::runs_in_python(*action_) &&
+                                step_->destination().route.winrm;
+    work_ = is_for_windows ? windows::prepare(*step_) : action_->prepare(*step_);
     if (const auto option = python_option_in(work_))
       work_ = actions::leave_to_python(
           *step_, fmt::format("drover's own module lacks the option '{}'", *option));

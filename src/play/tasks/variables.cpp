@@ -14,8 +14,10 @@ std::optional<data::Value> ItemVariables::find(std::string_view name) const {
 }
 
 std::vector<std::string> ItemVariables::names() const {
-  if (!carried_.awaited.empty()) throw NeedsEarlierItems{};
   std::vector<std::string> all = of_host_.names();
+  // The waiting items will define it. Only its value has to wait for them.
+  if (!carried_.awaited.empty() && std::ranges::find(all, carried_.awaited) == all.end())
+    all.push_back(carried_.awaited);
   for (const data::Dict* layer : {&carried_.variables, &of_item_})
     for (const auto& [name, value] : *layer)
       if (name.is_string() && std::ranges::find(all, name.as_string()) == all.end())

@@ -31,7 +31,8 @@ std::string adhoc_outcome(const play::TaskEnded& ended, const DisplayOptions& op
   if (ended.ending == play::Ending::skipped) return ended.host + " | SKIPPED";
   const bool on_one_line = options.style == DisplayOptions::Style::one_line;
   const std::string& action = ended.task->action;
-  const bool is_command = action == "command" || action == "shell" || action == "raw";
+  const bool is_command = action == "command" || action == "shell" || action == "raw" ||
+                          action == "win_command" || action == "win_shell";
   const bool has_status =
       ended.result.contains("rc") || (ended.ending == play::Ending::failed && !on_one_line);
   if (is_command && has_status && !ended.result.contains("ansible_job_id")) {
