@@ -3,6 +3,7 @@
 //     controller.log    current-model
 //     controller/       drover.lock, settings.json, credentials.json, store.db, logs/
 //     machines/         a folder for each model, kept by the provider
+//     pool/             the enrolled hosts, which outlast the controller
 
 #include "controller/home.hpp"
 

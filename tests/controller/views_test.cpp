@@ -136,6 +136,10 @@ TEST_F(Views, AMachineThatCannotStartShowsWhy) {
   EXPECT_EQ(lasting_failures(scene()).at(0).output, "quota");
   EXPECT_EQ(status_of(scene(), "", provider::Guard::own).machines.at(3).instance.current,
             "provisioning error");
+
+  // That says nothing of whether it can be stopped.
+  run(model::destroy_machine, "3", false, model::sparing_storage);
+  EXPECT_THAT(lasting_failures(scene()), testing::IsEmpty());
 }
 
 TEST_F(Views, AnApplicationHasItsWorstUnitsStatusAndAnErrorOnlyCoversIt) {

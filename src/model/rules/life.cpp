@@ -12,6 +12,16 @@ void advance(Draft& draft, const std::string& key, Life life) {
   draft.edit<Record>(key, [life](Record& record) { record.life = std::max(record.life, life); });
 }
 
+/// From now on the provider is to stop it, so what it said of starting it is past.
+void make_machine_dead(Draft& draft, const std::string& machine) {
+  if (draft->get<Machine>(machine).life == Life::dead) return;
+  draft.edit<Machine>(machine, [](Machine& record) {
+    record.life = Life::dead;
+    record.error.clear();
+    record.failures = 0;
+  });
+}
+
 void end_model_if_empty(Draft& draft) {
   if (draft->info().life == Life::dying && draft->keys(group::all<Application>()).empty() &&
       draft->keys(group::all<Machine>()).empty()) {
@@ -113,7 +123,8 @@ void doom_application(Draft& draft, const std::string& application, bool force,
 void doom_machine(Draft& draft, const std::string& machine, bool force) {
   const auto& record = draft->get<Machine>(machine);
   const bool has_agent = record.started && record.fate == Fate::running;
-  advance<Machine>(draft, machine, has_agent && !force ? Life::dying : Life::dead);
+  if (!has_agent || force) return make_machine_dead(draft, machine);
+  advance<Machine>(draft, machine, Life::dying);
 }
 
 void end_machine_if_unused(Draft& draft, const std::string& machine, bool force) {
@@ -140,7 +151,7 @@ void ensure_unit_dead(Draft& draft, const std::string& unit) {
 bool ensure_machine_dead(Draft& draft, const std::string& machine) {
   if (draft->get<Machine>(machine).life == Life::alive) return false;
   if (!draft->keys(group::units_on(machine)).empty()) return false;
-  advance<Machine>(draft, machine, Life::dead);
+  make_machine_dead(draft, machine);
   return true;
 }
 

@@ -32,8 +32,8 @@ std::unique_ptr<Ground> make_hosted_ground(async::Loop& loop, fs::path model_fol
 
 // Each starts its peer, and puts what the provider needs into `site` and the environment. It may
 // move this process into a network namespace with no way out. They need root.
-[[gnu::weak]] std::unique_ptr<Ground> make_pool_ground(async::Loop& loop, Site& site);
-[[gnu::weak]] std::unique_ptr<Ground> make_lxd_ground(async::Loop& loop, Site& site);
-[[gnu::weak]] std::unique_ptr<Ground> make_ec2_ground(async::Loop& loop, Site& site);
+std::unique_ptr<Ground> make_pool_ground(async::Loop& loop, Site& site);
+std::unique_ptr<Ground> make_lxd_ground(async::Loop& loop, Site& site);
+std::unique_ptr<Ground> make_ec2_ground(async::Loop& loop, Site& site);
 
 }  // namespace drover::provider
