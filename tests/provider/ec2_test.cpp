@@ -1,10 +1,11 @@
-// The ec2 provider against moto, whose instances are only records here. Each test pays for moto's
-// start, so each takes several steps.
+// The ec2 provider against moto, whose instances are mostly just records here. Each test pays for
+// moto's start, so each takes several steps.
 
 #include "async/descriptors.hpp"
 #include "async/loop.hpp"
 #include "base/random.hpp"
 #include "provider/registry.hpp"
+#include "remote/operations.hpp"
 #include "support/ec2/cloud.hpp"
 #include "support/expect.hpp"
 
@@ -42,7 +43,7 @@ class OnEc2 : public testing::Test {
  protected:
   void SetUp() override {
     if (!test::Ec2Cloud::can_run()) GTEST_SKIP() << "needs root and MOTO_SERVER";
-    cloud.emplace(test::Ec2Cloud::Instances::records);
+    cloud.emplace(instances);
     site.options = cloud->options();
     reopen();
   }
@@ -86,6 +87,7 @@ class OnEc2 : public testing::Test {
     reopen();
   }
 
+  test::Ec2Cloud::Instances instances = test::Ec2Cloud::Instances::records;
   TemporaryFolder scratch;
   async::Loop loop;
   HastyClock clock;
@@ -388,6 +390,54 @@ TEST_F(OnEc2, RemovalTakesAllThatIsTheModelsAndNothingElse) {
   loop.run(destroy_all("ec2", site));
   EXPECT_THAT(cloud->live_instances(), ElementsAre(untagged));
   EXPECT_THAT(cloud->groups(), IsEmpty());
+}
+
+/// No wait on it is long.
+class ImpatientClock final : public async::Clock {
+ public:
+  Duration elapsed() const override { return real_.elapsed(); }
+  Timestamp now() const override { return real_.now(); }
+  Task<void> sleep(Duration duration) override { return real_.sleep(std::min(duration, 300ms)); }
+
+ private:
+  async::SystemClock real_;
+};
+
+class OnEc2Servers : public OnEc2 {
+ protected:
+  OnEc2Servers() { instances = test::Ec2Cloud::Instances::servers; }
+};
+
+TEST_F(OnEc2Servers, TheTunnelFollowsAnInstanceToItsNextAddress) {
+  const Instance instance = start("0");
+  const std::string it = dump_json({{"InstanceIds", JsonArray(1, Json(instance.id))}});
+  const auto server = cloud->reach(instance.id);
+  ImpatientClock impatient;
+  const auto watchful = open("ec2",
+                             {.clock = impatient,
+                              .machines_folder = site.machines_folder,
+                              .options = site.options,
+                              .controller_address = "127.0.0.1:17070"},
+                             model_uuid);
+
+  const auto move_instance = [&]() -> Task<void> {
+    co_await watchful->revive(instance.id);
+    cloud->ask("stop_instances", it);
+    cloud->ask("start_instances", it);
+    const std::string address =
+        cloud->ask("describe_instances", it, "Reservations[].Instances[].PublicIpAddress").at(0);
+    EXPECT_NE(address, instance.addresses.public_address);
+    co_await remote::run_checked(*server, "set -e; address=" + address + R"sh(
+      ip address add "$address/32" dev eth0
+      echo "ListenAddress $address" >>/etc/ssh/sshd_config
+      systemctl kill --signal=KILL ssh
+      systemctl restart ssh
+      until ss -Htn src "$address" | grep -q . && ss -Hltn src 127.0.0.1 | grep -q .; do
+        sleep 0.1
+      done)sh");
+  };
+  async::SystemClock real;
+  EXPECT_TRUE(loop.run(async::within(real, 1min, async::race(watchful->run(), move_instance()))));
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "provider/server/server_agent.hpp"
 #include "remote/local_communicator.hpp"
 #include "remote/operations.hpp"
+#include "support/ec2/cloud.hpp"
 
 namespace drover::provider {
 namespace {
@@ -41,6 +42,7 @@ ProviderFixture::ProviderFixture(std::string provider_name)
 
 void ProviderFixture::SetUp() {
   if (name != "plain" && geteuid() != 0) GTEST_SKIP() << name << " needs root";
+  if (name == "ec2" && !test::Ec2Cloud::can_run()) GTEST_SKIP() << "ec2 needs MOTO_SERVER";
   make_private_folder(site.home);
   write_file(site.agent_program, scripted_agent, 0755);
   ground = make_ground();
