@@ -1,7 +1,6 @@
 #include "support/ec2/cloud.hpp"
 
 #include <fcntl.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,12 +27,11 @@ std::string read_cloud_line(const Descriptor& pipe) {
   return trim(line);
 }
 
-/// Boots and ends servers for machines.py, until it is told to quit.
+/// Boots and ends servers for machines.py, until the test has let go of the pipe, or died.
 void keep_cloud_servers(Servers& servers, const Descriptor& orders, const Descriptor& answers) {
   std::map<pid_t, Server*> by_init;
-  for (;;) {
-    const Json order = parse_json(read_cloud_line(orders));
-    if (order.at(0) == "quit") break;
+  for (std::string line; !(line = read_some(orders.get())).empty();) {
+    const Json order = parse_json(line);  // Each is one short write.
     pid_t init = 0;
     if (order.at(0) == "boot") {
       Server& server = servers.add_switched_off();
@@ -92,7 +90,7 @@ Ec2Cloud::~Ec2Cloud() {
   kill(front_, SIGKILL);
   reap_process(front_);
   if (server_keeper_ != 0) {
-    write_all(keeper_orders_.get(), "[\"quit\"]\n");
+    keeper_orders_ = {};
     reap_process(server_keeper_);
   }
   replace_environment(first_environment_);
@@ -105,12 +103,13 @@ void Ec2Cloud::start_server_keeper() {
   capture_output({.argv = {"ip", "route", "add", "default", "dev", "bridge0"}},
                  {.error = STDERR_FILENO});
   keeper_orders_ = make_cloud_pipe(folder_.path() / "orders");
+  const Descriptor orders = open_file(folder_.path() / "orders", O_RDONLY);
   const Descriptor answers = make_cloud_pipe(folder_.path() / "answers");
   server_keeper_ = provider::checked(fork(), "start the servers' keeper");
   if (server_keeper_ != 0) return;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  keeper_orders_ = {};
   try {
-    keep_cloud_servers(servers_, keeper_orders_, answers);
+    keep_cloud_servers(servers_, orders, answers);
   } catch (const std::exception& error) {
     fmt::print(stderr, "the servers' keeper failed: {}\n", error.what());
     write_all(answers.get(), "it failed\n");

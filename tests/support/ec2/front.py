@@ -1,6 +1,7 @@
 """Stands before moto, and adds what EC2 does and moto does not: client tokens, groups that are in
 use, and, when a test asks for them, refusals, lost answers, small pages and stale lists."""
 
+import contextlib
 import http.client
 import threading
 import urllib.parse
@@ -132,6 +133,10 @@ class Front(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def handle(self):
+        with contextlib.suppress(ConnectionError):  # Tests cut requests short.
+            super().handle()
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
