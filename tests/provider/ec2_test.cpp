@@ -355,8 +355,8 @@ TEST_F(OnEc2, RemovalTakesAllThatIsTheModelsAndNothingElse) {
           ->ask("run_instances", R"({"ImageId": "ami-0deb0old", "MinCount": 1, "MaxCount": 1})",
                 "Instances[].InstanceId")
           .at(0);
-  cloud->set("page_size", "2");
   const Names ours{start("0").id, start("1").id, start("2").id};
+  cloud->set("page_size", "2");
   EXPECT_EQ(listed(), ours);
 
   for (const std::string& id : {theirs.id, untagged, their_groups.at(0), their_groups.at(1)}) {
