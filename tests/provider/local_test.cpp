@@ -183,6 +183,7 @@ TEST_F(Local, AnotherModelIsAnotherNetwork) {
   const Instance ours = start("0");
   run_on(ours, serve("tcp", ours.addresses.private_address, 6379, "ours"));
   model_uuid = SecureRandom().uuid();
+  ground = make_hosted_ground(loop, site.machines_folder / model_uuid, true);
   reopen();
   EXPECT_EQ(run_on(start("1"), ask("tcp", ours.addresses.private_address, 6379)), "no answer");
 }

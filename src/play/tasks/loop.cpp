@@ -133,15 +133,14 @@ class LoopRun {
     for (const std::unique_ptr<Item>& item : std::exchange(waiting_, {})) {
       if (item->is_settled()) {
         // It was skipped, and has no call.
-      } else if (lacks_helper(answers)) {
-        co_await item->perform();
-      } else if (!answers.ok()) {
+      } else if (!answers.ok() && !lacks_helper(answers)) {
         item->take_answer(answers.error());
-      } else if (next < answers.value().size() &&
+      } else if (answers.ok() && next < answers.value().size() &&
                  !answers.value()[next].contains(modules::needs_python_field)) {
         item->take_answer(std::move(answers.value()[next++]));
       } else {
-        co_await item->perform();  // The host stopped at a call that it leaves to Python.
+        // The host has no helper, or stopped at a call that it leaves to Python.
+        co_await item->perform();
       }
       co_await close(*item);
     }

@@ -93,8 +93,9 @@ Work send_parcel(Step& step, Parcel parcel, const Arguments& args) {
 /// Windows would refuse such a name, or take it for another.
 void require_windows_name(const fs::path& path) {
   const std::string name = path.filename();
-  const auto is_forbidden = [](unsigned char letter) {
-    return letter < ' ' || std::string_view(R"(<>:"\|?*)").find(letter) != std::string_view::npos;
+  const auto is_forbidden = [](char letter) {
+    return static_cast<unsigned char>(letter) < ' ' ||
+           std::string_view(R"(<>:"\|?*)").find(letter) != std::string_view::npos;
   };
   if (std::ranges::any_of(name, is_forbidden) || name.ends_with('.') || name.ends_with(' ') ||
       valid_utf8(name) != name)

@@ -289,7 +289,8 @@ Task<void> Estate::terminate_all(Owner owner) {
       if (!outcome.ok()) failure = outcome.error();
     }
     if (failure) throw Error(*failure);
-    co_return left.empty();
+    const bool none_is_left = left.empty();
+    co_return none_is_left;
   };
   if (co_await api_.poll(longest_transition, have_ended)) co_return;
   throw Error(ErrorKind::timed_out, "EC2 has not terminated {} after {}", join(left, ", "),
@@ -304,7 +305,8 @@ Task<void> Estate::clear_away(Owner owner) {
     for (const Group& group : co_await list_groups(api_, owner)) {
       if (!co_await delete_group(api_, group.id)) in_use.push_back(group.id);
     }
-    co_return in_use.empty();
+    const bool all_are_deleted = in_use.empty();
+    co_return all_are_deleted;
   };
   if (co_await api_.poll(longest_release, is_clear)) co_return;
   throw Error(ErrorKind::refused,

@@ -51,7 +51,7 @@ LxdConfig lxd_config_of(const std::string& model_uuid, const Tag& tag,
 }
 
 std::optional<Tag> lxd_tag_of(const std::string& model_uuid, LxdContainer container) {
-  const Tag tag{container.config[lxd_machine_key], container.config[lxd_nonce_key]};
+  Tag tag{container.config[lxd_machine_key], container.config[lxd_nonce_key]};
   if (container.config[lxd_model_key] != model_uuid) return std::nullopt;
   if (container.name != lxd_name_of(model_uuid, tag)) return std::nullopt;
   return tag;

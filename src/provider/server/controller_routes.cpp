@@ -79,7 +79,7 @@ void check_controller_address_option(const Site& site) {
 }
 
 struct ControllerRoutes::Tunnels {
-  explicit Tunnels(const Site& given) : site(given) {}
+  explicit Tunnels(Site given) : site(std::move(given)) {}
 
   Task<void> keep(std::shared_ptr<Tunnel> tunnel) const { co_await tunnel->keep(site.clock); }
 

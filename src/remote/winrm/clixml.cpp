@@ -27,7 +27,7 @@ std::string without_clixml_escapes(std::string_view text) {
         text.size() >= 7 && text.starts_with("_x") && text[6] == '_' &&
         std::from_chars(text.begin() + 2, text.begin() + 6, unit, 16).ptr == text.begin() + 6;
     if (is_escape) {
-      units += unit;
+      units += static_cast<char16_t>(unit);
     } else {
       take_units();
       plain += text.front();

@@ -171,7 +171,7 @@ std::string wsman_envelope(const WsmanRequest& request, const std::string& url,
 std::optional<WsmanAnswer> parse_wsman_answer(std::string_view xml) {
   pugi::xml_document document;
   if (!document.load_buffer(xml.begin(), xml.size())) return std::nullopt;
-  const pugi::xml_node body = soap_element(soap_element(document, "Envelope"), "Body");
+  const pugi::xml_node body = soap_element(soap_element(document.root(), "Envelope"), "Body");
   if (!body) return std::nullopt;
 
   WsmanAnswer answer;
