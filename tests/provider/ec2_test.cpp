@@ -321,7 +321,7 @@ TEST_F(OnEc2, TheFirewallChangesByTheDifference) {
   EXPECT_FALSE(request.contains("IpPermissions.2.IpProtocol"));
 
   // Rules made by hand go, of whatever kind.
-  const Json group = request.at("GroupId");
+  const Json& group = request.at("GroupId");
   const JsonObject by_hand{{"IpProtocol", "-1"},
                            {"IpRanges", JsonArray(1, JsonObject{{"CidrIp", "0.0.0.0/0"}})},
                            {"UserIdGroupPairs", JsonArray(1, JsonObject{{"GroupId", group}})}};

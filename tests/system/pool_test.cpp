@@ -35,7 +35,8 @@ TEST_F(PoolCommands, EnrolHostsWithTheLoginsThatAPlayWouldUse) {
              "[edge:children]\r\nweb\r\n"
              "[web:vars]\r\nansible_user=deploy\r\nansible_ssh_private_key_file=key\r\n"
              "ansible_ssh_common_args='-F ssh.cfg -J gate'\r\n"
-             "[other]\r\nwin ansible_connection=winrm\r\nold ansible_password=hunter2\r\n");
+             "[other]\r\nwin ansible_connection=winrm ansible_user=admin ansible_password=x\r\n"
+             "old ansible_password=hunter2\r\n");
   EXPECT_THAT(refusal("pool add all -i hosts.ini"), HasSubstr("win has the connection 'winrm'"));
   EXPECT_THAT(refusal("pool add old -i hosts.ini"),
               AllOf(HasSubstr("password"), Not(HasSubstr("hunter2"))));
