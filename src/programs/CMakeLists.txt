@@ -52,7 +52,7 @@ add_custom_target(drover-bridge DEPENDS ${bridge_copies})
 add_dependencies(drover-helper drover-bridge)
 
 # So are the modules for Windows.
-file(GLOB windows_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/play/windows/powershell/*.ps1")
+file(GLOB windows_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/play/connection/windows/powershell/*.ps1")
 foreach(file IN LISTS windows_files)
   cmake_path(GET file FILENAME name)
   set(copy "${DROVER_LIBEXEC}/windows/${name}")

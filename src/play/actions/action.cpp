@@ -7,7 +7,7 @@
 #include "data/python.hpp"
 #include "modules/catalog.hpp"
 #include "play/actions/transfers.hpp"
-#include "play/windows/catalog.hpp"
+#include "play/actions/windows/catalog.hpp"
 
 namespace drover::play::actions {
 

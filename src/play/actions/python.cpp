@@ -10,13 +10,13 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "play/actions/delivery.hpp"
+#include "play/actions/windows/catalog.hpp"
 #include "play/assignment/results.hpp"
 #include "play/bridge/bridge.hpp"
 #include "play/bridge/encoding.hpp"
 #include "play/bridge/variables.hpp"
 #include "play/connection/helper_program.hpp"
 #include "play/connection/plain_shell.hpp"
-#include "play/windows/catalog.hpp"
 #include "playbook/play.hpp"
 
 namespace drover::play::actions {

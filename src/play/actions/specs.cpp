@@ -4,7 +4,7 @@
 
 #include "modules/catalog.hpp"
 #include "play/actions/delivery.hpp"
-#include "play/windows/catalog.hpp"
+#include "play/actions/windows/catalog.hpp"
 
 namespace drover::play::actions {
 namespace {

@@ -6,7 +6,7 @@
 #include "data/python.hpp"
 #include "play/actions/python.hpp"
 #include "play/actions/specs.hpp"
-#include "play/windows/catalog.hpp"
+#include "play/actions/windows/catalog.hpp"
 
 namespace drover::play::check {
 namespace {

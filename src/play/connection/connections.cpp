@@ -9,7 +9,7 @@
 #include "async/worker.hpp"
 #include "modules/catalog.hpp"
 #include "play/connection/dialer.hpp"
-#include "play/windows/link.hpp"
+#include "play/connection/windows/link.hpp"
 #include "remote/cleanup.hpp"
 
 namespace drover::play {

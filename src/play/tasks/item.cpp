@@ -8,13 +8,13 @@
 #include "modules/catalog.hpp"
 #include "play/actions/no_helper.hpp"
 #include "play/actions/python.hpp"
+#include "play/actions/windows/catalog.hpp"
 #include "play/assignment/results.hpp"
 #include "play/bridge/bridge.hpp"
 #include "play/connection/helper_program.hpp"
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/jobs.hpp"
 #include "play/tasks/shown_arguments.hpp"
-#include "play/windows/catalog.hpp"
 
 namespace drover::play::tasks {
 

@@ -8,9 +8,9 @@
 #include "modules/files/writing.hpp"
 #include "modules/system/paths.hpp"
 #include "play/actions/delivery.hpp"
+#include "play/actions/windows/catalog.hpp"
 #include "play/assignment/results.hpp"
-#include "play/windows/catalog.hpp"
-#include "play/windows/powershell.hpp"
+#include "play/connection/windows/powershell.hpp"
 
 namespace drover::play::windows {
 

@@ -7,7 +7,7 @@
 // The answer is one line, "drover-answer BASE64", of {"results": [...]}. Nothing is written before
 // all input has been read, so neither side can wait for the other.
 
-#include "play/windows/powershell.hpp"
+#include "play/connection/windows/powershell.hpp"
 
 #include <set>
 

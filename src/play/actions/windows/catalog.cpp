@@ -1,4 +1,4 @@
-#include "play/windows/catalog.hpp"
+#include "play/actions/windows/catalog.hpp"
 
 #include <algorithm>
 

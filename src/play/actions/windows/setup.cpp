@@ -3,7 +3,7 @@
 
 #include "base/text.hpp"
 #include "data/python.hpp"
-#include "play/windows/catalog.hpp"
+#include "play/actions/windows/catalog.hpp"
 
 namespace drover::play::windows {
 namespace {

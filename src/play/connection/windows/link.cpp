@@ -1,7 +1,7 @@
-#include "play/windows/link.hpp"
+#include "play/connection/windows/link.hpp"
 
 #include "play/connection/helper_session.hpp"
-#include "play/windows/powershell.hpp"
+#include "play/connection/windows/powershell.hpp"
 
 namespace drover::play::windows {
 namespace {

@@ -6,7 +6,7 @@
 #include "play/actions/delivery.hpp"
 #include "play/actions/script.hpp"
 #include "play/actions/specs.hpp"
-#include "play/windows/catalog.hpp"
+#include "play/actions/windows/catalog.hpp"
 #include "remote/winrm/windows_text.hpp"
 
 namespace drover::play::windows {
