@@ -4,6 +4,7 @@
 // This one turns the host into another, fresh machine. It is made anew at each boot.
 
 #include <string>
+#include <vector>
 
 #include "base/files.hpp"
 
