@@ -36,7 +36,7 @@ const Module* find_module(std::string_view name) {
 std::string short_name(const std::string& name) {
   const std::size_t dot = name.rfind('.');
   if (dot == name.npos) return name;
-  const std::string last = name.substr(dot + 1);
+  std::string last = name.substr(dot + 1);
   // These run in PowerShell, and so are in no catalog here.
   static const std::set<std::string_view> for_windows{"setup",    "win_command", "win_copy",
                                                       "win_file", "win_ping",    "win_shell",

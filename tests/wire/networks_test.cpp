@@ -1,5 +1,6 @@
 #include "wire/networks.hpp"
 
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "support/expect.hpp"
