@@ -1,11 +1,26 @@
-# Nearly every file includes these, so builds that compile file by file parse them once.
-set(DROVER_COMMON_HEADERS
-    <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory> <optional> <set>
-    <string> <variant> <vector>
-    <boost/asio/awaitable.hpp> <boost/describe.hpp> <boost/json/value.hpp> <fmt/format.h>)
-
 # A cross build makes only the agent and the helper, which need no other rooms than these.
 set(DROVER_CROSS_ROOMS base async wire data charm modules api agent)
+
+# Compiles each folder's files together, about a dozen at a time. A file's group depends on its name
+# and not on its position, so a new file has only its own group compiled again.
+function(drover_compile_by_folder target)
+  set(folders ${ARGN})
+  list(TRANSFORM folders REPLACE "/[^/]*$" "")
+  foreach(source folder IN ZIP_LISTS ARGN folders)
+    set(others ${folders})
+    list(REMOVE_ITEM others "${folder}")
+    list(LENGTH folders all)
+    list(LENGTH others elsewhere)
+    cmake_path(GET source FILENAME file)
+    string(MD5 hash "${file}")
+    string(SUBSTRING "${hash}" 0 4 hash)
+    math(EXPR part "0x${hash} % ((${all} - ${elsewhere} + 14) / 15)")
+    file(RELATIVE_PATH group "${PROJECT_SOURCE_DIR}/src" "${folder}")
+    string(MAKE_C_IDENTIFIER "${group}_${part}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
 
 # drover_room(NAME [library...]): the folder src/NAME as the library drover_NAME.
 function(drover_room name)
@@ -20,11 +35,7 @@ function(drover_room name)
   endif()
   add_library(drover_${name} STATIC ${sources})
   target_link_libraries(drover_${name} PUBLIC drover_libraries ${ARGN})
-  if(CMAKE_UNITY_BUILD)
-    return()
-  elseif(name STREQUAL "base")
-    target_precompile_headers(drover_base PRIVATE ${DROVER_COMMON_HEADERS})
-  else()
-    target_precompile_headers(drover_${name} REUSE_FROM drover_base)
+  if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+    drover_compile_by_folder(drover_${name} ${sources})
   endif()
 endfunction()

@@ -20,9 +20,6 @@ endif()
 
 add_executable(drover-helper drover_helper.cpp)
 target_link_libraries(drover-helper PRIVATE drover_modules)
-if(NOT CMAKE_UNITY_BUILD)  # The precompiled header refers to Asio.
-  target_link_libraries(drover-helper PRIVATE drover_async)
-endif()
 set_target_properties(drover-helper PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${DROVER_LIBEXEC}/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)
