@@ -30,8 +30,9 @@ drover_room(agent drover_api drover_charm)
 drover_room(play drover_playbook drover_inventory drover_remote transfer_libraries)
 
 drover_room(controller drover_watch drover_provider drover_api)
+drover_room(role drover_play drover_agent)
 
-drover_room(cli drover_controller drover_play)
+drover_room(cli drover_controller drover_role)
 
 # Most of an idle agent's memory is its own code, and these rooms mostly wait.
 foreach(room IN ITEMS drover_agent drover_api drover_modules)
@@ -40,7 +41,7 @@ endforeach()
 
 # These hold the compiled parts of header libraries, which must stand alone.
 set_source_files_properties(base/json_library.cpp async/asio_library.cpp api/ssl_library.cpp
-    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Beast is slow to compile, so an edit to its neighbours must not compile it again.
 set_source_files_properties(api/websocket.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -11,9 +11,6 @@ target_compile_definitions(test_libraries INTERFACE
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC test_libraries)
-if(NOT CMAKE_UNITY_BUILD)
-  target_precompile_headers(test_support PRIVATE ${DROVER_COMMON_HEADERS} <gmock/gmock.h>)
-endif()
 
 # drover_tests(NAME [library...]): the folder tests/NAME as the program NAME_tests.
 function(drover_tests name)
@@ -23,14 +20,11 @@ function(drover_tests name)
   endif()
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE test_support ${ARGN})
-  if(NOT CMAKE_UNITY_BUILD)
-    target_precompile_headers(${name}_tests REUSE_FROM test_support)
-  endif()
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS ${name} TIMEOUT 600)
 endfunction()
 
 foreach(room base async wire store charm remote model api watch provider agent controller cli
-    data settings jinja modules playbook inventory play)
+    data settings jinja modules playbook inventory play role)
   drover_tests(${room} drover_${room})
 endforeach()
 

@@ -15,6 +15,7 @@ struct Archive {
   std::string bytes;
   std::string id;  ///< The SHA-256 of the bytes. The same folder always gives the same id.
   Metadata metadata;
+  wire::OpenedVaults vaults;  ///< A role's, once they are opened. They are no part of the bytes.
 };
 
 /// Reads and checks a charm's folder or `.charm` file.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,9 +43,12 @@ struct Metadata {
   std::map<std::string, Action> actions;
   std::map<std::string, Store> stores;
   std::map<std::string, std::string> resources;  ///< The name of each one's file.
+
+  bool is_role = false;           ///< It was made of an Ansible role or playbook.
+  std::set<std::string> secrets;  ///< The users' secrets that a role's definition refers to.
 };
 DROVER_FIELDS(Metadata, name, revision, subordinate, endpoints, extra_bindings, options, actions,
-              stores, resources)
+              stores, resources, is_role, secrets)
 
 // These throw `invalid`, with the nearest name, for what the charm lacks or does not allow.
 

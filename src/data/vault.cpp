@@ -120,6 +120,16 @@ std::string without_vault_padding(std::string padded) {
 Vault::Vault(std::vector<VaultSecret> secrets, bool ids_must_match)
     : secrets_(std::move(secrets)), ids_must_match_(ids_must_match) {}
 
+Vault Vault::of_opened(Plains plains) {
+  Vault vault;
+  vault.plains_ = std::move(plains);
+  return vault;
+}
+
+std::string Vault::name_of(std::string_view text) {
+  return to_hex(read_vault_envelope(text).signature);
+}
+
 bool Vault::is_encrypted(std::string_view text) {
   return without_bom(text).starts_with("$ANSIBLE_VAULT;");
 }
@@ -172,7 +182,8 @@ Vault::Opened Vault::open(std::string_view text) const {
 }
 
 std::string Vault::decrypt(std::string_view text) const {
-  return open(text).plain;
+  const auto opened = plains_.empty() ? plains_.end() : plains_.find(name_of(text));
+  return opened != plains_.end() ? opened->second : open(text).plain;
 }
 
 EncryptedText::EncryptedText(std::string ciphertext, std::shared_ptr<const Vault> vault,

@@ -16,6 +16,15 @@ class Vault {
  public:
   explicit Vault(std::vector<VaultSecret> secrets = {}, bool ids_must_match = false);
 
+  /// Plain texts, by `name_of` their vaults.
+  using Plains = std::map<std::string, std::string>;
+
+  /// With no password: it decrypts only what was opened elsewhere.
+  static Vault of_opened(Plains plains);
+
+  /// The same however the ciphertext's lines are broken or indented.
+  static std::string name_of(std::string_view text);
+
   static bool is_encrypted(std::string_view text);
   static std::string encrypt(std::string_view plain, const VaultSecret& secret,
                              std::string_view salt = {});
@@ -37,6 +46,7 @@ class Vault {
  private:
   std::vector<VaultSecret> secrets_;
   bool ids_must_match_;
+  Plains plains_;
 
   /// By password and salt, since every host may ask for the same file.
   mutable std::map<std::pair<std::string, std::string>, std::string> derived_keys_;

@@ -104,8 +104,9 @@ struct Charm {
   charm::Metadata metadata;
   std::string blob;
   int chunks = 0;
+  std::string vaults;  ///< A role's `OpenedVaults`, sealed as a secret is. Empty for none.
 };
-DROVER_FIELDS(Charm, id, metadata, blob, chunks)
+DROVER_FIELDS(Charm, id, metadata, blob, chunks, vaults)
 
 struct Application {
   static constexpr const char* table = "application";
@@ -175,8 +176,9 @@ struct Report {
   std::optional<wire::HookFailure> failure;
   Timestamp failed_since = 0;
   std::string last_commit;
+  bool has_turn = false;  ///< It is one of the few units of a role that may run handlers now.
 };
-DROVER_FIELDS(Report, unit, workload, failure, failed_since, last_commit)
+DROVER_FIELDS(Report, unit, workload, failure, failed_since, last_commit, has_turn)
 
 /// What a charm keeps with `state-set`.
 struct UnitState {

@@ -1,8 +1,14 @@
 #pragma once
 
+#include <set>
+
 #include "async/clock.hpp"
 #include "inventory/inventory.hpp"
 #include "play/events/events.hpp"
+
+namespace drover::jinja {
+class Templar;
+}
 
 namespace drover::play {
 
@@ -15,6 +21,29 @@ struct Question {
   std::string prompt;
   bool hides_answer = false;
   bool is_pause = false;  ///< Ctrl-C lets the user go on without an answer.
+};
+
+/// How a run differs when it keeps up a unit's own machine.
+struct Residence {
+  std::string host;  ///< Tasks run for this one, and for "localhost", which is the same machine.
+
+  /// Its variables. They rank as if `set_fact` had set them before the first task.
+  data::Dict variables;
+
+  bool leads = true;  ///< If not, it skips what is `run_once`.
+
+  /// No task may leave check mode, no handler runs, and a failure stops nothing.
+  bool only_looks = false;
+
+  /// What tasks have notified, until its handlers have run. Those of an earlier run that failed
+  /// are run at the end of the play that has them.
+  std::set<std::string> notifications;
+  std::function<void()> on_notifications_changed = [] {};
+
+  std::function<Task<void>()> before_handler;
+
+  /// Gets the host's variables, as they are when a play has ended without a failure.
+  std::function<void(const jinja::Templar&)> after_play;
 };
 
 /// All that the command line gives a run.
@@ -43,6 +72,7 @@ struct RunOptions {
   bool batches_loops = true;     ///< Off, each item has its own round trip, with the same results.
   bool is_live = false;          ///< Commands' output is sent as it comes.
   Profiler* profiler = nullptr;  ///< Set under `--profile`.
+  Residence* residence = nullptr;
 
   /// The way to `events`: it masks what vaults gave, and notes the time.
   Task<void> send(Event event) const;

@@ -53,6 +53,11 @@ class Provider {
   /// Throws `refused`, saying why, if it has no machines that meet these.
   virtual void check_constraints(const wire::Constraints& constraints) const = 0;
 
+  /// None unless the instance is a host that was enrolled from an Ansible inventory.
+  virtual std::optional<wire::HostInventory> inventory_of(const std::string& /*instance*/) const {
+    return std::nullopt;
+  }
+
   /// True only if it is sure that nothing runs there. In doubt it says no, or throws.
   virtual Task<bool> has_ended(std::string instance) = 0;
 

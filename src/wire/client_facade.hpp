@@ -18,8 +18,10 @@ struct Chunk {
   // A resource's.
   std::string application;
   std::string resource;
+
+  OpenedVaults vaults;  ///< With a role's last chunk. They are sealed, and only its units get them.
 };
-DROVER_FIELDS(Chunk, data, last, application, resource)
+DROVER_FIELDS(Chunk, data, last, application, resource, vaults)
 
 struct Deploy {
   std::string application;

@@ -73,6 +73,21 @@ struct Addresses {
 };
 DROVER_FIELDS(Addresses, private_address, public_address)
 
+/// Ansible's vaults that were opened where their password is: each one's plain text, in base64, by
+/// `data::Vault::name_of` its ciphertext.
+using OpenedVaults = std::map<std::string, std::string>;
+
+/// What an Ansible inventory said of a pool's host when it was enrolled.
+struct HostInventory {
+  std::string name;
+  std::vector<std::string> groups;
+  std::string variables;  ///< In YAML, with templates and `!vault` values as they were written.
+  OpenedVaults vaults;
+
+  bool operator==(const HostInventory&) const = default;
+};
+DROVER_FIELDS(HostInventory, name, groups, variables, vaults)
+
 struct HookFailure {
   std::string hook;           ///< The full name: "db-relation-changed".
   int attempts = 0;           ///< Failures in a row.
@@ -123,6 +138,21 @@ struct ExecCommand {
 };
 DROVER_FIELDS(ExecCommand, id, command, timeout_ms, kind, parameters, input)
 
+enum class TaskEnding { ok, changed, failed, ignored };
+BOOST_DESCRIBE_ENUM(TaskEnding, ok, changed, failed, ignored)
+
+/// One task of a role that was not skipped.
+struct TaskRun {
+  std::string name;
+  std::string place;  ///< "roles/web/tasks/main.yml:12"
+  bool is_handler = false;
+  TaskEnding ending = TaskEnding::ok;  ///< In `update-status`, `changed` is what would change.
+  Timestamp started = 0;
+  std::int64_t duration_ms = 0;
+  std::string output;  ///< Its end.
+};
+DROVER_FIELDS(TaskRun, name, place, is_handler, ending, started, duration_ms, output)
+
 /// One run of a hook, for `drover history`.
 struct HookRun {
   std::string unit;
@@ -133,8 +163,9 @@ struct HookRun {
   int code = 0;
   std::string output;               ///< Its end.
   std::vector<std::string> causes;  ///< The nearest first.
+  std::vector<TaskRun> tasks;       ///< If it ran a role.
 };
-DROVER_FIELDS(HookRun, unit, hook, remote, started, duration_ms, code, output, causes)
+DROVER_FIELDS(HookRun, unit, hook, remote, started, duration_ms, code, output, causes, tasks)
 
 /// What a command gives back.
 struct ExecResult {

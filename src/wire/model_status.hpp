@@ -61,10 +61,11 @@ struct ApplicationStatus {
   StorageRequests storage;
   std::map<std::string, std::string>
       resources;  ///< The digest of each, or nothing while it has no file.
+  bool is_role = false;
 };
 DROVER_FIELDS(ApplicationStatus, name, life, charm_id, charm_name, charm_revision, subordinate,
               exposed, exposed_to, min_units, is_protected, config, status, units, version, batch,
-              is_paused, is_trusted, constraints, storage, resources)
+              is_paused, is_trusted, constraints, storage, resources, is_role)
 
 struct RelationStatus {
   int id = 0;

@@ -24,6 +24,26 @@ std::optional<std::string> secret_id_in(std::string_view text) {
   return std::string(text);
 }
 
+std::optional<SecretReference> secret_reference_in(std::string_view text) {
+  constexpr std::string_view scheme = "secret:";
+  if (!text.starts_with(scheme) || text.find_first_of(" \t\r\n") != text.npos) return std::nullopt;
+  const std::size_t hash = std::min(text.find('#'), text.size());
+  const std::string_view name = text.substr(scheme.size(), hash - scheme.size());
+  if (name.empty()) return std::nullopt;
+  return SecretReference{secret_id_in(text.substr(0, hash)).value_or(std::string(name)),
+                         std::string(text.substr(std::min(hash + 1, text.size())))};
+}
+
+void collect_secret_references(const Json& value, std::set<std::string>& secrets) {
+  if (const auto* items = value.if_array()) {
+    for (const Json& item : *items) collect_secret_references(item, secrets);
+  } else if (const auto* entries = value.if_object()) {
+    for (const auto& entry : *entries) collect_secret_references(entry.value(), secrets);
+  } else if (const auto* text = value.if_string()) {
+    if (const auto reference = secret_reference_in(*text)) secrets.insert(reference->secret);
+  }
+}
+
 std::string secret_id_from(std::string_view random_bytes) {
   std::string id;
   for (const unsigned char byte : random_bytes) id += id_letters[byte % id_letters.size()];

@@ -62,6 +62,18 @@ DROVER_FIELDS(SecretChange, id, owner, label, description, expires, rotation, pr
 /// The id in "secret:ID", "secret://MODEL/ID" or a bare one. None for other text.
 std::optional<std::string> secret_id_in(std::string_view text);
 
+/// What a role's variable holds in place of a user's secret.
+struct SecretReference {
+  std::string secret;  ///< Its name or its id.
+  std::string key;     ///< Empty for its only value, or for a map of them all.
+};
+
+/// Reads "secret:NAME", "secret:ID", or either with "#KEY". None for other text.
+std::optional<SecretReference> secret_reference_in(std::string_view text);
+
+/// Adds the name or id in each string that is a reference, at any depth.
+void collect_secret_references(const Json& value, std::set<std::string>& secrets);
+
 /// Twenty letters and digits, as Juju's are, from as many random bytes.
 std::string secret_id_from(std::string_view random_bytes);
 constexpr std::size_t secret_id_size = 20;
