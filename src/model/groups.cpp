@@ -44,6 +44,10 @@ std::string settings_of(int relation) {
   return fmt::format("settings-of {}", relation);
 }
 
+std::string turns_of(const std::string& application) {
+  return "turns-of " + application;
+}
+
 std::string releases_of(const std::string& application) {
   return "releases-of " + application;
 }
@@ -109,7 +113,10 @@ Names containing(const Unit& unit) {
 }
 
 Names containing(const Report& report) {
-  return report.failure ? Names{failed_units} : Names{};
+  Names names;
+  if (report.failure) names.emplace_back(failed_units);
+  if (report.has_turn) names.push_back(turns_of(wire::application_of(report.unit)));
+  return names;
 }
 
 Names containing(const Relation& relation) {

@@ -34,6 +34,9 @@ std::string scope(int relation, const std::string& container, const std::string&
 /// Members, whether in scope or not.
 std::string settings_of(int relation);
 
+/// The reports of its units that may run handlers now.
+std::string turns_of(const std::string& application);
+
 std::string releases_of(const std::string& application);
 std::string resources_of(const std::string& application);
 std::string bags_read_by(const std::string& application);

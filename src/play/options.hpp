@@ -35,6 +35,8 @@ struct Residence {
   /// No task may leave check mode, no handler runs, and a failure stops nothing.
   bool only_looks = false;
 
+  bool runs_tasks = true;  ///< If not, each play ends at once, so that its variables can be read.
+
   /// What tasks have notified, until its handlers have run. Those of an earlier run that failed
   /// are run at the end of the play that has them.
   std::set<std::string> notifications;

@@ -25,7 +25,8 @@ constexpr const char* templates_file = "templates.yml";
 constexpr const char* roles_folder = "roles";
 constexpr const char* collections_folder = "collections";
 
-/// Every role has this peer endpoint, through which its units hear of each other.
+/// The peer endpoint of a role whose text names a variable that lists units. The others have none,
+/// since every unit of a peer relation runs hooks for every other.
 constexpr const char* own_peers_endpoint = "role-peers";
 
 enum class Drift { report, repair, ignore };
@@ -39,17 +40,14 @@ struct Manifest {
   std::string teardown;  ///< Empty for none.
   std::map<std::string, std::string> actions;
 
-  std::vector<std::string> groups;          ///< That its units are in, beside their application's.
-  std::set<std::string> endpoints;          ///< All that the user declared.
-  std::set<std::string> needed_endpoints;   ///< Those under `requires` that are not optional.
-  std::set<std::string> needed_options;     ///< Required by the argument specs, with no value yet.
+  std::vector<std::string> groups;         ///< That its units are in, beside their application's.
+  std::set<std::string> endpoints;         ///< All that the user declared.
+  std::set<std::string> needed_endpoints;  ///< Those under `requires` that are not optional.
+  std::set<std::string> needed_options;    ///< Required by the argument specs, with no value yet.
   Drift drift = Drift::report;
   bool needs_python = false;
-
-  /// False if none of its text names a variable that lists units. It then need not run for a peer.
-  bool sees_peers = true;
 };
 DROVER_FIELDS(Manifest, format, playbook, teardown, actions, groups, endpoints, needed_endpoints,
-              needed_options, drift, needs_python, sees_peers)
+              needed_options, drift, needs_python)
 
 }  // namespace drover::role

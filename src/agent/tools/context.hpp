@@ -75,6 +75,8 @@ class HookContext {
 
   std::optional<ActionRun> action;
   Reboot reboot = Reboot::no;
+  bool wants_turn = false;  ///< It has asked for one, which ends with the hook.
+  std::vector<wire::TaskRun> tasks;
 
  private:
   bool knows(int relation, const std::string& member) const;

@@ -33,6 +33,7 @@ std::vector<Tool> state_tools();
 std::vector<Tool> action_tools();
 std::vector<Tool> secret_tools();
 std::vector<Tool> machine_tools();
+std::vector<Tool> role_tools();
 
 /// The relation that `--relation` names, or else the hook's own.
 RelationName chosen_relation(const HookContext& context, const ToolCall& call);

@@ -17,6 +17,7 @@ void add_machiner_facade(Facades& facades);
 void add_deployer_facade(Facades& facades);
 void add_uniter_facade(Facades& facades);
 void add_charm_services(Facades& facades);
+void add_role_services(Facades& facades);
 void add_client_secrets(Facades& facades);
 
 /// The grant of a method that names no entity, or whose caller may touch them all.

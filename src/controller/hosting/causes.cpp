@@ -25,7 +25,7 @@ std::vector<std::string> paths_explained_by(const model::Change& change) {
 
 Cause Cause::leading_to(std::string event) const {
   constexpr std::size_t longest = 12;
-  Cause longer{.chain = chain};
+  Cause longer{.chain = chain, .laps = laps};
   longer.chain.insert(longer.chain.begin(), std::move(event));
   if (longer.chain.size() > longest) {
     longer.chain.erase(longer.chain.end() - 2);
@@ -36,7 +36,7 @@ Cause Cause::leading_to(std::string event) const {
 
 void Causes::note(const std::vector<model::Change>& changes, const Cause& cause) {
   if (changes.empty()) return;
-  const auto shared = std::make_shared<const Cause>(Cause{cause.chain, ++changes_});
+  const auto shared = std::make_shared<const Cause>(Cause{cause.chain, ++changes_, cause.laps});
   for (const model::Change& change : changes) {
     if (std::visit([](const auto& delta) { return !delta.after; }, change)) {
       by_path_.erase(path_of(change));
@@ -78,7 +78,9 @@ Cause Causes::behind(const wire::uniter::SetActivity& hook) const {
                  {path_of<model::Relation>(std::to_string(hook.relation)),
                   path_of<model::Member>(member), path_of<model::ApplicationBag>(member)});
   }
-  return latest_of(paths);
+  Cause cause = latest_of(paths);
+  ++cause.laps[application];
+  return cause;
 }
 
 }  // namespace drover::controller

@@ -97,7 +97,7 @@ std::string Bridge::python() {
 
 void Bridge::launch() {
   Names words = python_words();
-  words.push_back(own_program().parent_path().parent_path() / "libexec/drover/bridge/start.py");
+  words.push_back(home_ / "start.py");
   Environment environment = current_environment();
   if (!settings_.file.empty()) environment["ANSIBLE_CONFIG"] = settings_.file;
   auto [ours, theirs] = make_socket_pair();

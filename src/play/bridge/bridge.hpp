@@ -28,6 +28,9 @@ class Bridge {
   Bridge& operator=(const Bridge&) = delete;
   ~Bridge();
 
+  /// Where drover's own Python is, if not under libexec.
+  void set_home(fs::path folder) { home_ = std::move(folder); }
+
   /// The plugins in these folders serve the whole run from now on.
   void add_playbook_folder(const fs::path& folder);
   void add_role_folder(const fs::path& folder);
@@ -83,6 +86,7 @@ class Bridge {
   data::Warn warn_;
   Channel::Waited waited_;
 
+  fs::path home_ = own_program().parent_path().parent_path() / "libexec/drover/bridge";
   PluginFolders own_plugins_;
   std::set<fs::path> seen_folders_;
   data::List playbook_folders_;

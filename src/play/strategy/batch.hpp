@@ -105,6 +105,13 @@ class Batch {
   std::string meta_for_all(const std::string& action);
   Task<void> flush_handlers(Host& host);
 
+  // resident.cpp: what differs on a unit's own machine.
+  Task<void> reside();
+  Task<bool> is_left_to_leader(Move& move);
+  void owe(const std::string& notification);
+  void strike_off_handled(const Host& host);
+
+  Residence* residence() const { return options().residence; }
   const RunOptions& options() const { return stage_.context.options; }
   bool is_lockstep() const { return script_.plan.strategy == Strategy::linear; }
   std::size_t forks() const { return std::max(options().settings.forks, 1); }
@@ -118,6 +125,7 @@ class Batch {
   data::Value play_magic_;
   std::optional<data::List> common_play_files_;  ///< Set if no host's variables choose them.
   Sequel sequel_ = Sequel::next_batch;
+  std::set<std::string> flushed_;  ///< Notifications whose handlers are under way, in a residence.
   bool is_stepping_ = options().step;  ///< The answer "continue" holds for this batch only.
 
   async::Semaphore forks_;
