@@ -11,7 +11,7 @@ struct Option {
   std::string type;    ///< string, int, float, boolean or secret; for roles also list, map or any.
   Json default_value;  ///< Null if there is none.
   std::string description;
-  std::vector<Json> choices;  ///< None means any value of the type.
+  std::vector<Json> choices = {};  ///< None means any value of the type.
 };
 DROVER_FIELDS(Option, type, default_value, description, choices)
 

@@ -13,7 +13,7 @@ struct Cause {
   std::uint64_t order = 0;  ///< Of the change that it caused.
 
   /// How many hooks of each application the chain has passed through.
-  std::map<std::string, int> laps;
+  std::map<std::string, int> laps = {};
 
   /// This chain, one event longer. A very long one loses its middle.
   Cause leading_to(std::string event) const;
