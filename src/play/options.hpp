@@ -4,6 +4,7 @@
 
 #include "async/clock.hpp"
 #include "inventory/inventory.hpp"
+#include "play/connection/reach.hpp"
 #include "play/events/events.hpp"
 
 namespace drover::jinja {
@@ -75,6 +76,7 @@ struct RunOptions {
   bool is_live = false;          ///< Commands' output is sent as it comes.
   Profiler* profiler = nullptr;  ///< Set under `--profile`.
   Residence* residence = nullptr;
+  RunReach reach;
 
   /// The way to `events`: it masks what vaults gave, and notes the time.
   Task<void> send(Event event) const;

@@ -20,7 +20,7 @@ class PlaybookRun {
   explicit PlaybookRun(const RunOptions& options)
       : options_(with_masked_warnings(options)),
         reading_(options_),
-        connections_(options.clock, options.settings),
+        connections_(options.clock, options_.reach),
         context_{.options = options_, .engine = reading_.engine, .connections = connections_},
         stage_{.context = context_, .library = reading_.library, .variables = reading_.variables},
         start_at_(options.start_at_task) {}

@@ -1,19 +1,19 @@
 #include "remote/http.hpp"
 
-#include <curl/curl.h>
-
 #include <array>
 #include <atomic>
 
 #include "async/descriptors.hpp"
 #include "async/worker.hpp"
 #include "base/text.hpp"
+#include "remote/libcurl.hpp"
 
 namespace drover::remote {
 namespace {
 
 template <typename Handle, auto Release>
-using CurlOwned = std::unique_ptr<Handle, decltype([](Handle* handle) { Release(handle); })>;
+using CurlOwned =
+    std::unique_ptr<Handle, decltype([](Handle* handle) { (libcurl().*Release)(handle); })>;
 
 /// What libcurl's callbacks share during one request.
 struct HttpExchange {
@@ -82,7 +82,7 @@ class HttpClient::Line {
   /// Blocks.
   HttpResponse perform(const HttpSettings& settings, const HttpRequest& request) {
     HttpExchange exchange{.request = request};
-    curl_easy_reset(easy_.get());
+    libcurl().easy_reset(easy_.get());
     configure(settings);
     describe(settings, exchange);
     const CURLcode code = transfer();
@@ -97,10 +97,10 @@ class HttpClient::Line {
     }
     if (code != CURLE_OK) {
       throw Error(kind_of_curl_failure(code), "cannot reach {}: {}", request.url,
-                  reason_[0] != '\0' ? reason_.data() : curl_easy_strerror(code));
+                  reason_[0] != '\0' ? reason_.data() : libcurl().easy_strerror(code));
     }
     long status = 0;
-    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
+    libcurl().easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
     exchange.response.status = static_cast<int>(status);
     return std::move(exchange.response);
   }
@@ -108,16 +108,16 @@ class HttpClient::Line {
   /// Makes `perform` end soon, from another thread. The line is of no use afterwards.
   void abandon() {
     is_abandoned_ = true;
-    curl_multi_wakeup(multi_.get());
+    libcurl().multi_wakeup(multi_.get());
   }
 
  private:
   template <typename Value>
   void set(CURLoption option, Value value) {
-    const CURLcode code = curl_easy_setopt(easy_.get(), option, value);
+    const CURLcode code = libcurl().easy_setopt(easy_.get(), option, value);
     if (code == CURLE_OK) return;
     throw Error(ErrorKind::not_supported, "this libcurl refuses the option {}: {}",
-                curl_easy_option_by_id(option)->name, curl_easy_strerror(code));
+                libcurl().easy_option_by_id(option)->name, libcurl().easy_strerror(code));
   }
 
   void set_if_given(CURLoption option, const std::string& text) {
@@ -166,13 +166,13 @@ class HttpClient::Line {
     // Without this, libcurl waits for a second before it sends a large body. But version 7.88
     // would sign for AWS the header that it then leaves out.
     const bool is_signed = settings.login == HttpLogin::aws;
-    headers_.reset(is_signed ? nullptr : curl_slist_append(nullptr, "Expect:"));
+    headers_.reset(is_signed ? nullptr : libcurl().slist_append(nullptr, "Expect:"));
     for (const auto& [name, value] : request.headers) {
       const std::string line = fmt::format("{}: {}", name, value);
       if (line.find_first_of("\r\n") != std::string::npos) {
         throw Error(ErrorKind::invalid, "the HTTP header {} cannot hold a line break", name);
       }
-      headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
+      headers_.reset(libcurl().slist_append(headers_.release(), line.c_str()));
     }
     set(CURLOPT_HTTPHEADER, headers_.get());
 
@@ -185,23 +185,23 @@ class HttpClient::Line {
   }
 
   CURLcode transfer() {
-    curl_multi_add_handle(multi_.get(), easy_.get());
+    libcurl().multi_add_handle(multi_.get(), easy_.get());
     int running = 1;
-    while (curl_multi_perform(multi_.get(), &running) == CURLM_OK && running > 0 &&
+    while (libcurl().multi_perform(multi_.get(), &running) == CURLM_OK && running > 0 &&
            !is_abandoned_) {
-      curl_multi_poll(multi_.get(), nullptr, 0, 1000, nullptr);
+      libcurl().multi_poll(multi_.get(), nullptr, 0, 1000, nullptr);
     }
     int others = 0;
-    const CURLMsg* end = curl_multi_info_read(multi_.get(), &others);
+    const CURLMsg* end = libcurl().multi_info_read(multi_.get(), &others);
     const CURLcode code = end != nullptr ? end->data.result : CURLE_ABORTED_BY_CALLBACK;
-    curl_multi_remove_handle(multi_.get(), easy_.get());
+    libcurl().multi_remove_handle(multi_.get(), easy_.get());
     return code;
   }
 
   std::array<char, CURL_ERROR_SIZE> reason_{};
-  CurlOwned<curl_slist, curl_slist_free_all> headers_;
-  CurlOwned<CURL, curl_easy_cleanup> easy_{curl_easy_init()};
-  CurlOwned<CURLM, curl_multi_cleanup> multi_{curl_multi_init()};
+  CurlOwned<curl_slist, &Libcurl::slist_free_all> headers_;
+  CurlOwned<CURL, &Libcurl::easy_cleanup> easy_{libcurl().easy_init()};
+  CurlOwned<CURLM, &Libcurl::multi_cleanup> multi_{libcurl().multi_init()};
   std::atomic<bool> is_abandoned_ = false;
 };
 
@@ -238,8 +238,8 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
 
 std::string percent_encoded(std::string_view text) {
   if (text.empty()) return "";  // libcurl would look for the end itself.
-  const CurlOwned<char, curl_free> encoded(
-      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
+  const CurlOwned<char, &Libcurl::free> encoded(
+      libcurl().easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
   return encoded.get();
 }
 

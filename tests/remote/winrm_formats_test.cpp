@@ -5,9 +5,9 @@
 #include <boost/algorithm/hex.hpp>
 
 #include "base/digest.hpp"
+#include "remote/windows_text.hpp"
 #include "remote/winrm/clixml.hpp"
 #include "remote/winrm/ntlm.hpp"
-#include "remote/winrm/windows_text.hpp"
 #include "remote/winrm/windows_upload.hpp"
 #include "remote/winrm/wsman_messages.hpp"
 #include "support/expect.hpp"

@@ -6,7 +6,7 @@
 #include "base/capture.hpp"
 #include "base/digest.hpp"
 #include "remote/operations.hpp"
-#include "remote/winrm/windows_text.hpp"
+#include "remote/windows_text.hpp"
 #include "remote/winrm/winrm_communicator.hpp"
 #include "support/expect.hpp"
 #include "support/windows_host.hpp"

@@ -11,7 +11,7 @@
 #include "cli/input/remote_target.hpp"
 #include "remote/cleanup.hpp"
 #include "remote/operations.hpp"
-#include "remote/winrm/windows_text.hpp"
+#include "remote/windows_text.hpp"
 #include "remote/winrm/winrm_communicator.hpp"
 
 namespace drover::cli {

@@ -7,6 +7,7 @@
 #include "cli/playbooks/asking.hpp"
 #include "cli/playbooks/commands.hpp"
 #include "cli/playbooks/flags.hpp"
+#include "cli/playbooks/winrm_link.hpp"
 #include "playbook/library.hpp"
 
 namespace drover::cli {
@@ -144,7 +145,8 @@ play::RunOptions PlaybookSession::run_options() {
           .step = arguments.has("step"),
           .start_at_task = arguments.text("start-at-task"),
           .is_live = arguments.has("live"),
-          .profiler = profiler_.get()};
+          .profiler = profiler_.get(),
+          .reach = {.winrm = link_over_winrm}};
 }
 
 Task<std::vector<std::string>> PlaybookSession::follow(Task<int> run) {

@@ -90,9 +90,9 @@ std::vector<std::string> native_action_names() {
 
 const tasks::Destination& Step::destination() {
   if (!known_destination)
-    known_destination =
-        tasks::find_destination(target, jinja::Templar(run.engine, target_variables),
-                                tasks::Keywords(task, templar), run.options.settings);
+    known_destination = tasks::find_destination(
+        target, jinja::Templar(run.engine, target_variables), tasks::Keywords(task, templar),
+        run.options.settings, run.options.reach);
   return *known_destination;
 }
 

@@ -110,12 +110,18 @@ Value keyword_or(const playbook::TaskSpec& task, std::string_view name, const Va
 }  // namespace
 
 Destination find_destination(const std::string& host, const jinja::Templar& host_variables,
-                             const Keywords& keywords, const settings::Settings& settings) {
+                             const Keywords& keywords, const settings::Settings& settings,
+                             const RunReach& reach) {
   const ConnectionVariables variables(host_variables);
   Destination destination{.route = find_route(host, variables, keywords, settings),
                           .become = find_become(variables, keywords, settings)};
   Route& route = destination.route;
   if (route.type == "local") route.folder = host_variables.engine().options().base_folder;
+  if (const AgentDoor* door = reach.door_of(host)) {
+    route.is_through_agent = route.type == "ssh" && !variables.text({"ansible_connection"}) &&
+                             keywords.text("connection", "").empty();
+    if (route.is_through_agent && route.user.empty()) route.user = door->user;
+  }
 
   // As in Ansible, nobody becomes the user that they are: root needs no sudo on its host.
   const std::string& user = route.type == "local" ? own_user_name() : route.user;

@@ -15,7 +15,8 @@ struct Destination {
 /// A variable wins over a keyword, and a keyword over a setting. `host_variables` are those of
 /// `host`, which under `delegate_to` is the delegate.
 Destination find_destination(const std::string& host, const jinja::Templar& host_variables,
-                             const Keywords& keywords, const settings::Settings& settings);
+                             const Keywords& keywords, const settings::Settings& settings,
+                             const RunReach& reach = {});
 
 /// What `ansible_host`, `ansible_user` and the like are for a host that does not define them.
 /// It may be a keyword's template.

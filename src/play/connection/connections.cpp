@@ -9,7 +9,6 @@
 #include "async/worker.hpp"
 #include "modules/catalog.hpp"
 #include "play/connection/dialer.hpp"
-#include "play/connection/windows/link.hpp"
 #include "remote/cleanup.hpp"
 
 namespace drover::play {
@@ -98,7 +97,8 @@ class HostLink final : public Remote {
     const std::shared_ptr<HelperSession> helper = co_await helper_.get();
     // The agent has every module, so a loop stays one request.
     std::shared_ptr<HelperSession> runner = helper;
-    if (std::ranges::any_of(request.calls, call_needs_agent)) runner = co_await agent_.get();
+    if (!dialer_.helper_is_agent() && std::ranges::any_of(request.calls, call_needs_agent))
+      runner = co_await agent_.get();
     const data::Value answer = co_await run_calls(runner, request, listener);
     discard_uploads_of(request, *helper);
     std::vector<data::Dict> results;
@@ -210,7 +210,7 @@ void allow_many_connections() {
 struct Connections::State {
   using Key = std::pair<Route, std::optional<Become>>;
 
-  explicit State(async::Clock& clock) : dialer(clock) {}
+  State(async::Clock& clock, const RunReach& given) : reach(given), dialer(clock, given) {}
 
   std::shared_ptr<HostLink> link(const Route& route, const std::optional<Become>& become) {
     const auto found = links.find({route, become});
@@ -222,13 +222,16 @@ struct Connections::State {
     return links[{route, become}] = made;
   }
 
-  std::shared_ptr<windows::Link> windows_link(const Route& route) {
-    std::shared_ptr<windows::Link>& known = windows_links[route];
-    if (!known) known = std::make_shared<windows::Link>(*route.winrm);
-    return known;
+  std::shared_ptr<WindowsRemote> windows_link(const Route& route) {
+    if (!reach.winrm) {
+      throw Error(ErrorKind::not_supported, "the connection type 'winrm' is not supported here");
+    }
+    const auto found = windows_links.find(route);
+    if (found != windows_links.end()) return found->second;
+    return windows_links[route] = reach.winrm(*route.winrm);
   }
 
-  /// Those of one host, or all. Unlike a helper, a shell there does not end with its connection.
+  /// Those of one host, or all.
   Task<void> close_windows_links(std::optional<std::string> host) {
     std::vector<Task<void>> closings;
     for (const auto& [route, known] : windows_links)
@@ -236,14 +239,15 @@ struct Connections::State {
     if (!closings.empty()) co_await async::run_all(std::move(closings));
   }
 
+  const RunReach& reach;
   Dialer dialer;
   async::Worker tasks;
   std::map<Key, std::shared_ptr<HostLink>> links;
-  std::map<Route, std::shared_ptr<windows::Link>> windows_links;
+  std::map<Route, std::shared_ptr<WindowsRemote>> windows_links;
 };
 
-Connections::Connections(async::Clock& clock, const settings::Settings& /*settings*/)
-    : state_(std::make_unique<State>(clock)) {
+Connections::Connections(async::Clock& clock, const RunReach& reach)
+    : state_(std::make_unique<State>(clock, reach)) {
   allow_many_connections();
 }
 
@@ -256,6 +260,12 @@ Task<void> Connections::run(Task<void> body) {
 }
 
 std::shared_ptr<Remote> Connections::to(const Route& route, const std::optional<Become>& become) {
+  if (state_->reach.is_confined && !is_local_route(route)) {
+    throw Error(ErrorKind::not_supported,
+                "cannot reach '{}' over {}: a role runs only on its own machine", route.host,
+                route.type)
+        .with_hint("pass what the other host needs through a relation");
+  }
   if (route.winrm) return state_->windows_link(route);
   return state_->link(route, become);
 }
@@ -265,6 +275,7 @@ void Connections::show_commands(std::function<Task<void>(std::string line)> show
 }
 
 void Connections::open_ahead(const Route& route) {
+  if (state_->reach.is_confined) return;
   // A local helper starts in a millisecond, and many a local play never needs one.
   if (!is_local_route(route) && !route.winrm) state_->link(route, std::nullopt)->open();
 }

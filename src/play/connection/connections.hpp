@@ -3,6 +3,7 @@
 #include "async/child_process.hpp"
 #include "async/clock.hpp"
 #include "modules/protocol.hpp"
+#include "play/connection/reach.hpp"
 #include "remote/winrm/winrm_target.hpp"
 #include "settings/settings.hpp"
 
@@ -34,6 +35,7 @@ struct Route {
   std::string remote_tmp;
   std::string folder;  ///< Where a `local` connection works: beside the playbook.
   std::optional<remote::WinrmTarget> winrm;  ///< For that type alone.
+  bool is_through_agent = false;             ///< Its `AgentDoor` stands in for ssh.
   auto operator<=>(const Route&) const = default;
 };
 
@@ -58,16 +60,25 @@ class Remote {
   virtual Task<int> run_raw(std::string command, async::Streams streams) = 0;
 };
 
+/// Unlike a helper, a shell on Windows does not end with its connection.
+class WindowsRemote : public Remote {
+ public:
+  /// Ends its shells on the host. The next call logs in anew.
+  virtual Task<void> close() = 0;
+};
+
 /// A run's connections: one a route, opened when first needed and kept until the run ends.
 class Connections {
  public:
-  Connections(async::Clock& clock, const settings::Settings& settings);
+  /// `reach` must outlast it.
+  Connections(async::Clock& clock, const RunReach& reach);
   ~Connections();
 
   /// Carries calls for as long as `body` runs. However that ends, nothing is left running.
   Task<void> run(Task<void> body);
 
-  /// Connects only once it is used. An unknown type or method throws, listing the known ones.
+  /// Connects only once it is used. An unknown type or method throws, listing the known ones, and
+  /// so does a route that is out of reach.
   std::shared_ptr<Remote> to(const Route& route, const std::optional<Become>& become);
 
   /// `show` gets the command by which each helper is started, which never holds a password.

@@ -17,6 +17,11 @@ fs::path folder_of_helpers() {
   return own_program().parent_path().parent_path() / "libexec/drover";
 }
 
+HelperProgram helper_within(const RunReach& reach) {
+  if (reach.is_confined) return HelperProgram::this_program(modules::serving_flag);
+  return {folder_of_helpers(), "drover-helper"};
+}
+
 bool goes_through_jump_host(const Route& route) {
   return std::ranges::any_of(route.ssh_arguments, [](const std::string& argument) {
     return argument.starts_with("-J") || to_lower(argument).find("proxy") != std::string::npos;
@@ -51,10 +56,11 @@ bool is_local_route(const Route& route) {
       .with_hint("drover has ssh, local and winrm");
 }
 
-Dialer::Dialer(async::Clock& clock)
+Dialer::Dialer(async::Clock& clock, const RunReach& reach)
     : clock_(clock),
+      reach_(reach),
       mark_("drover-" + SecureRandom().token()),
-      helper_(folder_of_helpers(), "drover-helper"),
+      helper_(helper_within(reach)),
       agent_(folder_of_helpers(), "drover-agent", modules::serving_flag) {}
 
 Command Dialer::command_on(const Route& route, const std::string& script) const {
@@ -70,6 +76,26 @@ Command Dialer::command_on(const Route& route, const std::string& script) const 
                               .timeout_seconds = route.timeout_seconds,
                               .askpass_program = own_program()},
                              script);
+}
+
+Dialer::Dial Dialer::dial_for(const Route& route, const std::string& script, bool is_helper) {
+  if (route.is_through_agent) {
+    return [door = reach_.door_of(route.host), user = route.user, script, is_helper] {
+      return door->open(user, script, is_helper);
+    };
+  }
+  Command command = command_on(route, script);
+  // A raw command's input is closed early, so it would not notice that drover was killed.
+  if (!is_helper) command.dies_with_parent = true;
+  return [command, farewells = is_helper ? &farewells_ : nullptr] {
+    return remote::converse_with(command, farewells);
+  };
+}
+
+Dialer::Dial Dialer::dial_for_local_helper(const Route& route) {
+  const Command command{.argv = helper_.native_words(mark_, fs::temp_directory_path()),
+                        .directory = route.folder};
+  return [this, command] { return remote::converse_with(command, &farewells_); };
 }
 
 Task<Dialer::Opened> Dialer::greet(const Route& route, std::unique_ptr<remote::Conversation> shell,
@@ -97,16 +123,14 @@ Task<Dialer::Opened> Dialer::greet(const Route& route, std::unique_ptr<remote::C
 }
 
 /// Trying again is safe, since neither the helper nor a raw command does anything until told to.
-Task<Dialer::Opened> Dialer::open(const Route& route, const Command& command,
-                                  std::optional<Become> become, remote::Farewells* farewells) {
+Task<Dialer::Opened> Dialer::open(const Route& route, Dial dial, std::optional<Become> become) {
   constexpr async::Backoff while_busy{.first = 100ms, .longest = 2s};
   async::Semaphore& handshakes =
       goes_through_jump_host(route) ? handshakes_through_jump_ : handshakes_;
   Duration waited = 0ms;
   for (int failures = 0, times_turned_away = 0;;) {
     async::Semaphore::Permit turn = co_await handshakes.acquire();
-    auto opened =
-        co_await async::attempt(greet(route, remote::converse_with(command, farewells), become));
+    auto opened = co_await async::attempt(greet(route, dial(), become));
     turn.reset();
     if (!opened.failed_with(ErrorKind::disconnected)) co_return std::move(opened.value());
 
@@ -148,12 +172,15 @@ Task<void> Dialer::announce(const Route& route, std::vector<std::string> words) 
 
 Task<std::shared_ptr<HelperSession>> Dialer::start_helper(Route route) {
   if (without_helper_.contains(route)) throw Error(without_helper_.at(route));
-  if (show_ && !is_local_route(route)) co_await announce(route, command_on(route, "...").argv);
-  const Command command =
-      is_local_route(route) ? Command{.argv = {helper_.native(), mark_, fs::temp_directory_path()},
-                                      .directory = route.folder}
-                            : command_on(route, helper_.preamble(mark_, route.remote_tmp));
-  Opened opened = co_await open(route, command, std::nullopt, &farewells_);
+  if (show_ && route.is_through_agent) {
+    co_await show_(fmt::format("<{}> THROUGH ITS AGENT, as {}", route.host, route.user));
+  } else if (show_ && !is_local_route(route)) {
+    co_await announce(route, command_on(route, "...").argv);
+  }
+  Dial dial = is_local_route(route)
+                  ? dial_for_local_helper(route)
+                  : dial_for(route, helper_.preamble(mark_, route.remote_tmp), true);
+  Opened opened = co_await open(route, std::move(dial), std::nullopt);
   auto helper = co_await async::attempt(finish_bootstrap(helper_, std::move(opened)));
   if (lacks_helper(helper)) without_helper_.emplace(route, helper.error());
   co_return helper.value();
@@ -197,11 +224,10 @@ Task<int> Dialer::run_raw(Route route, std::optional<Become> become, std::string
   std::string text =
       become ? as_other_user(*become, mark_, script, "$PPID") : "set -- $PPID; " + script;
   // The outer shell stands for sshd: it alone is killed, and the script then stops the command.
-  if (is_local_route(route)) text = fmt::format("setsid /bin/sh -c {}; exit", shell_quote(text));
-  Command launch = command_on(route, text);
-  // Its input is closed early, so it would not notice that drover was killed.
-  launch.dies_with_parent = true;
-  const Opened opened = co_await open(route, launch, become, nullptr);
+  if (is_local_route(route) || route.is_through_agent) {
+    text = fmt::format("setsid /bin/sh -c {}; exit", shell_quote(text));
+  }
+  const Opened opened = co_await open(route, dial_for(route, text, false), become);
   co_return co_await carry_raw_command(clock_, *opened.shell, mark_, std::move(streams));
 }
 

@@ -14,7 +14,10 @@ bool is_local_route(const Route& route);
 /// Starts helpers and raw commands on hosts, with Ansible's timeouts and retries.
 class Dialer {
  public:
-  explicit Dialer(async::Clock& clock);
+  Dialer(async::Clock& clock, const RunReach& reach);
+
+  /// If so, a helper has every module, and `start_agent` is not needed.
+  bool helper_is_agent() const { return reach_.is_confined; }
 
   /// Throws an error that `lacks_helper` for a host on which none can run.
   Task<std::shared_ptr<HelperSession>> start_helper(Route route);
@@ -41,8 +44,12 @@ class Dialer {
     std::string line;
   };
 
-  Task<Opened> open(const Route& route, const Command& command, std::optional<Become> become,
-                    remote::Farewells* farewells);
+  using Dial = std::function<std::unique_ptr<remote::Conversation>()>;
+
+  /// The way to start shell text on the host. A helper may clean up after its conversation.
+  Dial dial_for(const Route& route, const std::string& script, bool is_helper);
+  Dial dial_for_local_helper(const Route& route);
+  Task<Opened> open(const Route& route, Dial dial, std::optional<Become> become);
   Task<Opened> greet(const Route& route, std::unique_ptr<remote::Conversation> shell,
                      std::optional<Become> become);
   Task<std::shared_ptr<HelperSession>> finish_bootstrap(HelperProgram& program, Opened opened);
@@ -52,6 +59,7 @@ class Dialer {
   Command command_on(const Route& route, const std::string& script) const;
 
   async::Clock& clock_;
+  const RunReach& reach_;
   std::function<Task<void>(std::string)> show_;
   std::string mark_;
   HelperProgram helper_;

@@ -4,6 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
 
 namespace drover::play {
@@ -36,6 +37,12 @@ echo "{mark} failed none of these folders can be written and allows execution: $
 
 constexpr std::string_view lack_of_helper = "drover has no helper for ";
 
+std::string own_architecture() {
+  utsname host{};
+  uname(&host);
+  return host.machine;
+}
+
 }  // namespace
 
 bool lacks_helper(const Error& error) {
@@ -49,23 +56,40 @@ std::string remote_path_word(const std::string& path) {
   return shell_quote(path);
 }
 
+HelperProgram HelperProgram::this_program(std::string flag) {
+  const fs::path path = own_program();
+  HelperProgram program(path.parent_path(), path.filename(), std::move(flag));
+  program.is_alone_ = true;
+  return program;
+}
+
 fs::path HelperProgram::native() const {
-  utsname host{};
-  uname(&host);
-  const fs::path path = folder_ / host.machine / name_;
+  const fs::path path = is_alone_ ? folder_ / name_ : folder_ / own_architecture() / name_;
   if (fs::exists(path)) return path;
   throw Error(ErrorKind::failed, "{} is missing", path.string())
       .with_hint("keep drover's bin and libexec folders side by side");
 }
 
+std::vector<std::string> HelperProgram::native_words(const std::string& mark,
+                                                     const fs::path& scratch) const {
+  if (flag_.empty()) return {native(), mark, scratch};
+  return {native(), flag_, mark, scratch};
+}
+
 auto HelperProgram::builds() -> const std::map<std::string, Build>& {
   if (!builds_.empty()) return builds_;
-  native();
-  for (const fs::directory_entry& architecture : fs::directory_iterator(folder_)) {
-    if (!fs::exists(architecture.path() / name_)) continue;
-    Build& build = builds_[architecture.path().filename()];
-    build.bytes = read_file(architecture.path() / name_);
+  const auto add = [&](const std::string& architecture, const fs::path& file) {
+    Build& build = builds_[architecture];
+    build.bytes = read_file(file);
     build.hash = sha256(build.bytes).substr(0, 24);
+  };
+  add(own_architecture(), native());
+  if (is_alone_) return builds_;
+  for (const fs::directory_entry& architecture : fs::directory_iterator(folder_)) {
+    const fs::path& folder = architecture.path();
+    if (!builds_.contains(folder.filename()) && fs::exists(folder / name_)) {
+      add(folder.filename(), folder / name_);
+    }
   }
   return builds_;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -16,10 +17,14 @@ class HelperProgram {
   HelperProgram(fs::path folder, std::string name, std::string flag = "")
       : folder_(std::move(folder)), name_(std::move(name)), flag_(std::move(flag)) {}
 
+  /// The running program, which is there for this host's architecture alone.
+  static HelperProgram this_program(std::string flag);
+
   const std::string& name() const { return name_; }
 
   /// The one that runs on this host.
   fs::path native() const;
+  std::vector<std::string> native_words(const std::string& mark, const fs::path& scratch) const;
 
   /// Shell text that ends by running the helper. It prints lines that start with the mark:
   ///
@@ -48,6 +53,7 @@ class HelperProgram {
   fs::path folder_;
   std::string name_;
   std::string flag_;
+  bool is_alone_ = false;  ///< It lies in the folder itself.
   std::map<std::string, Build> builds_;
 };
 

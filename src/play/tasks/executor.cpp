@@ -89,9 +89,9 @@ std::optional<Route> route_ahead(RunContext& run, const Assignment& assignment) 
     const actions::Action* native = actions::find_native_action(task.action);
     if (!native || !native->reaches_host) return std::nullopt;
     const TaskScene scene(run, assignment);
-    return tasks::find_destination(assignment.host,
-                                   jinja::Templar(run.engine, *assignment.variables),
-                                   tasks::Keywords(task, scene.templar()), run.options.settings)
+    return tasks::find_destination(
+               assignment.host, jinja::Templar(run.engine, *assignment.variables),
+               tasks::Keywords(task, scene.templar()), run.options.settings, run.options.reach)
         .route;
   } catch (const std::exception&) {
     return std::nullopt;  // The task itself reports it, if it is reached.

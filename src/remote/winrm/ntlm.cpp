@@ -12,7 +12,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/time.hpp"
-#include "remote/winrm/windows_text.hpp"
+#include "remote/windows_text.hpp"
 
 // OpenSSL's newer calls have MD4 and RC4 only through a plug-in, which a static program lacks.
 #pragma clang diagnostic push

@@ -9,7 +9,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "remote/winrm/windows_text.hpp"
+#include "remote/windows_text.hpp"
 #include "remote/winrm/wsman_messages.hpp"
 
 namespace drover::remote {

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "remote/cleanup.hpp"
 #include "remote/scripts.hpp"
-#include "remote/winrm/windows_text.hpp"
+#include "remote/windows_text.hpp"
 #include "remote/winrm/windows_upload.hpp"
 #include "remote/winrm/winrm_shells.hpp"
 

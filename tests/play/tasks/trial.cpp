@@ -67,7 +67,8 @@ int Trial::run(const std::string& tasks) {
                                      .ask_user = answer,
                                      .extra_variables = {{"here", folder().string()}},
                                      .check_mode = check_mode,
-                                     .batches_loops = batches_loops},
+                                     .batches_loops = batches_loops,
+                                     .reach = reach},
                                     {folder() / "play.yml"});
     events.shutdown();
   };

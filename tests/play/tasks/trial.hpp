@@ -28,6 +28,7 @@ class Trial {
   std::string encrypted(std::string_view plain) const;
 
   settings::Settings settings;
+  RunReach reach;
   bool check_mode = false;
   bool batches_loops = true;
   std::function<void(const TaskEnded&)> on_ending;

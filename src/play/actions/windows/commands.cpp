@@ -7,7 +7,7 @@
 #include "play/actions/script.hpp"
 #include "play/actions/specs.hpp"
 #include "play/actions/windows/catalog.hpp"
-#include "remote/winrm/windows_text.hpp"
+#include "remote/windows_text.hpp"
 
 namespace drover::play::windows {
 

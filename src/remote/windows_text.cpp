@@ -1,4 +1,4 @@
-#include "remote/winrm/windows_text.hpp"
+#include "remote/windows_text.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>

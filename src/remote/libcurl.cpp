@@ -1,0 +1,36 @@
+#include "remote/libcurl.hpp"
+
+#include <dlfcn.h>
+
+#include "base/error.hpp"
+
+namespace drover::remote {
+namespace {
+
+Error lack_of_libcurl() {
+  return Error(ErrorKind::not_supported, "cannot load libcurl, which HTTP needs: {}", dlerror())
+      .with_hint("install version 7.85 or newer: the package libcurl4 on Debian and Ubuntu");
+}
+
+void* open_libcurl() {
+  void* library = dlopen("libcurl.so.4", RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) throw lack_of_libcurl();
+  return library;
+}
+
+}  // namespace
+
+Libcurl::Libcurl() : library_(open_libcurl()) {}
+
+void* Libcurl::address_of(const char* name) const {
+  void* address = dlsym(library_, name);
+  if (address == nullptr) throw lack_of_libcurl();
+  return address;
+}
+
+const Libcurl& libcurl() {
+  static const Libcurl loaded;
+  return loaded;
+}
+
+}  // namespace drover::remote
