@@ -7,6 +7,7 @@
 #include "charm/endpoints.hpp"
 #include "charm/reading.hpp"
 #include "wire/names.hpp"
+#include "wire/networks.hpp"
 
 namespace drover::charm {
 namespace {
@@ -49,6 +50,20 @@ int read_unit_count(const WrittenApplication& application, const std::string& ke
 bool read_flag(const WrittenApplication& application, const std::string& key) {
   const yaml::Node* node = application.find(key);
   return node != nullptr && node->boolean(fmt::format("'{}'", key));
+}
+
+void read_exposure(const WrittenApplication& written, BundleApplication& application) {
+  const yaml::Node* networks = written.find("expose");
+  if (networks == nullptr || !networks->is_list()) {
+    application.exposed = read_flag(written, "expose");
+    return;
+  }
+  std::vector<std::string> parsed;
+  for (const yaml::Node& node : networks->items("'expose'")) {
+    parsed.push_back(checked_at(node, [&] { return wire::parse_network(node.text("a network")); }));
+  }
+  application.exposed_to = checked_at(*networks, [&] { return wire::parse_networks(parsed); });
+  application.exposed = !parsed.empty();
 }
 
 JsonObject read_settings(const WrittenMap& written, const Options& options) {
@@ -111,7 +126,7 @@ BundleApplication read_application(const WrittenApplication& node, CharmShelf& c
   // Fewer than the minimum would have `up --prune` remove units that come straight back.
   application.units =
       std::max(read_unit_count(node, scale ? "scale" : "num_units", charm), application.min_units);
-  application.exposed = read_flag(node, "expose");
+  read_exposure(node, application);
   application.is_protected = read_flag(node, "protected");
   application.is_trusted = read_flag(node, "trust");
   application.options = read_settings(node.options, charm.options);

@@ -23,6 +23,7 @@ struct BundleApplication {
   int units = 0;
   int min_units = 0;
   bool exposed = false;
+  std::set<std::string> exposed_to;  ///< Networks. None leaves them as they are.
   bool is_protected = false;
   JsonObject options;  ///< Checked and typed.
   int batch = 0;

@@ -2,6 +2,7 @@
 
 #include "api/server.hpp"
 #include "base/log.hpp"
+#include "controller/facades/client_exports.hpp"
 #include "controller/facades/facades.hpp"
 #include "model/layout.hpp"
 #include "model/rules/guards.hpp"
@@ -18,6 +19,7 @@ class Controller {
     add_client_queries(facades_);
     add_client_additions(facades_);
     add_client_changes(facades_);
+    add_client_exports(facades_);
     add_machiner_facade(facades_);
     add_deployer_facade(facades_);
     add_uniter_facade(facades_);

@@ -11,6 +11,7 @@
 #include "data/formats.hpp"
 #include "data/readable_yaml.hpp"
 #include "data/scanning.hpp"
+#include "data/tagged_yaml.hpp"
 #include "data/utf8.hpp"
 #include "data/vault.hpp"
 
@@ -43,10 +44,19 @@ yaml_scalar_style_t scalar_style_for(std::optional<char> sign) {
   return sign == '>' ? YAML_FOLDED_SCALAR_STYLE : YAML_PLAIN_SCALAR_STYLE;
 }
 
+bool only_looks_like_template(const Value& text) {
+  const auto has = [&](const char* start) {
+    return text.as_string().find(start) != std::string::npos;
+  };
+  return !text.is_trusted() && (has("{{") || has("{%") || has("{#")) && is_utf8(text.as_string());
+}
+
 class YamlWriter {
  public:
-  explicit YamlWriter(const YamlStyle& style, bool keeps_lines = false)
-      : style_(style), keeps_lines_(keeps_lines) {
+  enum class Reader { pyyaml, person, loader };
+
+  explicit YamlWriter(const YamlStyle& style, Reader reader = Reader::pyyaml)
+      : style_(style), reader_(reader) {
     if (yaml_emitter_initialize(&emitter_) == 0) throw std::bad_alloc();
     yaml_emitter_set_output(&emitter_, append_output, &out_);
     yaml_emitter_set_indent(&emitter_, style.indent);
@@ -80,7 +90,7 @@ class YamlWriter {
   }
 
   void write_scalar(const std::string& text, bool may_be_plain, bool may_be_quoted) {
-    const bool is_block = keeps_lines_ && text.find('\n') != text.npos;
+    const bool is_block = reader_ == Reader::person && text.find('\n') != text.npos;
     const std::size_t length = is_block ? text.find_last_not_of(" \t\r\n") + 1 : text.size();
     emit(yaml_scalar_event_initialize(
         &event_, nullptr, nullptr, reinterpret_cast<const yaml_char_t*>(text.c_str()),
@@ -134,6 +144,9 @@ class YamlWriter {
 
   void write(const Value& value, int depth) {
     check_depth(depth);
+    if (reader_ == Reader::loader && value.is_string() && only_looks_like_template(value)) {
+      return write_tagged("!unsafe", value.as_string());
+    }
     if (value.is_string()) return write_string(value.as_string());
     if (value.is_list()) return write_list(value.as_list(), depth);
     if (value.is_dict()) return write_dict(value.as_dict(), depth);
@@ -148,7 +161,7 @@ class YamlWriter {
   }
 
   const YamlStyle& style_;
-  bool keeps_lines_;
+  Reader reader_;
   yaml_emitter_t emitter_{};
   yaml_event_t event_{};
   std::string out_;
@@ -162,7 +175,12 @@ std::string write_yaml(const Value& value, const YamlStyle& style) {
 
 std::string write_readable_yaml(const Value& value, int indent) {
   const YamlStyle style{.indent = indent, .flow = false};
-  return YamlWriter(style, true).write_all(value);
+  return YamlWriter(style, YamlWriter::Reader::person).write_all(value);
+}
+
+std::string write_tagged_yaml(const Value& value) {
+  const YamlStyle style{.width = -1, .flow = false, .sort_keys = false};
+  return YamlWriter(style, YamlWriter::Reader::loader).write_all(value);
 }
 
 }  // namespace drover::data

@@ -42,6 +42,7 @@ struct Inventory::State {
   data::Loader& loader;
   data::Warn warn;
   Plugins* plugins;
+  ReadModel read_model;
 
   Graph graph;
   Graph added;                        ///< What the run has added, which outlives a refresh.
@@ -54,6 +55,10 @@ struct Inventory::State {
   std::unordered_map<std::string, Layers> host_layers;
   std::unordered_map<Id, data::Value> group_layers;
   data::Value groups;
+
+  bool is_path(const std::string& source) const {
+    return !is_host_list(source) && !(read_model && source.starts_with(model_prefix));
+  }
 
   Beside beside(const fs::path& folder) const {
     return {folder,
@@ -180,15 +185,16 @@ struct Inventory::State {
 };
 
 Inventory::Inventory(std::vector<std::string> sources, const settings::Settings& settings,
-                     data::Loader& loader, data::Warn warn, Plugins* plugins)
+                     data::Loader& loader, data::Warn warn, Plugins* plugins, ReadModel read_model)
     : state_(new State{.sources = std::move(sources),
                        .settings = settings,
                        .loader = loader,
                        .warn = std::move(warn),
-                       .plugins = plugins}) {
+                       .plugins = plugins,
+                       .read_model = std::move(read_model)}) {
   std::erase(state_->sources, "");
   for (std::string& source : state_->sources) {
-    if (is_host_list(source)) continue;
+    if (!state_->is_path(source)) continue;
     const fs::path path = fs::absolute(source).lexically_normal();
     source = path.has_filename() ? path : path.parent_path();
   }
@@ -199,8 +205,8 @@ Inventory::~Inventory() = default;
 
 void Inventory::refresh() {
   State& state = *state_;
-  state.graph =
-      read_sources(state.sources, state.settings, state.loader, state.warn, state.plugins);
+  state.graph = read_sources(state.sources, state.settings, state.loader, state.warn, state.plugins,
+                             state.read_model);
   // Having been grouped does not keep a host that its source no longer lists.
   std::set<std::string> gone;
   for (const Host& host : state.added.hosts()) {
@@ -212,7 +218,7 @@ void Inventory::refresh() {
   state.graph.settle();
   state.beside_sources.clear();
   for (const std::string& source : state.sources) {
-    if (is_host_list(source)) continue;
+    if (!state.is_path(source)) continue;
     const fs::path path = source;
     state.beside_sources.push_back(
         state.beside(fs::is_directory(path) ? path : path.parent_path()));

@@ -17,13 +17,21 @@ struct NamedLayer {
   data::List replaced;  ///< Earlier definitions in the inventory's sources, each a dict.
 };
 
+class Graph;
+
+constexpr std::string_view model_prefix = "model:";
+
+/// Fills the graph with the hosts of the model that a source names after `model_prefix`.
+using ReadModel = std::function<void(const std::string& name, Graph& graph)>;
+
 /// Hosts and groups, by name. "localhost" and its synonyms exist even where no source lists them,
 /// though in no group.
 class Inventory {
  public:
-  /// Each source is a file, a script, a folder or an `a,b,` list.
+  /// Each source is a file, a script, a folder, an `a,b,` list or, with `read_model`, a model.
   Inventory(std::vector<std::string> sources, const settings::Settings& settings,
-            data::Loader& loader, data::Warn warn, Plugins* plugins = nullptr);
+            data::Loader& loader, data::Warn warn, Plugins* plugins = nullptr,
+            ReadModel read_model = {});
   ~Inventory();
 
   /// Reads the sources again, and keeps what `add_host` and `group_by` added.

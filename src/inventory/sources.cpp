@@ -36,8 +36,14 @@ class SourceReader {
         plugins_(plugins),
         graph_(settings.merge_hashes) {}
 
-  Graph read_all(const std::vector<std::string>& sources) {
-    for (const std::string& source : sources) read(source);
+  Graph read_all(const std::vector<std::string>& sources, const ReadModel& read_model) {
+    for (const std::string& source : sources) {
+      if (read_model && source.starts_with(model_prefix)) {
+        add_model(source, read_model);
+      } else {
+        read(source);
+      }
+    }
     if (sources_read_.empty() && settings_.needs_some_inventory) {
       throw Error(ErrorKind::not_found, "No inventory was parsed").with_hint("name one with -i");
     }
@@ -49,6 +55,13 @@ class SourceReader {
   }
 
  private:
+  void add_model(const std::string& source, const ReadModel& read_model) {
+    Graph model(settings_.merge_hashes);
+    read_model(source.substr(model_prefix.size()), model);
+    graph_.absorb(model, source, {});
+    sources_read_.push_back(source);
+  }
+
   void read(const std::string& source) {
     const bool is_list = is_host_list(source);
     if (!is_list && fs::is_directory(source)) {
@@ -195,8 +208,9 @@ std::vector<fs::path> visible_entries(const fs::path& folder) {
 }
 
 Graph read_sources(const std::vector<std::string>& sources, const settings::Settings& settings,
-                   data::Loader& loader, const data::Warn& warn, Plugins* plugins) {
-  return SourceReader(settings, loader, warn, plugins).read_all(sources);
+                   data::Loader& loader, const data::Warn& warn, Plugins* plugins,
+                   const ReadModel& read_model) {
+  return SourceReader(settings, loader, warn, plugins).read_all(sources, read_model);
 }
 
 }  // namespace drover::inventory

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "inventory/graph.hpp"
-#include "inventory/plugins.hpp"
-#include "settings/settings.hpp"
+#include "inventory/inventory.hpp"
 
 namespace drover::inventory {
 
@@ -10,9 +9,10 @@ namespace drover::inventory {
 bool is_host_list(const std::string& source);
 
 /// A source that is missing or faulty is passed over with a warning, unless the settings make that
-/// an error. One that needs a Python plugin is always refused.
+/// an error. One that needs a Python plugin, and a model that cannot be read, are always refused.
 Graph read_sources(const std::vector<std::string>& sources, const settings::Settings& settings,
-                   data::Loader& loader, const data::Warn& warn, Plugins* plugins);
+                   data::Loader& loader, const data::Warn& warn, Plugins* plugins,
+                   const ReadModel& read_model);
 
 /// By name, without the hidden ones.
 std::vector<fs::path> visible_entries(const fs::path& folder);

@@ -62,6 +62,11 @@ class Sessions::Session {
     reap_process(pid_);
   }
 
+  /// The next read gives its end.
+  void kill_group() {
+    if (!status_) kill(-pid_, SIGKILL);
+  }
+
   /// A command need not read its input, so failing to write is no error.
   Task<void> write(std::string bytes) {
     if (bytes.empty()) shutdown(input_.get(), SHUT_WR);
@@ -102,6 +107,7 @@ Task<wire::ExecResult> Sessions::converse(wire::ExecCommand command) {
   if (found == open_.end()) throw Error(ErrorKind::not_found, "the session has ended");
   const std::shared_ptr<Session> session = found->second;
   if (command.kind == wire::CommandKind::write_session) {
+    if (command.parameters.contains("kill")) session->kill_group();
     co_await session->write(from_base64(command.input));
     co_return wire::ExecResult{.is_running = true};
   }

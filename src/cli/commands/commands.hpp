@@ -29,6 +29,7 @@ CommandSpec destroy_model_command();
 CommandSpec detach_storage_command();
 CommandSpec down_command();
 CommandSpec exec_command();
+CommandSpec export_command();
 CommandSpec expose_command();
 CommandSpec grant_secret_command();
 CommandSpec history_command();

@@ -93,6 +93,7 @@ PoolHosts hosts_to_enrol(Invocation& call, const PoolOperands& operands) {
         arguments.text("private-address").value_or(addresses.private_address);
     addresses.public_address = arguments.text("public-address").value_or(addresses.public_address);
     for (const std::string& group : arguments.list("group")) host.groups.insert(group);
+    if (host.inventory) host.inventory->groups.assign(host.groups.begin(), host.groups.end());
     host.is_reusable = arguments.has("reusable");
   }
   return hosts;
@@ -223,20 +224,21 @@ CommandSpec pool_command() {
       format_flag(),
       {.names = "--force", .help = "remove: forget a host whose agent cannot be taken off"}};
   for (Flag& flag : flags_of_pool_add()) flags.push_back(std::move(flag));
-  return {.name = "pool",
-          .operands = {"[list | add HOSTS | reuse HOSTS | remove HOSTS]", 0, any_number},
-          .summary = "List, enrol, reuse or forget the pool provider's hosts",
-          .details =
-              "`add` takes hosts as ssh:USER@HOST[:PORT], or a pattern over an Ansible inventory, "
-              "whose groups and SSH settings it copies. It connects to none, and needs no "
-              "controller. Adding a host again replaces its settings.\n"
-              "A host whose machine was removed keeps its data, and gets no other machine until "
-              "`reuse` names it or one of its groups. `remove` forgets hosts that are not in use.",
-          .examples = {"drover pool add ssh:admin@db1.example.com --group databases",
-                       "drover pool add 'web:&staging' -i hosts.ini", "drover pool --format json",
-                       "drover pool reuse db1.example.com"},
-          .flags = flags,
-          .run = run_pool};
+  return {
+      .name = "pool",
+      .operands = {"[list | add HOSTS | reuse HOSTS | remove HOSTS]", 0, any_number},
+      .summary = "List, enrol, reuse or forget the pool provider's hosts",
+      .details =
+          "`add` takes hosts as ssh:USER@HOST[:PORT], or a pattern over an Ansible inventory, "
+          "whose groups, variables and SSH settings it copies. It connects to none, and needs no "
+          "controller. Adding a host again replaces its settings.\n"
+          "A host whose machine was removed keeps its data, and gets no other machine until "
+          "`reuse` names it or one of its groups. `remove` forgets hosts that are not in use.",
+      .examples = {"drover pool add ssh:admin@db1.example.com --group databases",
+                   "drover pool add 'web:&staging' -i hosts.ini", "drover pool --format json",
+                   "drover pool reuse db1.example.com"},
+      .flags = flags,
+      .run = run_pool};
 }
 
 }  // namespace drover::cli

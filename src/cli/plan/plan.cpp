@@ -107,9 +107,13 @@ void plan_application(const charm::BundleApplication& wanted,
     throw still_dying(fmt::format("application '{}'", present.name));
   plan_release(wanted, present, plan);
   plan_units(wanted, present, plan);
+  const bool moves_networks = !wanted.exposed_to.empty() && wanted.exposed_to != present.exposed_to;
   const wire::client::UpdateApplication change{
       .application = present.name,
-      .exposed = if_different(wanted.exposed, present.exposed),
+      .exposed =
+          moves_networks ? std::optional(true) : if_different(wanted.exposed, present.exposed),
+      .exposed_to = moves_networks ? std::vector(wanted.exposed_to.begin(), wanted.exposed_to.end())
+                                   : std::vector<std::string>(),
       .min_units = if_different(wanted.min_units, present.min_units),
       .is_protected = if_different(wanted.is_protected, present.is_protected)};
   if (change.exposed || change.min_units || change.is_protected) plan.adjust.push_back(change);

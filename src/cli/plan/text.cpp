@@ -47,7 +47,11 @@ void describe_adjustment(const wire::client::UpdateApplication& change,
     lines.push_back({'~', fmt::format("set the minimum of {} to {}", name,
                                       counted(*change.min_units, "unit"))});
   }
-  if (change.exposed) lines.push_back({'~', (*change.exposed ? "expose " : "unexpose ") + name});
+  if (!change.exposed_to.empty()) {
+    lines.push_back({'~', fmt::format("expose {} to {}", name, join(change.exposed_to, ", "))});
+  } else if (change.exposed) {
+    lines.push_back({'~', (*change.exposed ? "expose " : "unexpose ") + name});
+  }
   if (change.is_protected) {
     lines.push_back({'~', (*change.is_protected ? "protect " : "unprotect ") + name});
   }

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/playbooks/argparse.hpp"
 #include "cli/playbooks/commands.hpp"
+#include "inventory/inventory.hpp"
 #include "settings/config_file.hpp"
 
 namespace drover::cli {
@@ -38,7 +39,9 @@ void override_settings(settings::Settings& settings, const Arguments& arguments)
 
   if (arguments.has("inventory")) settings.inventory.clear();
   for (const std::string& source : arguments.values("inventory")) {
-    settings.inventory.push_back(source.find(',') == source.npos ? path_as_typed(source) : source);
+    const bool is_path =
+        source.find(',') == source.npos && !source.starts_with(inventory::model_prefix);
+    settings.inventory.push_back(is_path ? path_as_typed(source) : source);
   }
   for (const std::string& folders : arguments.values("module-path")) {
     for (const std::string& folder : split(folders, ':'))
@@ -100,7 +103,7 @@ std::vector<Flag> with_inventory_flags(std::vector<Flag> own) {
   const std::vector<Flag> shared = followed_by(
       {{.names = "-i,--inventory,--inventory-file",
         .value = "SOURCE",
-        .help = "a file, script, folder or `a,b,` list",
+        .help = "a file, script, folder, `a,b,` list, or model:NAME",
         .repeats = true},
        {.names = "-l,--limit", .value = "PATTERN", .help = "only these hosts; @FILE lists them"},
        {.names = "-e,--extra-vars",

@@ -2,6 +2,7 @@
 
 #include "cli/input/pool_choice.hpp"
 #include "cli/playbooks/flags.hpp"
+#include "cli/playbooks/kept_variables.hpp"
 #include "cli/playbooks/session.hpp"
 #include "data/python.hpp"
 #include "play/assignment/route.hpp"
@@ -74,9 +75,12 @@ provider::PoolHosts hosts_from_inventory(Invocation& call, const std::string& pa
   reading.use_variables_beside(fs::current_path());
   reading.variables.set_playbook_folder(fs::current_path());
 
+  VariableKeeper keeper(options.loader, options.settings.merge_hashes, options.warn);
   provider::PoolHosts hosts;
   for (const std::string& name : session.inventory().hosts_matching(pattern)) {
-    hosts.push_back(pool_host_of(reading, name));
+    provider::PoolHost& host = hosts.emplace_back(pool_host_of(reading, name));
+    keeper.keep(session.inventory().named_layers_of(name),
+                host.inventory.emplace(wire::HostInventory{.name = name}));
   }
   if (!hosts.empty()) return hosts;
   throw Error(ErrorKind::not_found, "no host of the inventory matches '{}'", pattern)

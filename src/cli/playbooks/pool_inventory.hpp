@@ -5,8 +5,9 @@
 
 namespace drover::cli {
 
-/// The hosts of the command line's inventory that match the pattern, with their groups, and with
-/// the logins that a play would use. Throws if there are none, or if a pool cannot reach one.
+/// The hosts of the command line's inventory that match the pattern, with their groups and
+/// variables, and with the logins that a play would use. Throws if there are none, or if a pool
+/// cannot reach one.
 provider::PoolHosts hosts_from_inventory(Invocation& call, const std::string& pattern);
 
 }  // namespace drover::cli

@@ -79,7 +79,9 @@ PlaybookSession::PlaybookSession(Invocation& call, settings::Settings settings,
                 if (profiler_) profiler_->add_plugin_time(length);
               }),
       inventory_plugins_(bridge_, settings_),
-      inventory_(settings_.inventory, settings_, loader_, warn_, with_plugins_beside_playbooks()),
+      models_(call, loader_),
+      inventory_(settings_.inventory, settings_, loader_, warn_, with_plugins_beside_playbooks(),
+                 std::bind_front(&ModelSources::read, &models_)),
       events_(queued_events, async::WhenFull::wait) {
   if (const auto limit = call.arguments.text("limit")) inventory_.set_limit(*limit);
 }
@@ -146,7 +148,8 @@ play::RunOptions PlaybookSession::run_options() {
           .start_at_task = arguments.text("start-at-task"),
           .is_live = arguments.has("live"),
           .profiler = profiler_.get(),
-          .reach = {.winrm = link_over_winrm}};
+          .reach = {.winrm = link_over_winrm,
+                    .door_of = std::bind_front(&ModelSources::door_of, &models_)}};
 }
 
 Task<std::vector<std::string>> PlaybookSession::follow(Task<int> run) {
@@ -167,6 +170,7 @@ Task<std::vector<std::string>> PlaybookSession::follow(Task<int> run) {
   tasks.push_back(run_until_interrupted());
   co_await async::run_all(std::move(tasks));
   display_.catch_up();
+  co_await models_.take_leave();
   if (profiler_) display_.show_profile(profiler_->profile());
 
   if (!outcome) outcome = Error(ErrorKind::interrupted, "User interrupted execution");

@@ -2,6 +2,7 @@
 
 #include "async/semaphore.hpp"
 #include "cli/command.hpp"
+#include "cli/playbooks/model_sources.hpp"
 #include "cli/playbooks/output/display.hpp"
 #include "play/bridge/inventory_plugins.hpp"
 #include "play/events/profile.hpp"
@@ -43,6 +44,7 @@ class PlaybookSession {
   data::Dict extra_;
   play::bridge::Bridge bridge_;
   play::bridge::InventoryPlugins inventory_plugins_;
+  ModelSources models_;
   inventory::Inventory inventory_;
   play::Events events_;
   async::Semaphore keyboard_{1};  ///< Under the free strategy, several hosts may want it.

@@ -36,6 +36,8 @@ bool has_failed(const Dict& result) {
   });
 }
 
+}  // namespace
+
 bool is_reserved_fact(std::string_view name) {
   static const std::set<std::string_view> magic{
       "group_names",  "groups",    "hostvars",   "omit",      "play_hosts",
@@ -60,8 +62,6 @@ bool is_reserved_fact(std::string_view name) {
   return whole.contains(name) || name.ends_with("_interpreter") ||
          std::ranges::any_of(beginnings, [&](auto start) { return name.starts_with(start); });
 }
-
-}  // namespace
 
 bool says(const Dict& result, std::string_view field) {
   const Value* value = result.find(field);

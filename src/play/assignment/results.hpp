@@ -14,6 +14,9 @@ Ending ending_of(const data::Dict& result);
 /// Adds what every result of an action has: `changed`, `failed`, `stdout_lines` and the like.
 void complete_result(data::Dict& result);
 
+/// Whether the variable says how to connect, or is one that the engine sets itself.
+bool is_reserved_fact(std::string_view name);
+
 /// Takes out of a host's result the facts that would steer drover itself: a host must not choose
 /// where later tasks connect, or what is run on the control node.
 void drop_reserved_facts(data::Dict& result, const data::Warn& warn);

@@ -15,14 +15,6 @@ using modules::OptionType;
 
 namespace {
 
-const std::string& own_user_name() {
-  static const std::string name = [] {
-    const passwd* entry = getpwuid(geteuid());
-    return std::string(entry ? entry->pw_name : "");
-  }();
-  return name;
-}
-
 std::vector<std::string> ssh_arguments(const ConnectionVariables& variables,
                                        const settings::Settings& settings) {
   std::vector<std::string> words;
@@ -108,6 +100,14 @@ Value keyword_or(const playbook::TaskSpec& task, std::string_view name, const Va
 }
 
 }  // namespace
+
+const std::string& own_user_name() {
+  static const std::string name = [] {
+    const passwd* entry = getpwuid(geteuid());
+    return std::string(entry ? entry->pw_name : "");
+  }();
+  return name;
+}
 
 Destination find_destination(const std::string& host, const jinja::Templar& host_variables,
                              const Keywords& keywords, const settings::Settings& settings,

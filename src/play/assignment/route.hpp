@@ -12,6 +12,8 @@ struct Destination {
   bool operator==(const Destination&) const = default;
 };
 
+const std::string& own_user_name();
+
 /// A variable wins over a keyword, and a keyword over a setting. `host_variables` are those of
 /// `host`, which under `delegate_to` is the delegate.
 Destination find_destination(const std::string& host, const jinja::Templar& host_variables,

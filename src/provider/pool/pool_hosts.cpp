@@ -1,6 +1,7 @@
 #include "provider/pool/pool_hosts.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -143,6 +144,13 @@ PoolHosts PoolFile::read() const {
                 file.string(), saved.format);
   }
   return std::move(saved.hosts);
+}
+
+std::string PoolFile::version() const {
+  struct stat file{};
+  stat((folder_ / pool_hosts_file).c_str(), &file);
+  return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec,
+                     file.st_mtim.tv_nsec);
 }
 
 void PoolFile::change(const std::function<void(PoolHosts&)>& edit) const {

@@ -53,6 +53,7 @@ struct PoolHost {
   std::set<std::string> groups;
   wire::Addresses addresses;  ///< As the user gave them. Those left empty are found out.
   bool is_reusable = false;   ///< It is free again as soon as it is released.
+  std::optional<wire::HostInventory> inventory;  ///< It may hold opened vaults: never show it.
 
   std::optional<wire::Constraints> hardware;  ///< Unknown until it has been reached.
   PoolState state = PoolState::free;
@@ -64,7 +65,7 @@ struct PoolHost {
   bool goes_by(const std::string& host_or_group) const;
 };
 DROVER_FIELDS(PoolHost, name, login, groups, addresses, is_reusable, hardware, state, claim,
-              trouble)
+              trouble, inventory)
 
 /// In the order of enrolment.
 using PoolHosts = std::vector<PoolHost>;
@@ -90,6 +91,9 @@ class PoolFile {
   const fs::path& folder() const { return folder_; }
 
   PoolHosts read() const;
+
+  /// It differs after each change, and costs far less than `read`.
+  std::string version() const;
 
   /// Atomic and durable. If `edit` throws, nothing changes.
   void change(const std::function<void(PoolHosts&)>& edit) const;

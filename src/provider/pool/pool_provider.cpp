@@ -42,6 +42,19 @@ class PoolProvider final : public Provider {
     if (constraints != wire::Constraints()) check_some_host_may_fit(pool_.read(), constraints);
   }
 
+  std::optional<wire::HostInventory> inventory_of(const std::string& instance) const override {
+    // It is asked for many machines in a row.
+    if (const std::string version = pool_.version(); version != version_of_inventories_) {
+      inventories_.clear();
+      for (PoolHost& host : pool_.read()) {
+        if (is_used_here(host)) inventories_[host.claim->instance] = std::move(host.inventory);
+      }
+      version_of_inventories_ = version;
+    }
+    const auto found = inventories_.find(instance);
+    return found == inventories_.end() ? std::nullopt : found->second;
+  }
+
   /// A host that does not answer may well be running.
   Task<bool> has_ended(std::string /*instance*/) override { co_return false; }
 
@@ -220,6 +233,9 @@ class PoolProvider final : public Provider {
   ControllerRoutes routes_;
   std::set<std::string> unreleased_;  ///< The hosts that this model has left releasing.
   async::Signal release_failed_;
+
+  mutable std::string version_of_inventories_;
+  mutable std::map<std::string, std::optional<wire::HostInventory>> inventories_;  ///< By instance.
 };
 
 std::unique_ptr<Provider> open_pool(const Site& site, const std::string& model_uuid) {
