@@ -65,6 +65,22 @@ Place Node::place() const {
   return data_->source->place(data_->line, data_->column);
 }
 
+const Source& Node::source() const {
+  return *data_->source;
+}
+
+int Node::line() const {
+  return data_->line;
+}
+
+int Node::column() const {
+  return data_->column;
+}
+
+Tag Node::tag() const {
+  return data_->tag;
+}
+
 bool Node::is_null() const {
   return data_->type == Type::null;
 }

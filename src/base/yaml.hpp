@@ -13,10 +13,26 @@ namespace drover::yaml {
 
 struct Entry;
 
+/// A file's text, which its nodes share.
+struct Source {
+  std::string file;
+  std::string text;
+
+  Place place(int line, int column) const;
+};
+
+/// Ansible's tags. They are refused unless the reader asks to keep them.
+enum class Tag { none, vault, unsafe };
+enum class Tags { refused, kept };
+
 /// An immutable YAML value that knows where it was written. Copies are cheap.
 class Node {
  public:
   Place place() const;
+  const Source& source() const;
+  int line() const;
+  int column() const;
+  Tag tag() const;
 
   bool is_null() const;
   bool is_scalar() const;
@@ -53,12 +69,13 @@ struct Entry {
 
 /// Every document in the text, with aliases and merges resolved. `file` names it in errors.
 /// Throws `limit` past 16 MB of text, 64 levels, or a million values with the aliases spelled out.
-std::vector<Node> parse_all(std::string_view text, const std::string& file);
-std::vector<Node> load_all(const fs::path& file);
+std::vector<Node> parse_all(std::string_view text, const std::string& file,
+                            Tags tags = Tags::refused);
+std::vector<Node> load_all(const fs::path& file, Tags tags = Tags::refused);
 
 /// The only document; null if there is none.
 Node parse(std::string_view text, const std::string& file);
-Node load(const fs::path& file);
+Node load(const fs::path& file, Tags tags = Tags::refused);
 
 /// Block style, ending in a newline. Strings that would read as another type are quoted.
 std::string dump(const Json& value);

@@ -7,19 +7,12 @@
 
 namespace drover::yaml {
 
-/// A file's text, which its nodes share.
-struct Source {
-  std::string file;
-  std::string text;
-
-  Place place(int line, int column) const;
-};
-
 struct Node::Data {
   std::shared_ptr<const Source> source;
   int line = 0;
   int column = 0;
   Type type = Type::null;
+  Tag tag = Tag::none;
   std::string text;
   std::vector<Node> items;
   std::vector<Entry> entries;

@@ -28,8 +28,8 @@ struct Extent {
 
 class TreeBuilder {
  public:
-  explicit TreeBuilder(const std::shared_ptr<const Source>& source)
-      : source_(source), events_(source->text, [source](int line, int column) {
+  TreeBuilder(const std::shared_ptr<const Source>& source, Tags tags)
+      : source_(source), tags_(tags), events_(source->text, [source](int line, int column) {
           return source->place(line, column);
         }) {}
 
@@ -78,6 +78,7 @@ class TreeBuilder {
     Extent extent{.values = 1, .bytes = events_.scalar().size(), .depth = 1};
     count(extent, depth);
 
+    data.tag = kept_tag();
     const std::string anchor = events_.anchor();
     if (event.type == YAML_SCALAR_EVENT) {
       read_scalar(data);
@@ -118,10 +119,17 @@ class TreeBuilder {
         .at(here());
   }
 
+  Tag kept_tag() const {
+    if (tags_ == Tags::refused) return Tag::none;
+    const std::string tag = events_.tag();
+    if (tag == "!unsafe") return Tag::unsafe;
+    return tag == "!vault" && events_.present().type == YAML_SCALAR_EVENT ? Tag::vault : Tag::none;
+  }
+
   void read_scalar(Node::Data& data) const {
     data.text = events_.scalar();
     const std::string tag = events_.tag();
-    if (!events_.is_plain() && (tag.empty() || tag == "!!str")) {
+    if (!events_.is_plain() && (tag.empty() || tag == "!!str" || data.tag != Tag::none)) {
       data.type = Type::string;
       return;
     }
@@ -141,7 +149,7 @@ class TreeBuilder {
 
   void check_tag(std::string_view standard) const {
     const std::string tag = events_.tag();
-    if (!tag.empty() && tag != standard) throw unsupported_tag(tag);
+    if (!tag.empty() && tag != standard && kept_tag() == Tag::none) throw unsupported_tag(tag);
   }
 
   void read_list(Node::Data& data, Extent& extent, int depth) {
@@ -185,6 +193,7 @@ class TreeBuilder {
   }
 
   std::shared_ptr<const Source> source_;
+  Tags tags_;
   Events events_;
   std::map<std::string, Value> anchors_;
   Extent total_;
@@ -205,11 +214,11 @@ Node only_document(const std::vector<Node>& documents, const std::string& file) 
 
 }  // namespace
 
-std::vector<Node> parse_all(std::string_view text, const std::string& file) {
+std::vector<Node> parse_all(std::string_view text, const std::string& file, Tags tags) {
   if (text.size() > largest_text) {
     throw Error(ErrorKind::limit, "YAML of more than {} MB", largest_text >> 20).at({.file = file});
   }
-  return TreeBuilder(std::make_shared<const Source>(Source{file, std::string(text)}))
+  return TreeBuilder(std::make_shared<const Source>(Source{file, std::string(text)}), tags)
       .read_documents();
 }
 
@@ -217,7 +226,7 @@ Node parse(std::string_view text, const std::string& file) {
   return only_document(parse_all(text, file), file);
 }
 
-std::vector<Node> load_all(const fs::path& file) {
+std::vector<Node> load_all(const fs::path& file, Tags tags) {
   if (fs::is_directory(file)) {
     throw Error(ErrorKind::invalid, "{} is a folder, not a YAML file", file.string());
   }
@@ -229,11 +238,11 @@ std::vector<Node> load_all(const fs::path& file) {
     if (more.empty()) break;
     text += more;
   }
-  return parse_all(text, file);
+  return parse_all(text, file, tags);
 }
 
-Node load(const fs::path& file) {
-  return only_document(load_all(file), file);
+Node load(const fs::path& file, Tags tags) {
+  return only_document(load_all(file, tags), file);
 }
 
 }  // namespace drover::yaml

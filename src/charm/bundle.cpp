@@ -17,16 +17,45 @@ constexpr int most_bundle_units = 100'000;
 /// Loads each charm once, however many applications run it.
 class CharmShelf {
  public:
-  std::shared_ptr<const Archive> get(const yaml::Node& node) {
-    const fs::path path = path_in(node, "'charm'");
-    std::shared_ptr<const Archive>& archive = loaded_[path];
-    if (!archive) {
-      archive = std::make_shared<Archive>(checked_at(node, [&] { return load_archive(path); }));
+  explicit CharmShelf(RolePacker* packer) : packer_(packer) {}
+
+  std::shared_ptr<const Archive> get(const WrittenApplication& application,
+                                     const std::string& what) {
+    const yaml::Node* node = application.find("charm");
+    if (node == nullptr) return pack(application, what);
+    for (const std::string& key : role_keys()) {
+      if (application.find(key) == nullptr) continue;
+      throw Error(ErrorKind::invalid, "{} has 'charm', so it cannot have '{}'", what, key)
+          .with_hint(
+              "that goes with 'role' or 'playbook' in place of 'charm', or in a folder's role.yaml")
+          .at(application.keys.at(key).key.place());
     }
+    const fs::path path = path_in(*node, "'charm'");
+    if (loaded_.contains(path)) return loaded_.at(path);
+    auto archive = std::make_shared<const Archive>(checked_at(*node, [&] {
+      return packer_ ? packer_->load(path, application.name.text("a name")) : load_archive(path);
+    }));
+    // What a playbook needs depends on its application's name.
+    if (!archive->metadata.is_role) loaded_.emplace(path, archive);
     return archive;
   }
 
  private:
+  std::shared_ptr<const Archive> pack(const WrittenApplication& application,
+                                      const std::string& what) {
+    const Place place = application.name.place();
+    if (application.find("role") == nullptr && application.find("playbook") == nullptr) {
+      throw Error(ErrorKind::invalid, "{} has no 'charm', 'role' or 'playbook'", what)
+          .with_hint("give the path of its folder or .charm file, relative to the bundle")
+          .at(place);
+    }
+    if (packer_ == nullptr)
+      throw Error(ErrorKind::not_supported, "this command takes no roles").at(place);
+    return std::make_shared<const Archive>(
+        checked_at(application.name, [&] { return packer_->pack(application); }));
+  }
+
+  RolePacker* packer_;
   std::map<fs::path, std::shared_ptr<const Archive>> loaded_;
 };
 
@@ -108,11 +137,6 @@ int read_batch(const yaml::Node& node) {
 BundleApplication read_application(const WrittenApplication& node, CharmShelf& charms) {
   const yaml::Node& key = node.name;
   const std::string what = fmt::format("application '{}'", key.text("an application's name"));
-  if (node.find("charm") == nullptr) {
-    throw Error(ErrorKind::invalid, "{} has no 'charm'", what)
-        .with_hint("give the path of its folder or .charm file, relative to the bundle")
-        .at(key.place());
-  }
   const yaml::Node* scale = node.find("scale");
   if (scale != nullptr && node.find("num_units") != nullptr) {
     throw Error(ErrorKind::invalid, "{} has both 'num_units' and 'scale'", what)
@@ -120,7 +144,7 @@ BundleApplication read_application(const WrittenApplication& node, CharmShelf& c
         .at(scale->place());
   }
 
-  BundleApplication application{.place = key.place(), .charm = charms.get(*node.find("charm"))};
+  BundleApplication application{.place = key.place(), .charm = charms.get(node, what)};
   const Metadata& charm = application.charm->metadata;
   application.min_units = read_unit_count(node, "min_units", charm);
   // Fewer than the minimum would have `up --prune` remove units that come straight back.
@@ -183,8 +207,10 @@ void read_relations(const std::vector<yaml::Node>& list, Bundle& bundle) {
     }
     for (const wire::Side& side : sides) {
       if (side.endpoint.limit == 0 || ++uses[side.label()] <= side.endpoint.limit) continue;
-      throw Error(ErrorKind::invalid, "one relation too many for {}: its charm's limit is {}",
-                  side.label(), side.endpoint.limit)
+      throw Error(
+          ErrorKind::invalid, "one relation too many for {}: its {}'s limit is {}", side.label(),
+          bundle.applications.at(side.application).charm->metadata.is_role ? "role" : "charm",
+          side.endpoint.limit)
           .at(node.place());
     }
     bundle.relations.push_back(sides);
@@ -194,14 +220,14 @@ void read_relations(const std::vector<yaml::Node>& list, Bundle& bundle) {
 }  // namespace
 
 Bundle load_bundle(const fs::path& path, const std::vector<fs::path>& overlays,
-                   const PoolNames& pool) {
+                   const PoolNames& pool, RolePacker* packer) {
   const WrittenBundle written = read_bundle_documents(path, overlays);
   Bundle bundle;
   if (written.model) {
     bundle.model = written.model->text("'model'");
     checked_at(*written.model, [&] { wire::check_model_name(*bundle.model); });
   }
-  CharmShelf charms;
+  CharmShelf charms(packer);
   for (const auto& [name, application] : written.applications) {
     checked_at(application.name, [&] { wire::check_application_name(name); });
     bundle.applications.emplace(name, read_application(application, charms));

@@ -54,8 +54,22 @@ struct PoolNames {
 /// Nothing for other text. A host's machine has the host's name as its label, so units share it.
 std::optional<std::string> placement_in_pool(const std::string& text, const PoolNames& pool);
 
+struct WrittenApplication;
+
+/// Makes charms of Ansible's roles, of which this folder knows nothing.
+class RolePacker {
+ public:
+  virtual ~RolePacker() = default;
+
+  /// For an application that has `role` or `playbook`.
+  virtual Archive pack(const WrittenApplication& application) = 0;
+
+  /// `load_archive`, but it also takes a role's folder, and opens a packed role's vaults.
+  virtual Archive load(const fs::path& path, const std::string& application) = 0;
+};
+
 /// Takes a bundle's file, or a folder that holds bundle.yaml, and loads its charms too.
 Bundle load_bundle(const fs::path& path, const std::vector<fs::path>& overlays = {},
-                   const PoolNames& pool = {});
+                   const PoolNames& pool = {}, RolePacker* packer = nullptr);
 
 }  // namespace drover::charm

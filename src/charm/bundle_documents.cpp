@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "charm/reading.hpp"
+
 namespace drover::charm {
 namespace {
 
@@ -22,28 +24,27 @@ Keys top_level_keys() {
 Keys application_keys() {
   const std::string local = "remove it: 'charm' is a local folder or .charm file";
   const std::string all_ports = "remove it: 'expose: true' exposes all the opened ports";
-  return {{"charm", "num_units", "scale", "options", "expose", "min_units", "protected", "series",
-           "base", "annotations", "to", "constraints", "storage", "resources", "trust", "batch"},
-          {{"channel", local},
-           {"revision", local},
-           {"bindings", "remove it: a machine has one address for all endpoints"},
-           {"devices", "remove it: machines get no devices"},
-           {"offers", "remove it: only applications of one model can be related"},
-           {"exposed-endpoints", all_ports}}};
+  Keys keys{{"charm", "num_units", "scale", "options", "expose", "min_units", "protected", "series",
+             "base", "annotations", "to", "constraints", "storage", "resources", "trust", "batch"},
+            {{"channel", local},
+             {"revision", local},
+             {"bindings", "remove it: a machine has one address for all endpoints"},
+             {"devices", "remove it: machines get no devices"},
+             {"offers", "remove it: only applications of one model can be related"},
+             {"exposed-endpoints", all_ports}}};
+  std::ranges::copy(role_keys(), std::back_inserter(keys.accepted));
+  return keys;
 }
 
 void check_keys(const yaml::Node& map, const std::string& what, const Keys& keys) {
   for (const yaml::Entry& entry : map.entries(what)) {
     const std::string& key = entry.key.text("a key");
-    if (std::ranges::find(keys.accepted, key) != keys.accepted.end()) continue;
     if (keys.unsupported.contains(key)) {
       throw Error(ErrorKind::not_supported, "'{}' in {} is not supported", key, what)
           .with_hint("{}", keys.unsupported.at(key))
           .at(entry.key.place());
     }
-    throw Error(ErrorKind::invalid, "unknown key '{}' in {}", key, what)
-        .with_nearest(key, keys.accepted)
-        .at(entry.key.place());
+    refuse_unknown_key(entry.key, what, keys.accepted);
   }
 }
 
@@ -53,7 +54,8 @@ fs::path bundle_file(const fs::path& path) {
         .with_hint("give a bundle's file, or a folder that holds bundle.yaml");
   }
   if (path.extension() == ".charm" ||
-      (fs::exists(path / "metadata.yaml") && !fs::exists(path / "bundle.yaml"))) {
+      ((fs::exists(path / "metadata.yaml") || fs::exists(path / "role.yaml")) &&
+       !fs::exists(path / "bundle.yaml"))) {
     throw Error(ErrorKind::invalid, "{} is a charm, not a bundle", path.string())
         .with_hint("`drover deploy` takes a charm");
   }
@@ -69,7 +71,7 @@ Error empty_bundle(Place place) {
       .at(std::move(place));
 }
 
-void lay_over(WrittenMap& map, const yaml::Entry& section) {
+void merge_section(WrittenMap& map, const yaml::Entry& section) {
   for (const yaml::Entry& entry :
        section.value.entries(fmt::format("'{}'", section.key.text("a key")))) {
     map.insert_or_assign(entry.key.text("a key"), entry);
@@ -85,13 +87,12 @@ void merge_application(WrittenBundle& bundle, const yaml::Entry& written) {
   // These two are one setting, so a later document may override either with the other.
   if (written.value.find("num_units") != nullptr) application.keys.erase("scale");
   if (written.value.find("scale") != nullptr) application.keys.erase("num_units");
-  for (const yaml::Entry& entry : written.value.entries(what)) {
-    const std::string& key = entry.key.text("a key");
-    if (key == "options") lay_over(application.options, entry);
-    if (key == "storage") lay_over(application.storage, entry);
-    if (key == "resources") lay_over(application.resources, entry);
-    application.keys.insert_or_assign(key, entry);
+  // So are these three.
+  const std::array sources{"charm", "role", "playbook"};
+  if (std::ranges::any_of(sources, [&](const char* key) { return written.value.find(key); })) {
+    for (const char* key : sources) application.keys.erase(key);
   }
+  for (const yaml::Entry& entry : written.value.entries(what)) application.lay_over(entry);
 }
 
 void remove_application(WrittenBundle& bundle, const std::string& name) {
@@ -106,6 +107,9 @@ void remove_application(WrittenBundle& bundle, const std::string& name) {
 
 void merge_document(WrittenBundle& bundle, const yaml::Node& root) {
   check_keys(root, "the bundle", top_level_keys());
+  for (const auto& [key, value] : root.entries("the bundle")) {
+    if (key.text("a key") != "applications") refuse_vaults(value);
+  }
   if (const yaml::Node* model = root.find("model")) bundle.model = *model;
   if (const yaml::Node* machines = root.find("machines")) {
     for (const yaml::Entry& machine : machines->entries("'machines'")) {
@@ -136,13 +140,32 @@ const yaml::Node* WrittenApplication::find(const std::string& key) const {
   return found == keys.end() ? nullptr : &found->second.value;
 }
 
+void WrittenApplication::lay_over(const yaml::Entry& entry) {
+  const std::string& key = entry.key.text("a key");
+  const bool has_templates =
+      key == "vars" || key == "provides" || key == "requires" || key == "peers";
+  if (!has_templates) refuse_vaults(entry.value);
+  if (key == "options") merge_section(options, entry);
+  if (key == "storage") merge_section(storage, entry);
+  if (key == "resources") merge_section(resources, entry);
+  if (key == "vars") merge_section(vars, entry);
+  keys.insert_or_assign(key, entry);
+}
+
+const std::vector<std::string>& role_keys() {
+  static const std::vector<std::string> keys{"role",   "playbook",    "provides", "requires",
+                                             "peers",  "subordinate", "ports",    "vars",
+                                             "groups", "actions",     "teardown", "drift"};
+  return keys;
+}
+
 WrittenBundle read_bundle_documents(const fs::path& bundle, const std::vector<fs::path>& overlays) {
   std::vector<fs::path> files{bundle_file(bundle)};
   files.insert(files.end(), overlays.begin(), overlays.end());
   WrittenBundle written;
   Place last{.file = files.front()};
   for (const fs::path& file : files) {
-    for (const yaml::Node& document : yaml::load_all(file)) {
+    for (const yaml::Node& document : yaml::load_all(file, yaml::Tags::kept)) {
       if (document.is_null()) continue;
       merge_document(written, document);
       const yaml::Node* applications = document.find("applications");

@@ -16,13 +16,20 @@ struct WrittenApplication {
   yaml::Node name;
   WrittenMap keys;
 
-  /// These three are merged key by key.
+  /// These are merged key by key.
   WrittenMap options;
   WrittenMap storage;
   WrittenMap resources;
+  WrittenMap vars;
 
   const yaml::Node* find(const std::string& key) const;
+
+  /// Takes one key of a document, over that of an earlier one.
+  void lay_over(const yaml::Entry& entry);
 };
+
+/// What may stand in place of `charm`, and then what may stand only beside those.
+const std::vector<std::string>& role_keys();
 
 struct WrittenBundle {
   std::optional<yaml::Node> model;

@@ -2,6 +2,7 @@
 
 // A charm's files in memory, between a folder or a zip file and the checks.
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -43,7 +44,13 @@ std::string follow_links(const Contents& contents, const std::string& path);
 /// The file that `path` leads to, if it leads to one.
 const Member* find_file(const Contents& contents, const std::string& path);
 
-Contents read_folder(const fs::path& folder);
+/// Takes a member's path from the folder.
+using MemberFilter = std::function<bool(const fs::path&)>;
+
+Contents read_folder(const fs::path& folder, const MemberFilter& is_wanted = nullptr);
+
+/// One file, with links followed. Throws `limit` above the size of an archive.
+Member read_member_file(const fs::path& file);
 
 /// Checked with `check_confined`.
 Contents read_zip(std::string_view bytes);

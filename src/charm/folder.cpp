@@ -20,7 +20,8 @@ bool climbs_out(const fs::path& relative) {
 
 class FolderReader {
  public:
-  explicit FolderReader(const fs::path& root) : root_(fs::canonical(root)) {}
+  FolderReader(const fs::path& root, const MemberFilter& is_wanted)
+      : root_(fs::canonical(root)), is_wanted_(is_wanted) {}
 
   Contents read() && {
     read_children("");
@@ -36,7 +37,8 @@ class FolderReader {
     }
     for (const fs::directory_entry& entry : fs::directory_iterator(real)) {
       const std::string child = entry.path().filename();
-      if (std::ranges::find(left_out, child) == left_out.end()) read_member(name / child);
+      if (std::ranges::find(left_out, child) != left_out.end()) continue;
+      if (!is_wanted_ || is_wanted_(name / child)) read_member(name / child);
     }
     open_folders_.erase(real);
   }
@@ -68,8 +70,7 @@ class FolderReader {
     } else if (fs::is_regular_file(status)) {
       bytes_ += fs::file_size(path);
       check_size(contents_.size(), bytes_, largest_archive);
-      const bool executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-      add(name, {.executable = executable, .data = read_file(path)});
+      add(name, read_member_file(path));
     } else if (!fs::exists(status)) {
       throw Error(ErrorKind::invalid, "the charm's link '{}' leads to {}, which does not exist",
                   name.string(), fs::read_symlink(path).string());
@@ -85,6 +86,7 @@ class FolderReader {
   }
 
   fs::path root_;
+  const MemberFilter& is_wanted_;
   Contents contents_;
   std::size_t bytes_ = 0;
   std::set<fs::path> open_folders_;
@@ -92,9 +94,15 @@ class FolderReader {
 
 }  // namespace
 
-Contents read_folder(const fs::path& folder) {
+Member read_member_file(const fs::path& file) {
+  check_size(0, fs::file_size(file), largest_archive);
+  const fs::perms mode = fs::status(file).permissions();
+  return {.executable = (mode & fs::perms::owner_exec) != fs::perms::none, .data = read_file(file)};
+}
+
+Contents read_folder(const fs::path& folder, const MemberFilter& is_wanted) {
   try {
-    Contents contents = FolderReader(folder).read();
+    Contents contents = FolderReader(folder, is_wanted).read();
     check_confined(contents);
     return contents;
   } catch (const fs::filesystem_error& error) {

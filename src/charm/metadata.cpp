@@ -84,9 +84,8 @@ void read_endpoints(const yaml::Node& root, Metadata& metadata) {
        {std::pair{"provides", provider}, {"requires", requirer}, {"peers", peer}}) {
     const yaml::Node* declared = root.find(section);
     if (declared == nullptr) continue;
-    for (const auto& [key, node] : declared->entries(fmt::format("'{}'", section))) {
-      metadata.endpoints.push_back(read_endpoint(read_endpoint_name(key, metadata), role, node));
-    }
+    declared->entries(fmt::format("'{}'", section));
+    add_endpoints(*declared, role, metadata);
   }
   if (const yaml::Node* bindings = root.find("extra-bindings")) {
     for (const yaml::Entry& entry : bindings->entries("'extra-bindings'")) {
@@ -99,17 +98,12 @@ void read_endpoints(const yaml::Node& root, Metadata& metadata) {
   }
 }
 
-bool read_subordinate(const yaml::Node& root, const std::vector<wire::Endpoint>& endpoints) {
-  const yaml::Node* node = root.find("subordinate");
-  if (node == nullptr || !node->boolean("'subordinate'")) return false;
-  const auto attaches = [](const wire::Endpoint& endpoint) {
-    return endpoint.role == wire::Role::requirer && endpoint.scope == wire::Scope::container;
-  };
-  if (std::ranges::any_of(endpoints, attaches)) return true;
-  throw Error(ErrorKind::invalid, "a subordinate needs a 'requires' endpoint of 'scope: container'")
-      .with_hint(
-          "for any principal: requires: {{host: {{interface: juju-info, scope: container}}}}")
-      .at(node->place());
+std::set<std::string> read_named_secrets(const yaml::Node* role) {
+  std::set<std::string> secrets;
+  const yaml::Node* list = role != nullptr ? role->find("secrets") : nullptr;
+  if (list == nullptr) return secrets;
+  for (const yaml::Node& name : list->items("'secrets'")) secrets.insert(name.text("a secret"));
+  return secrets;
 }
 
 int read_revision(const yaml::Node& node) {
@@ -121,6 +115,24 @@ int read_revision(const yaml::Node& node) {
 }
 
 }  // namespace
+
+void add_endpoints(const yaml::Node& section, wire::Role role, Metadata& metadata) {
+  for (const auto& [key, node] : section.entries("the endpoints")) {
+    metadata.endpoints.push_back(read_endpoint(read_endpoint_name(key, metadata), role, node));
+  }
+}
+
+bool read_subordinate(const yaml::Node& node, const std::vector<wire::Endpoint>& endpoints) {
+  if (!node.boolean("'subordinate'")) return false;
+  const auto attaches = [](const wire::Endpoint& endpoint) {
+    return endpoint.role == wire::Role::requirer && endpoint.scope == wire::Scope::container;
+  };
+  if (std::ranges::any_of(endpoints, attaches)) return true;
+  throw Error(ErrorKind::invalid, "a subordinate needs a 'requires' endpoint of 'scope: container'")
+      .with_hint(
+          "for any principal: requires: {{host: {{interface: juju-info, scope: container}}}}")
+      .at(node.place());
+}
 
 std::string read_plain_name(const yaml::Node& key, const std::string& what) {
   const std::string& name = key.text("a name");
@@ -154,13 +166,18 @@ Metadata read_metadata(const Contents& contents, const fs::path& origin) {
       root, "metadata.yaml",
       {"name", "subordinate", "provides", "requires", "peers", "extra-bindings"});
   refuse_kubernetes(root);
+  const yaml::Node* role = root.find(role_key);
   Metadata metadata{.name = read_charm_name(root),
                     .revision = read_revision(parse_member("revision")),
-                    .options = read_options(parse_member("config.yaml")),
-                    .actions = read_actions(parse_member("actions.yaml"))};
+                    .options = read_options(parse_member("config.yaml"), role != nullptr),
+                    .actions = read_actions(parse_member("actions.yaml")),
+                    .is_role = role != nullptr,
+                    .secrets = read_named_secrets(role)};
   read_attachments(root, metadata);
   read_endpoints(root, metadata);
-  metadata.subordinate = read_subordinate(root, metadata.endpoints);
+  if (const yaml::Node* flag = root.find("subordinate")) {
+    metadata.subordinate = read_subordinate(*flag, metadata.endpoints);
+  }
   return metadata;
 }
 

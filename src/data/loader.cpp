@@ -1,5 +1,6 @@
 #include "data/loader.hpp"
 
+#include "data/file_record.hpp"
 #include "data/formats.hpp"
 #include "data/scanning.hpp"
 #include "data/utf8.hpp"
@@ -7,10 +8,13 @@
 namespace drover::data {
 namespace {
 
+thread_local FileRecord* present_record = nullptr;
+
 std::string read_user_file(const fs::path& file) {
   if (fs::is_directory(file)) {
     throw Error(ErrorKind::invalid, "{} is a folder, not a file", file.string());
   }
+  FileRecord::note(file);
   return read_file(file);
 }
 
@@ -37,6 +41,16 @@ Value read_json_or_yaml(std::string text, const YamlReading& reading) {
 }
 
 }  // namespace
+
+FileRecord::FileRecord() : outer_(std::exchange(present_record, this)) {}
+
+FileRecord::~FileRecord() {
+  present_record = outer_;
+}
+
+void FileRecord::note(const fs::path& file) {
+  if (present_record != nullptr) present_record->files_.insert(file);
+}
 
 Value Loader::load(const fs::path& file) {
   // A pipe or a missing file has no size, and is not remembered.

@@ -3,24 +3,26 @@
 #include <algorithm>
 
 #include "jinja/functions.hpp"
+#include "jinja/seclusion.hpp"
 
 namespace drover::jinja {
 namespace {
 
 thread_local int living_restraints = 0;
+thread_local int living_seclusions = 0;
 
 /// A list of the harmless, so that a new lookup is withheld until someone has thought about it.
 bool is_harmless_lookup(std::string_view name) {
-  constexpr std::array harmless{
-      "config",      "csvfile",     "dict",          "env",           "file",
-      "fileglob",    "first_found", "indexed_items", "ini",           "inventory_hostnames",
-      "items",       "list",        "nested",        "random_choice", "sequence",
-      "subelements", "template",    "together",      "unvault",       "varnames",
-      "vars"};
+  constexpr std::array rearranging{"dict",     "indexed_items", "items",    "list",     "nested",
+                                   "sequence", "subelements",   "together", "varnames", "vars"};
+  constexpr std::array reading{"config",        "csvfile",     "env",    "file",
+                               "fileglob",      "first_found", "ini",    "inventory_hostnames",
+                               "random_choice", "template",    "unvault"};
   for (const std::string_view collection : {"ansible.builtin.", "ansible.legacy."}) {
     if (name.starts_with(collection)) name.remove_prefix(collection.size());
   }
-  return std::ranges::find(harmless, name) != harmless.end();
+  return std::ranges::find(rearranging, name) != rearranging.end() ||
+         (living_seclusions == 0 && std::ranges::find(reading, name) != reading.end());
 }
 
 }  // namespace
@@ -31,6 +33,14 @@ Restraint::Restraint() {
 
 Restraint::~Restraint() {
   --living_restraints;
+}
+
+Seclusion::Seclusion() {
+  ++living_seclusions;
+}
+
+Seclusion::~Seclusion() {
+  --living_seclusions;
 }
 
 void Restraint::permit_lookup(std::string_view name, bool is_built_in) {

@@ -20,6 +20,11 @@ struct Builder::RoleCall {
   bool is_dependency = false;
   bool is_public = false;
   bool validates = true;
+
+  /// Set by `_only_tasks`, which is drover's own, for a live role's actions: no tasks are loaded
+  /// but this file's, not even a dependency's. It is one of the role's, or a path that starts with
+  /// "./".
+  std::optional<std::string> only_tasks;
 };
 
 namespace {
@@ -98,7 +103,9 @@ Builder::RoleCall Builder::read_role_entry(const data::Value& entry, const Site&
 }
 
 Builder::RoleCall Builder::read_role_task(const TaskSpec& task, const data::Dict& arguments) const {
-  check_keys(arguments,
+  data::Dict of_ansible = arguments;
+  of_ansible.erase("_only_tasks");
+  check_keys(of_ansible,
              {"name", "role", "tasks_from", "handlers_from", "defaults_from", "vars_from", "apply",
               "public", "allow_duplicates", "rolespec_validate"},
              task.action);
@@ -126,6 +133,7 @@ Builder::RoleCall Builder::read_role_task(const TaskSpec& task, const data::Dict
   call.allows_duplicates = flag("allow_duplicates", true);
   call.is_public = flag("public", follows_setting && !settings.private_role_vars);
   call.validates = flag("rolespec_validate", true);
+  if (arguments.contains("_only_tasks")) call.only_tasks = text("_only_tasks");
   return call;
 }
 
@@ -230,6 +238,7 @@ Steps Builder::load_role_content(const RoleCall& call, const Site& site, const s
     const auto load_dependency = [&] {
       RoleCall dependency = read_role_entry(entry, site);
       dependency.is_dependency = true;
+      if (call.only_tasks) dependency.only_tasks = "";
       const Steps more = load_role(dependency, site);
       steps.insert(steps.end(), more.begin(), more.end());
     };
@@ -239,8 +248,12 @@ Steps Builder::load_role_content(const RoleCall& call, const Site& site, const s
     library_.attempt(
         [&] { load_handlers(library_.loader().load(*file), inside_file(site, *file, frame)); });
   }
-  Block own{.body = validation_of(call, site), .role = site.role};
-  if (const auto file = role_file(role, "tasks", call.files.tasks)) {
+  if (call.only_tasks == "") return steps;
+  Block own{.body = call.only_tasks ? Steps() : validation_of(call, site), .role = site.role};
+  const std::string name = call.only_tasks.value_or(call.files.tasks);
+  const bool is_outside = call.only_tasks && name.starts_with("./");
+  if (const auto file =
+          is_outside ? tidy_path(play_.folder / name) : role_file(role, "tasks", name)) {
     const Steps tasks = load_file(*file, site, frame);
     own.body.insert(own.body.end(), tasks.begin(), tasks.end());
   }

@@ -8,8 +8,10 @@ namespace drover::cli {
 /// Files, by the resource's name.
 using ResourceFiles = std::map<std::string, fs::path>;
 
-/// Refuses a name on Charmhub, saying what to do instead.
-charm::Archive load_local_charm(const std::string& given);
+/// A charm or a role. Refuses a name on Charmhub, saying what to do instead. `application` may be
+/// empty.
+charm::Archive load_local_charm(const Invocation& call, const std::string& given,
+                                const std::string& application);
 
 /// Sends the charm, unless the model has it.
 Task<void> upload_charm(Connection& model, const charm::Archive& charm);

@@ -32,10 +32,19 @@ Json config_document(const wire::ApplicationStatus& application,
                     {"settings", std::move(options)}};
 }
 
+/// A role's list may fill a screen.
+std::string value_in_table(const Json& value) {
+  constexpr std::size_t widest = 60;
+  const std::string text = value_text(value);
+  return value.is_structured() && text.size() > widest
+             ? valid_utf8(text.substr(0, widest - 3)) + "..."
+             : text;
+}
+
 std::vector<Row> config_rows(const wire::client::Settings& settings) {
   std::vector<Row> rows{{"Option", "Type", "From", "Value", "Description"}};
   for (const auto& [key, setting] : settings) {
-    rows.push_back({key, setting.type, option_source(setting), value_text(setting.value),
+    rows.push_back({key, setting.type, option_source(setting), value_in_table(setting.value),
                     split(trim(setting.description), '\n').front()});
   }
   return rows;
@@ -85,17 +94,19 @@ Task<void> run_config(Invocation& call) {
 }  // namespace
 
 CommandSpec config_command() {
-  return {.name = "config",
-          .operands = {"APPLICATION [KEY | KEY=VALUE...]", 1, any_number},
-          .summary = "Show or change an application's options",
-          .details =
-              "One command's changes are made together or not at all. KEY=@PATH takes the value "
-              "from a file.",
-          .examples = {"drover config web", "drover config web port",
-                       "drover config web port=8080 --reset title"},
-          .flags = {model_flag(), format_flag(), reset_flag(), file_flag(), batch_flag(),
-                    rollback_flag()},
-          .run = run_config};
+  return {
+      .name = "config",
+      .operands = {"APPLICATION [KEY | KEY=VALUE...]", 1, any_number},
+      .summary = "Show or change an application's options",
+      .details =
+          "One command's changes are made together or not at all. KEY=@PATH takes the value "
+          "from a file. A role's lists and maps are written in YAML, and no value is ever a "
+          "template.",
+      .examples = {"drover config web", "drover config web port",
+                   "drover config web port=8080 --reset title", "drover config web 'names=[a, b]'"},
+      .flags = {model_flag(), format_flag(), reset_flag(), file_flag(), batch_flag(),
+                rollback_flag()},
+      .run = run_config};
 }
 
 }  // namespace drover::cli

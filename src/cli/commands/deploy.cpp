@@ -4,15 +4,18 @@
 #include "cli/input/model_choice.hpp"
 #include "cli/input/placement.hpp"
 #include "cli/input/pool_choice.hpp"
+#include "cli/input/role_choice.hpp"
 #include "cli/input/settings.hpp"
 #include "cli/plan/apply.hpp"
 #include "cli/plan/text.hpp"
+#include "role/packing/packing.hpp"
 #include "wire/names.hpp"
 
 namespace drover::cli {
 namespace {
 
 bool names_a_bundle(const fs::path& path) {
+  if (path.filename() == role::packing::definition_file) return false;
   return path.extension() == ".yaml" || path.extension() == ".yml" ||
          (fs::exists(path / "bundle.yaml") && !fs::exists(path / "metadata.yaml"));
 }
@@ -51,7 +54,8 @@ Task<void> run_deploy(Invocation& call) {
   if (arguments.has("overlay"))
     throw Error(ErrorKind::invalid, "--overlay is for a bundle, not a charm");
 
-  const charm::Archive charm = load_local_charm(operands[0]);
+  const charm::Archive charm =
+      load_local_charm(call, operands[0], operands.size() > 1 ? operands[1] : "");
   const std::string name = operands.size() > 1 ? operands[1] : charm.metadata.name;
   wire::check_application_name(name);
   const ResourceFiles resources = resource_files(arguments.values("resource"), &charm.metadata);
@@ -90,33 +94,35 @@ Task<void> run_deploy(Invocation& call) {
 }  // namespace
 
 CommandSpec deploy_command() {
-  return {.name = "deploy",
-          .operands = {"CHARM [APPLICATION]", 1, 2},
-          .summary = "Add an application from a charm's folder or .charm file",
-          .details =
-              "It returns at once. `drover wait` returns when the units are up. It also takes a "
-              "bundle, which it applies as `drover up` does, but to the current model, whatever "
-              "model the bundle names.",
-          .examples = {"drover deploy ./charms/web -n 2 --config port=8080",
-                       "drover deploy ./redis.charm cache --to 0"},
-          .flags = {model_flag(),
-                    num_units_flag(),
-                    to_flag(),
-                    config_flag(),
-                    {.names = "--force",
-                     .help = "changes nothing, since a charm's bases are not checked"},
-                    unsupported("--channel,--revision", "give the path of the charm that you want"),
-                    unsupported("--base,--series", "machines run the system that the provider has"),
-                    constraints_flag(),
-                    storage_flag(),
-                    attach_storage_flag(),
-                    resource_flag(),
-                    trust_flag(),
-                    overlay_flag(),
-                    unsupported("--device", "machines get no devices"),
-                    unsupported("--bind", "a model has one network, which every endpoint uses"),
-                    unsupported("--map-machines,--dry-run", "for bundles, see `drover help up`")},
-          .run = run_deploy};
+  return {
+      .name = "deploy",
+      .operands = {"CHARM [APPLICATION]", 1, 2},
+      .summary = "Add an application from a charm or an Ansible role",
+      .details =
+          "CHARM is a .charm file, or the folder of a charm, of a role, or with a role.yaml.\n"
+          "It returns at once. `drover wait` returns when the units are up. It also takes a "
+          "bundle, which it applies as `drover up` does, but to the current model, whatever "
+          "model the bundle names.",
+      .examples = {"drover deploy ./charms/web -n 2 --config port=8080",
+                   "drover deploy ./redis.charm cache --to 0", "drover deploy ./roles/web"},
+      .flags = with_vault_flags(
+          {model_flag(),
+           num_units_flag(),
+           to_flag(),
+           config_flag(),
+           {.names = "--force", .help = "changes nothing, since a charm's bases are not checked"},
+           unsupported("--channel,--revision", "give the path of the charm that you want"),
+           unsupported("--base,--series", "machines run the system that the provider has"),
+           constraints_flag(),
+           storage_flag(),
+           attach_storage_flag(),
+           resource_flag(),
+           trust_flag(),
+           overlay_flag(),
+           unsupported("--device", "machines get no devices"),
+           unsupported("--bind", "a model has one network, which every endpoint uses"),
+           unsupported("--map-machines,--dry-run", "for bundles, see `drover help up`")}),
+      .run = run_deploy};
 }
 
 }  // namespace drover::cli

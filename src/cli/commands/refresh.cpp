@@ -4,6 +4,7 @@
 #include "cli/input/bundle_choice.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/placement.hpp"
+#include "cli/input/role_choice.hpp"
 #include "cli/input/settings.hpp"
 #include "cli/status/lookup.hpp"
 
@@ -26,7 +27,7 @@ Task<void> run_refresh(Invocation& call) {
   if (arguments.has("rollback")) co_return co_await roll_charm_back(call, name);
 
   std::optional<charm::Archive> charm;
-  if (const auto path = arguments.text("path")) charm = load_local_charm(*path);
+  if (const auto path = arguments.text("path")) charm = load_local_charm(call, *path, name);
   const ResourceFiles resources =
       resource_files(arguments.values("resource"), charm ? &charm->metadata : nullptr);
   if (!charm && resources.empty()) {
@@ -67,34 +68,37 @@ Task<void> run_attach_resource(Invocation& call) {
 }  // namespace
 
 CommandSpec refresh_command() {
-  return {.name = "refresh",
-          .aliases = {"upgrade-charm"},
-          .operands = {"APPLICATION", 1, 1},
-          .summary = "Give an application another charm",
-          .details =
-              "Its units get the new files, and run upgrade-charm and config-changed. With a "
-              "batch, each few units wait until those before them are active and idle, and the "
-              "first failure halts the rest.",
-          .examples = {"drover refresh web --path ./charms/web --batch 1",
-                       "drover refresh web --rollback"},
-          .flags = {model_flag(),
-                    {.names = "--path", .value = "CHARM", .help = "its .charm file or its folder"},
-                    batch_flag(),
-                    rollback_flag(),
-                    config_flag(),
-                    resource_flag(),
-                    storage_flag(),
-                    trust_flag(),
-                    {.names = "--force",
-                     .help = "changes nothing, since a charm's bases are not checked"},
-                    {.names = "--force-base", .help = "likewise"},
-                    {.names = "--force-units",
-                     .help = "changes nothing: units in error always take the charm"},
-                    unsupported("--channel,--revision,--switch",
-                                "give --path, with the charm that you want"),
-                    unsupported("--base", "machines run the system that the provider has"),
-                    unsupported("--bind", "a model has one network, which every endpoint uses")},
-          .run = run_refresh};
+  return {
+      .name = "refresh",
+      .aliases = {"upgrade-charm"},
+      .operands = {"APPLICATION", 1, 1},
+      .summary = "Give an application another charm",
+      .details =
+          "Its units get the new files, and run upgrade-charm and config-changed. With a "
+          "batch, each few units wait until those before them are active and idle, and the "
+          "first failure halts the rest.",
+      .examples = {"drover refresh web --path ./charms/web --batch 1",
+                   "drover refresh web --rollback"},
+      .flags = with_vault_flags(
+          {model_flag(),
+           {.names = "--path",
+            .value = "CHARM",
+            .help = "its .charm file or its folder, or a role's"},
+           batch_flag(),
+           rollback_flag(),
+           config_flag(),
+           resource_flag(),
+           storage_flag(),
+           trust_flag(),
+           {.names = "--force", .help = "changes nothing, since a charm's bases are not checked"},
+           {.names = "--force-base", .help = "likewise"},
+           {.names = "--force-units",
+            .help = "changes nothing: units in error always take the charm"},
+           unsupported("--channel,--revision,--switch",
+                       "give --path, with the charm that you want"),
+           unsupported("--base", "machines run the system that the provider has"),
+           unsupported("--bind", "a model has one network, which every endpoint uses")}),
+      .run = run_refresh};
 }
 
 CommandSpec attach_resource_command() {

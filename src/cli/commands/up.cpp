@@ -6,6 +6,7 @@
 #include "cli/input/consent.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/pool_choice.hpp"
+#include "cli/input/role_choice.hpp"
 #include "cli/plan/apply.hpp"
 #include "cli/plan/text.hpp"
 #include "cli/process/launch.hpp"
@@ -118,27 +119,29 @@ CommandSpec up_command() {
       .operands = {"BUNDLE", 1, 1},
       .summary = "Make a model match a bundle, and wait until it is settled",
       .details =
-          "BUNDLE is a bundle's file, or a folder with bundle.yaml. drover checks it, starts a "
+          "BUNDLE is a bundle's file, or a folder with bundle.yaml. drover checks it and its "
+          "roles, starts a "
           "controller if none runs, shows what differs, applies that, and prints where the "
           "exposed units answer. A second run changes nothing.\n"
           "The model is the one that --model names, else the bundle's, else the current one; it "
           "is made if it is missing. For the applications that the bundle names, the bundle is "
-          "the whole truth: an option that it lacks is reset. Nothing is removed without --prune.",
+          "the whole truth: an option that it lacks is reset. Nothing is removed without --prune.\n"
+          "A role's vaults are opened here, and their password stays here.",
       .examples = {"drover up examples/shop", "drover up bundle.yaml --prune --dry-run"},
-      .flags = {model_flag(),
-                provider_flag(),
-                provider_option_flag(),
-                {.names = "--dry-run",
-                 .help = "only show what differs, and which of a pool's hosts it takes"},
-                {.names = "--prune",
-                 .help = "remove the applications, units and relations that the bundle lacks"},
-                no_prompt_flag(),
-                timeout_flag(),
-                overlay_flag(),
-                trust_flag(),
-                unsupported(
-                    "--map-machines",
-                    "a bundle's machines are its own; `drover add-unit --to` takes others")},
+      .flags = with_vault_flags(
+          {model_flag(),
+           provider_flag(),
+           provider_option_flag(),
+           {.names = "--dry-run",
+            .help = "only show what differs, and which of a pool's hosts it takes"},
+           {.names = "--prune",
+            .help = "remove the applications, units and relations that the bundle lacks"},
+           no_prompt_flag(),
+           timeout_flag(),
+           overlay_flag(),
+           trust_flag(),
+           unsupported("--map-machines",
+                       "a bundle's machines are its own; `drover add-unit --to` takes others")}),
       .run = run_up};
 }
 

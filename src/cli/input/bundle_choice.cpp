@@ -1,6 +1,7 @@
 #include "cli/input/bundle_choice.hpp"
 
 #include "cli/input/pool_choice.hpp"
+#include "cli/input/role_choice.hpp"
 
 namespace drover::cli {
 
@@ -17,8 +18,9 @@ Flag trust_flag() {
 
 charm::Bundle bundle_given_to(const Invocation& call) {
   const std::vector<std::string> overlays = call.arguments.values("overlay");
-  charm::Bundle bundle = charm::load_bundle(
-      call.arguments.operands.at(0), {overlays.begin(), overlays.end()}, names_of(pool_of(call)));
+  charm::Bundle bundle =
+      charm::load_bundle(call.arguments.operands.at(0), {overlays.begin(), overlays.end()},
+                         names_of(pool_of(call)), role_packer_for(call).get());
   for (const auto& [name, application] : bundle.applications) {
     if (!application.is_trusted || call.arguments.has("trust")) continue;
     throw Error(ErrorKind::refused, "the bundle asks that {} be trusted", name)

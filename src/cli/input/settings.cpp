@@ -4,7 +4,6 @@
 
 #include <ranges>
 
-#include "base/yaml.hpp"
 #include "cli/output/format.hpp"
 
 namespace drover::cli {
@@ -57,12 +56,17 @@ Assignments read_settings_file(const std::string& path, const std::string& owner
   Assignments assignments;
   for (const auto& [key, value] : settings.entries("the settings")) {
     const std::string& name = key.text("a setting's name");
-    if (value.is_map() || value.is_list()) {
-      throw Error(ErrorKind::invalid, "'{}' does not have a single value", name)
-          .at(key.place())
-          .with_hint("write a line of KEY: VALUE for each setting, or put them under '{}:'", owner);
+    Assignment& assignment = assignments[name] = {.place = key.place(), .written = value};
+    if (value.is_scalar()) {
+      assignment.value = value.text(name);
+    } else if (!value.is_null()) {
+      assignment.value = value.to_json();
+      assignment.refusal =
+          Error(ErrorKind::invalid, "'{}' does not have a single value", name)
+              .at(key.place())
+              .with_hint("write a line of KEY: VALUE for each setting, or put them under '{}:'",
+                         owner);
     }
-    assignments[name] = {value.is_null() ? Json() : Json(value.text(name)), key.place()};
   }
   if (assignments.empty()) throw Error(ErrorKind::invalid, "{} has no settings", path);
   return assignments;
@@ -129,8 +133,13 @@ JsonObject checked_values(const Assignments& assignments, const charm::Options& 
   JsonObject values;
   for (const auto& [key, assignment] : assignments) {
     const bool is_reset = assignment.value.is_null() && options.contains(key);
+    const std::string type = options.contains(key) ? options.at(key).type : "";
+    if (assignment.refusal && type != "list" && type != "map" && type != "any")
+      throw Error(*assignment.refusal);
     try {
-      values[key] = is_reset ? Json() : charm::checked_value(options, key, assignment.value);
+      const Json given =
+          assignment.written && type == "any" ? assignment.written->to_json() : assignment.value;
+      values[key] = is_reset ? Json() : charm::checked_value(options, key, given);
     } catch (Error& error) {
       if (assignment.place) throw std::move(error).at(*assignment.place);
       throw;
@@ -141,7 +150,10 @@ JsonObject checked_values(const Assignments& assignments, const charm::Options& 
 
 JsonObject written_values(const Assignments& assignments) {
   JsonObject values;
-  for (const auto& [key, assignment] : assignments) values[key] = assignment.value;
+  for (const auto& [key, assignment] : assignments) {
+    if (assignment.refusal) throw Error(*assignment.refusal);
+    values[key] = assignment.value;
+  }
   return values;
 }
 

@@ -2,6 +2,7 @@
 
 // Settings as a user gives them, for an application or for a model.
 
+#include "base/yaml.hpp"
 #include "charm/config.hpp"
 #include "cli/command.hpp"
 #include "wire/client_facade.hpp"
@@ -9,8 +10,12 @@
 namespace drover::cli {
 
 struct Assignment {
-  Json value;                  ///< Text as it was written, or null to reset.
+  Json value;                  ///< Text as it was written, a list or a map, or null to reset.
   std::optional<Place> place;  ///< If it came from a file.
+  std::optional<yaml::Node> written;  ///< Likewise.
+
+  /// For a list or a map, in case it is given to another kind of setting.
+  std::optional<Error> refusal;
 };
 
 using Assignments = std::map<std::string, Assignment>;

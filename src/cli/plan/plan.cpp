@@ -224,6 +224,9 @@ Plan make_plan(const charm::Bundle& bundle, const wire::ModelStatus& model, bool
                const std::optional<provider::PoolHosts>& pool) {
   if (model.life != wire::Life::alive) throw still_dying(fmt::format("model '{}'", model.name));
   Plan plan;
+  for (const auto& [name, application] : bundle.applications) {
+    if (application.charm->metadata.is_role) plan.roles.insert(name);
+  }
   plan_applications(bundle, model, plan);
   if (pool) plan_hosts(bundle, model, *pool, plan);
   for (wire::client::AddUnits& growth : plan.grow) add_machine_constraints(bundle, growth);

@@ -42,6 +42,8 @@ struct Plan {
   std::vector<PlannedHost> hosts;  ///< Only to be reported: the placements in `grow` have them.
   Surplus keep;                    ///< Only to be reported, since there was no `--prune`.
 
+  std::set<std::string> roles;  ///< The bundle's applications that are made of one.
+
   bool changes_nothing() const;
 };
 

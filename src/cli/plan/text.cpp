@@ -30,10 +30,12 @@ void describe_options(const std::string& application, const JsonObject& changes,
   }
 }
 
-void describe_adjustment(const wire::client::UpdateApplication& change,
+void describe_adjustment(const wire::client::UpdateApplication& change, const Plan& plan,
                          std::vector<PlanLine>& lines) {
   const std::string& name = change.application;
-  if (change.charm_id) lines.push_back({'~', "refresh " + name});
+  if (change.charm_id)
+    lines.push_back(
+        {'~', (plan.roles.contains(name) ? "refresh the role of " : "refresh ") + name});
   if (change.batch)
     lines.push_back({'~', fmt::format("set the batch of {} to {}", name, *change.batch)});
   if (change.is_trusted)
@@ -82,14 +84,15 @@ void describe_growth(const wire::client::AddUnits& growth, const Plan& plan,
 std::vector<PlanLine> describe_changes(const Plan& plan, const wire::ModelStatus& model) {
   std::vector<PlanLine> lines;
   for (const auto& deploy : plan.deploy) {
-    lines.push_back({'+', "deploy " + deploy.application});
+    lines.push_back({'+', "deploy " + deploy.application +
+                              (plan.roles.contains(deploy.application) ? ", from a role" : "")});
     describe_options(deploy.application, deploy.config, {}, lines);
   }
   for (const auto& [application, resource] : plan.attach) {
     lines.push_back({'~', fmt::format("attach the resource {} to {}", resource, application)});
   }
   for (const auto& change : plan.configure) {
-    describe_adjustment(change, lines);
+    describe_adjustment(change, plan, lines);
     if (change.config.empty()) continue;
     describe_options(change.application, change.config,
                      find_application(model, change.application).config, lines);
@@ -98,7 +101,7 @@ std::vector<PlanLine> describe_changes(const Plan& plan, const wire::ModelStatus
     lines.push_back({'+', fmt::format("relate {} {}", relation.first, relation.second)});
   }
   for (const auto& growth : plan.grow) describe_growth(growth, plan, model, lines);
-  for (const auto& change : plan.adjust) describe_adjustment(change, lines);
+  for (const auto& change : plan.adjust) describe_adjustment(change, plan, lines);
   for (const std::string& phrase : surplus_phrases(plan.remove, model)) {
     lines.push_back({'-', "remove " + phrase});
   }

@@ -43,16 +43,6 @@ struct CheckTotals {
   std::size_t native_modules = 0;
 };
 
-Error with_short_paths(Error error) {
-  const std::string here = fs::current_path() / "";
-  if (here == "/") return error;
-  error.reword([&](const std::string& text) { return boost::erase_all_copy(text, here); });
-  std::optional<Place> place = error.place();
-  if (!place || !place->file.starts_with(here)) return error;
-  place->file.erase(0, here.size());
-  return std::move(error).at(*place);
-}
-
 void show_findings(const Console& console, const check::Report& report, std::size_t most_places) {
   struct Group {
     check::Finding first;
@@ -99,6 +89,16 @@ void show_needs(const Console& console, const char* heading, const PlacesByNeed&
 }
 
 }  // namespace
+
+Error with_short_paths(Error error) {
+  const std::string here = fs::current_path() / "";
+  if (here == "/") return error;
+  error.reword([&](const std::string& text) { return boost::erase_all_copy(text, here); });
+  std::optional<Place> place = error.place();
+  if (!place || !place->file.starts_with(here)) return error;
+  place->file.erase(0, here.size());
+  return std::move(error).at(*place);
+}
 
 void show_check_report(const Console& console, const check::Report& report, bool lists_all) {
   constexpr std::size_t every = std::numeric_limits<std::size_t>::max();

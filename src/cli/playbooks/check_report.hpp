@@ -5,6 +5,9 @@
 
 namespace drover::cli {
 
+/// With the paths of files in the present folder given from there.
+Error with_short_paths(Error error);
+
 /// Unless `lists_all`, only the first few places of a warning or of a need for Python are named.
 void show_check_report(const Console& console, const play::check::Report& report, bool lists_all);
 

@@ -51,17 +51,17 @@ class Checker {
     reading_.library.collect_faults(&faults_);
   }
 
-  Report run(const std::vector<fs::path>& playbooks) {
+  Report run(const std::vector<PlayLoader>& playbooks) {
     templates_.add_variables(options_.extra_variables);
-    for (const fs::path& file : playbooks) look_at_playbook(file);
+    for (const PlayLoader& load : playbooks) look_at_playbook(load);
     templates_.finish();
-    return {.findings = inquiry_.findings(), .tasks = std::move(tasks_)};
+    return {.findings = inquiry_.findings(), .tasks = std::move(tasks_), .files = files_.found()};
   }
 
  private:
-  void look_at_playbook(const fs::path& file) {
+  void look_at_playbook(const PlayLoader& load) {
     std::vector<Play> plays;
-    reading_.library.attempt([&] { plays = playbook::load_playbook(reading_.library, file); });
+    reading_.library.attempt([&] { plays = load(reading_.library); });
     const auto may_be_a_role = [](const playbook::Fault& fault) {
       return !fault.is_certain && fault.error.kind() == ErrorKind::not_found;
     };
@@ -217,8 +217,17 @@ class Checker {
 }  // namespace
 
 Report check_playbooks(const RunOptions& options, const std::vector<fs::path>& playbooks) {
+  std::vector<PlayLoader> loaders;
+  for (const fs::path& file : playbooks) {
+    loaders.emplace_back(
+        [&file](playbook::Library& library) { return playbook::load_playbook(library, file); });
+  }
+  return check_plays(options, loaders);
+}
+
+Report check_plays(const RunOptions& options, const std::vector<PlayLoader>& loaders) {
   const jinja::Restraint restraint;
-  return Checker(options).run(playbooks);
+  return Checker(options).run(loaders);
 }
 
 }  // namespace drover::play::check

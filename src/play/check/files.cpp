@@ -56,15 +56,6 @@ bool may_get_more_options(const TaskSpec& task) {
   return !task.module_defaults.empty() || !task.argument_templates.empty();
 }
 
-std::optional<fs::path> search(const jinja::Templar& templar, const std::string& subfolder,
-                               const std::string& name) {
-  try {
-    return templar.find_file(subfolder, name);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 /// `include` also looks beside the templates that led to it.
 std::optional<fs::path> beside_any(const std::set<fs::path>& templates, const fs::path& name) {
   for (const fs::path& file : templates) {
@@ -103,9 +94,28 @@ void FileCheck::note_writes(const TaskSpec& task, bool is_play_local) {
   written_.insert(is_known ? glob : "*");
 }
 
+fs::path FileCheck::find(const jinja::Templar& templar, const std::string& subfolder,
+                         const std::string& name) {
+  fs::path file = templar.find_file(subfolder, name);
+  const fs::path project = templar.engine().options().base_folder / "";
+  if (name.starts_with(project.string()) || !(name.starts_with('/') || name.starts_with('~'))) {
+    found_.insert(playbook::tidy_path(file));
+  }
+  return file;
+}
+
+std::optional<fs::path> FileCheck::search(const jinja::Templar& templar,
+                                          const std::string& subfolder, const std::string& name) {
+  try {
+    return find(templar, subfolder, name);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 std::optional<fs::path> FileCheck::require(const Wanted& wanted, const jinja::Templar& templar) {
   try {
-    return templar.find_file(wanted.subfolder, wanted.name);
+    return find(templar, wanted.subfolder, wanted.name);
   } catch (const Error& missing) {
     const fs::path name = wanted.name;
     // Nobody has a task write the template of another.

@@ -18,6 +18,9 @@ class FileCheck {
   /// After each task, in order: a file that one may write on the control node is never an error.
   void note_writes(const playbook::TaskSpec& task, bool is_play_local);
 
+  /// Not those that were named by their absolute paths, but for ones in the playbook's folder.
+  const std::set<fs::path>& found() const { return found_; }
+
  private:
   /// A file that is looked for along `ansible_search_path`.
   struct Wanted {
@@ -30,11 +33,16 @@ class FileCheck {
   void look_at_source(const Viewpoint& viewpoint, const SurveyedTask& task,
                       const jinja::Templar& templar, Uses& uses);
   void read_source(const playbook::TaskSpec& task, const fs::path& file, Uses& uses);
+  fs::path find(const jinja::Templar& templar, const std::string& subfolder,
+                const std::string& name);
+  std::optional<fs::path> search(const jinja::Templar& templar, const std::string& subfolder,
+                                 const std::string& name);
   std::optional<fs::path> require(const Wanted& wanted, const jinja::Templar& templar);
 
   Inquiry& inquiry_;
   TemplateCheck& templates_;
   std::set<std::string> written_;  ///< Globs of files' names.
+  std::set<fs::path> found_;
 };
 
 }  // namespace drover::play::check

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/files.hpp"
 #include "data/value.hpp"
 
 namespace drover::play::check {
@@ -33,6 +34,7 @@ struct TaskNeeds {
 struct Report {
   std::vector<Finding> findings;  ///< The gravest first, and then by their places.
   std::vector<TaskNeeds> tasks;
+  std::set<fs::path> files;  ///< Those of the project that tasks and templates were found to name.
 };
 
 }  // namespace drover::play::check

@@ -66,8 +66,9 @@ std::set<fs::path> candidates_for(const TaskSpec& include) {
 
 class Surveyor {
  public:
-  explicit Surveyor(const Viewpoint& viewpoint)
+  Surveyor(const Viewpoint& viewpoint, const TaskFilter& may_run)
       : viewpoint_(viewpoint),
+        may_run_(may_run),
         library_(viewpoint.reading().library),
         former_faults_(library_.collect_faults(&survey_.faults)) {}
   Surveyor(const Surveyor&) = delete;
@@ -123,7 +124,7 @@ class Surveyor {
   }
 
   void visit(const std::shared_ptr<const TaskSpec>& spec, bool is_conditional) {
-    if (spec->is_implicit) return;
+    if (spec->is_implicit || (may_run_ && !may_run_(*spec))) return;
     const SurveyedTask task{.spec = spec,
                             .public_roles = public_roles_,
                             .is_conditional = is_conditional || may_be_passed_over(*spec),
@@ -184,6 +185,7 @@ class Surveyor {
   }
 
   const Viewpoint& viewpoint_;
+  const TaskFilter& may_run_;
   playbook::Library& library_;
   Survey survey_;
   playbook::Faults* former_faults_;
@@ -203,8 +205,8 @@ bool Survey::holds_for(const Viewpoint& viewpoint) const {
   });
 }
 
-Survey survey_play(const Viewpoint& viewpoint, Reach reach) {
-  return Surveyor(viewpoint).run(reach);
+Survey survey_play(const Viewpoint& viewpoint, Reach reach, const TaskFilter& may_run) {
+  return Surveyor(viewpoint, may_run).run(reach);
 }
 
 std::string template_as_glob(const data::Value& written) {

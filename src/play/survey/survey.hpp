@@ -24,7 +24,11 @@ struct Survey {
 /// With `candidates`, an include whose name only a run knows stands for each file that it may name.
 enum class Reach { known, candidates };
 
-Survey survey_play(const Viewpoint& viewpoint, Reach reach = Reach::known);
+/// A task for which it is false is left out, with all that it includes.
+using TaskFilter = std::function<bool(const playbook::TaskSpec&)>;
+
+Survey survey_play(const Viewpoint& viewpoint, Reach reach = Reach::known,
+                   const TaskFilter& may_run = nullptr);
 
 /// "{{ os }}.yml" is "*.yml".
 std::string template_as_glob(const data::Value& written);
