@@ -1,5 +1,6 @@
 # A cross build makes only the agent and the helper, which need no other rooms than these.
-set(DROVER_CROSS_ROOMS base async wire data charm modules api agent)
+set(DROVER_CROSS_ROOMS
+    base async wire data charm remote settings jinja modules api playbook inventory agent play role)
 
 # Compiles each folder's files together, about a dozen at a time. A file's group depends on its name
 # and not on its position, so a new file has only its own group compiled again.
@@ -38,4 +39,18 @@ function(drover_room name)
   if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
     drover_compile_by_folder(drover_${name} ${sources})
   endif()
+endfunction()
+
+# drover_embed(TARGET HEADER FOLDER PATTERN): lets TARGET include HEADER, which lists {path, text}
+# for each such file under FOLDER.
+function(drover_embed target header folder pattern)
+  set(folder "${CMAKE_CURRENT_SOURCE_DIR}/${folder}")
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/${pattern}")
+  foreach(name IN LISTS names)
+    file(READ "${folder}/${name}" text)
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}/${name}")
+  endforeach()
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/embedded/${header}" CONTENT "@entries@" @ONLY)
+  target_include_directories(${target} PRIVATE "${PROJECT_BINARY_DIR}/embedded")
 endfunction()

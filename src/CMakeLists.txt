@@ -41,6 +41,7 @@ drover_room(play drover_playbook drover_inventory drover_remote transfer_librari
 
 drover_room(controller drover_watch drover_provider drover_api)
 drover_room(role drover_play drover_agent)
+drover_embed(drover_role role/running/bridge_files.inc play/bridge/python *.py)
 
 drover_room(cli drover_controller drover_role)
 

@@ -9,11 +9,11 @@ packages_for() {
     build)
       echo "clang-$clang" "lld-$clang" cmake ninja-build ccache pkgconf
       packages_for agent
-      echo libsqlite3-dev libcli11-dev libcrypt-dev libtomlplusplus-dev libcurl4-openssl-dev libpugixml-dev
+      echo libsqlite3-dev libcli11-dev libcurl4-openssl-dev libpugixml-dev
       ;;
     # The libraries of the agent and the helper, which tools/cross.sh also fetches.
     agent)
-      echo "libboost$boost-dev" libssl-dev libyaml-dev libfmt-dev libpcre2-dev
+      echo "libboost$boost-dev" libssl-dev libyaml-dev libfmt-dev libpcre2-dev libcrypt-dev libtomlplusplus-dev
       # Linking libarchive statically takes the libraries that it uses, too.
       echo libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev
       echo nettle-dev zlib1g-dev

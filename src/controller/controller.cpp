@@ -24,6 +24,7 @@ class Controller {
     add_deployer_facade(facades_);
     add_uniter_facade(facades_);
     add_charm_services(facades_);
+    add_role_services(facades_);
     add_client_secrets(facades_);
   }
 

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/lookups/looking.hpp"
 #include "jinja/objects.hpp"
 #include "jinja/plugins.hpp"
 #include "jinja/restraint.hpp"
@@ -166,6 +167,11 @@ List run_lookup(const Templar& templar, std::string_view name, List terms, Dict 
   const Function& lookup = function_named(templar.engine(), PluginKind::lookup, name);
   Restraint::permit_lookup(name, &lookup == find_in_table(lookups(), name));
   templar.engine().look_outside();
+  if (const Function* native = find_in_table(lookups(), name);
+      native != &lookup || native == find_in_table(lookups(), "pipe") ||
+      native == find_in_table(lookups(), "lines")) {
+    refuse_while_looking(templar, name);
+  }
   return defined(invoke(lookup, {templar, name, std::move(terms), std::move(keywords)})).as_list();
 }
 

@@ -31,6 +31,9 @@ struct Residence {
   /// Its variables. They rank as if `set_fact` had set them before the first task.
   data::Dict variables;
 
+  /// What is known of hosts without gathering, by their names.
+  std::map<std::string, data::Dict> facts;
+
   bool leads = true;  ///< If not, it skips what is `run_once`.
 
   /// No task may leave check mode, no handler runs, and a failure stops nothing.

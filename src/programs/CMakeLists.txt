@@ -6,12 +6,12 @@ set(static_link_options -static -s
     -Wl,--wrap=__deregister_frame_info,--defsym=__wrap___deregister_frame_info=0)
 
 add_executable(drover-agent drover_agent.cpp)
-# Code is mapped in large pieces, so what an idle agent has run must lie together. The modules, which
-# it never runs, come after all of that.
+# Code is mapped in large pieces, so what an idle agent has run must lie together. Roles and modules,
+# which it never runs, come after all of that.
 target_link_libraries(drover-agent PRIVATE
     drover_agent drover_api drover_async drover_charm drover_wire drover_base
     OpenSSL::SSL OpenSSL::Crypto "$<$<BOOL:${DROVER_STATIC}>:stdc++;c>"
-    drover_modules transfer_libraries)
+    drover_role drover_modules transfer_libraries)
 set_target_properties(drover-agent PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${DROVER_LIBEXEC}/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)

@@ -1,6 +1,8 @@
 #include "agent/program.hpp"
 #include "modules/serve/server.hpp"
 #include "modules/transfer/agent/parts.hpp"
+#include "role/manifest.hpp"
+#include "role/running/dispatch.hpp"
 
 /// `drover-agent --serve-modules MARK SCRATCH` is a playbook's helper. All else is for a model.
 int main(int argc, char** argv) {
@@ -11,5 +13,7 @@ int main(int argc, char** argv) {
     drover::modules::use_agent_parts();
     return drover::modules::serve_as_helper(words[0], words[2], words[3]);
   }
+  if (drover::fs::path(words.at(0)).filename() == drover::role::runner_name)
+    return drover::role::dispatch();
   return drover::agent::run_program(words);
 }

@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "base/codec.hpp"
+#include "wire/roles.hpp"
 
 namespace drover::role {
 
 /// What `dispatch` runs. It is the agent under another name.
-constexpr const char* runner_name = "run-role";
+constexpr const char* runner_name = wire::role_runner;
 
 constexpr const char* manifest_file = "role.json";
 

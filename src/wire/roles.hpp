@@ -4,6 +4,13 @@
 
 #include "wire/agent_facades.hpp"
 
+namespace drover::wire {
+
+/// The agent's name among the hook tools, under which it runs a role.
+constexpr const char* role_runner = "run-role";
+
+}  // namespace drover::wire
+
 namespace drover::wire::uniter {
 
 /// A unit, as its own role or a related one sees it.
@@ -32,6 +39,7 @@ DROVER_FIELDS(Acquaintance, relation, endpoint, application, application_setting
 /// All that a role's run depends on, as it is now, whichever hooks the unit has had so far.
 struct Outlook {
   Life life = Life::alive;
+  std::string charm_id;  ///< The one that the config and the vaults belong to.
   Neighbour self;
   std::string leader;
   JsonObject config;                    ///< Only the values that were set.
@@ -42,10 +50,12 @@ struct Outlook {
   /// The ids of the users' secrets that it may read, by their names.
   std::map<std::string, std::string> secrets;
 
-  /// Applications that the present hook's causes have come back to `most_laps` times.
+  /// Once the hook's causes have passed through its own application `most_laps` times: that one,
+  /// and those that it goes round with.
   std::set<std::string> circling;
 };
-DROVER_FIELDS(Outlook, life, self, leader, config, relations, inventory, vaults, secrets, circling)
+DROVER_FIELDS(Outlook, life, charm_id, self, leader, config, relations, inventory, vaults, secrets,
+              circling)
 
 constexpr int most_laps = 20;
 
@@ -58,7 +68,7 @@ inline constexpr Method<std::string, Outlook> outlook{"Uniter", "Outlook"};
 inline constexpr Method<std::string, Nothing> take_turn{"Uniter", "TakeTurn"};
 inline constexpr Method<std::string, Nothing> end_turn{"Uniter", "EndTurn"};
 
-/// A hook's last line of output that starts so says, in status, why the hook failed.
+/// A line at the end of a hook's output that starts so says, in status, why the hook failed.
 constexpr std::string_view failure_prefix = "FAILED at ";
 
 }  // namespace drover::wire::uniter

@@ -11,6 +11,7 @@
 #include "async/descriptors.hpp"
 #include "async/worker.hpp"
 #include "wire/names.hpp"
+#include "wire/roles.hpp"
 
 namespace drover::agent {
 namespace {
@@ -61,6 +62,7 @@ void SystemHost::link_tools() const {
   remove_tree(tools);
   fs::create_directory(tools);
   for (const std::string& name : tool_names()) fs::create_symlink(program, tools / name);
+  fs::create_symlink(program, tools / wire::role_runner);
 }
 
 std::string SystemHost::hostname() const {

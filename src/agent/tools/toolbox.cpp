@@ -7,7 +7,7 @@ const std::map<std::string, Tool>& all_tools() {
   static const std::map<std::string, Tool> tools = [] {
     std::map<std::string, Tool> by_name;
     for (const auto group : {relation_tools, network_tools, unit_tools, state_tools, action_tools,
-                             secret_tools, machine_tools}) {
+                             secret_tools, machine_tools, role_tools}) {
       for (const Tool& tool : group()) by_name[tool.name] = tool;
     }
     return by_name;

@@ -7,6 +7,7 @@
 #include "agent/uniter/journal.hpp"
 #include "agent/uniter/observer.hpp"
 #include "async/retry.hpp"
+#include "wire/roles.hpp"
 
 namespace drover::agent {
 namespace {
@@ -175,6 +176,8 @@ class Uniter {
     const Duration start = station_.clock.elapsed();
     const std::optional<int> status = co_await run_hook_process(station_, context);
     last_attempt_ = station_.clock.elapsed();
+    // Before the journal has its end, so that a crash here is a failure, which ends a turn too.
+    if (context.wants_turn) co_await station_.link.call(wire::uniter::end_turn, unit_);
     journal_.record(ending_of(context, status));
 
     constexpr int killed = 137;
@@ -184,7 +187,8 @@ class Uniter {
                                                    .started = started,
                                                    .duration_ms = (last_attempt_ - start).count(),
                                                    .code = status.value_or(killed),
-                                                   .output = context.last_output()});
+                                                   .output = context.last_output(),
+                                                   .tasks = std::move(context.tasks)});
     if (context.reboot == Reboot::now || (context.reboot == Reboot::afterwards && status == 0))
       co_await reboot();
   }

@@ -7,6 +7,7 @@
 #include "model/rules/applications.hpp"
 #include "model/rules/machines.hpp"
 #include "model/rules/relations.hpp"
+#include "model/rules/roles.hpp"
 #include "model/rules/units.hpp"
 
 namespace drover::controller {
@@ -27,12 +28,13 @@ Task<int> store_blob(Host& host, const std::string& blob, const std::string& byt
   co_return chunks;
 }
 
-Task<void> store_charm(Host& host, std::string bytes) {
+Task<void> store_charm(Host& host, std::string bytes, wire::OpenedVaults vaults) {
   charm::Archive archive;
   co_await host.world().run_blocking([&] { archive = charm::open_archive(std::move(bytes)); });
   if (host.state().find<model::Charm>(archive.id)) co_return;
   model::Charm record{
       .id = archive.id, .metadata = archive.metadata, .blob = host.world().random.token()};
+  model::seal_vaults(record, vaults, host.world().secrets_key, host.world().random);
   record.chunks = co_await store_blob(host, record.blob, archive.bytes);
   co_await host.model().change([&](model::Draft& draft) { model::add_charm(draft, record); });
 }
@@ -57,7 +59,8 @@ Task<void> take_chunk(Session& session, wire::client::Chunk chunk) {
     session.upload() = std::move(bytes);
     co_return;
   }
-  if (chunk.resource.empty()) co_return co_await store_charm(session.host(), std::move(bytes));
+  if (chunk.resource.empty())
+    co_return co_await store_charm(session.host(), std::move(bytes), chunk.vaults);
   co_await store_resource(
       session.host(), {.application = chunk.application, .name = chunk.resource}, std::move(bytes));
 }

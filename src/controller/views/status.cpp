@@ -6,6 +6,7 @@
 #include "controller/views/parties.hpp"
 #include "model/model_config.hpp"
 #include "model/rules/releases.hpp"
+#include "wire/roles.hpp"
 
 namespace drover::controller {
 namespace {
@@ -148,7 +149,8 @@ wire::ApplicationStatus status_of(const Scene& scene, const model::Application& 
                                  .is_paused = application.is_paused,
                                  .is_trusted = application.is_trusted,
                                  .constraints = application.constraints,
-                                 .storage = application.storage};
+                                 .storage = application.storage,
+                                 .is_role = charm.is_role};
   for (const auto& unit : state.records<model::Unit>(model::group::units_of(name))) {
     status.units.push_back(unit_status(scene, *unit));
   }
@@ -191,7 +193,13 @@ wire::RelationStatus status_of(const model::Relation& relation) {
 
 wire::Status workload_of(const model::Report& report) {
   if (!report.failure) return report.workload;
-  return {"error", fmt::format("hook failed: \"{}\"", report.failure->hook), report.failed_since};
+  std::string message = fmt::format("hook failed: \"{}\"", report.failure->hook);
+  for (const std::string& line : split(report.failure->output, '\n')) {
+    if (!line.starts_with(wire::uniter::failure_prefix)) continue;
+    message += " at " + line.substr(wire::uniter::failure_prefix.size());
+    break;
+  }
+  return {"error", message, report.failed_since};
 }
 
 bool is_lost(const Scene& scene, const model::Machine& machine) {

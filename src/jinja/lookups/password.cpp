@@ -7,6 +7,7 @@
 #include "data/utf8.hpp"
 #include "jinja/ansible/python_random.hpp"
 #include "jinja/limits.hpp"
+#include "jinja/lookups/looking.hpp"
 #include "jinja/lookups/lookups.hpp"
 
 namespace drover::jinja::lookup {
@@ -112,6 +113,7 @@ Descriptor lock_folder_of(const fs::path& path) {
 Value password_at(const Call& call, const fs::path& path, const Options& options,
                   const std::string& alphabet) {
   const bool is_kept = path != "/dev/null";
+  if (is_kept && !fs::exists(path)) refuse_while_looking(call.templar, call.name);
   const Descriptor lock = is_kept ? lock_folder_of(path) : Descriptor();
   const bool exists = is_kept && fs::exists(path);
   KeptPassword kept =
@@ -131,6 +133,7 @@ Value password_at(const Call& call, const fs::path& path, const Options& options
     throw Error(ErrorKind::invalid, "{} is a vault, so a salt cannot be added to it", path.string())
         .with_hint("add ' salt={}' to its text", kept.salt);
   }
+  refuse_while_looking(call.templar, call.name);
   replace_file(fs::weakly_canonical(path), kept.line(), 0600);
   return result;
 }

@@ -5,6 +5,7 @@
 #include "model/rules/life.hpp"
 #include "model/rules/relations.hpp"
 #include "model/rules/releases.hpp"
+#include "model/rules/roles.hpp"
 #include "model/rules/storage.hpp"
 #include "model/rules/units.hpp"
 #include "wire/names.hpp"
@@ -25,6 +26,16 @@ void change_config(Draft& draft, const std::string& application, const JsonObjec
       }
     }
   });
+}
+
+/// A role's options take their types from its defaults, so these change more easily than a charm's.
+bool still_fits(const charm::Options& options, const std::string& name, const JsonObject& values) {
+  const Json* value = values.if_contains(name);
+  try {
+    return value != nullptr && charm::checked_value(options, name, *value) == *value;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 void check_min_units(const Application& application, int count) {
@@ -128,6 +139,7 @@ void add_application(Draft& draft, const wire::client::Deploy& request) {
                   {.application = name, .count = request.units, .machines = request.machines});
 
   fit_relations(draft, name, charm);
+  grant_referenced_secrets(draft, name, request.config, true);
 }
 
 void update_application(Draft& draft, const wire::client::UpdateApplication& request) {
@@ -135,6 +147,7 @@ void update_application(Draft& draft, const wire::client::UpdateApplication& req
   const std::string& name = living_application(draft.state(), request.application).name;
   if (request.charm_id) change_charm(draft, name, *request.charm_id);
   change_config(draft, name, request.config);
+  grant_referenced_secrets(draft, name, request.config, request.charm_id.has_value());
 
   Application application = draft->get<Application>(name);
   if (request.storage) charm::check_storage_requests(draft->charm_of(name), *request.storage);
@@ -170,8 +183,10 @@ void change_charm(Draft& draft, const std::string& application, const std::strin
   draft.edit<Config>(application, [&](Config& config) {
     for (const auto& [name, option] : old.options) {
       const auto kept = charm.options.find(name);
-      if (kept == charm.options.end() || kept->second.type != option.type)
-        config.values.erase(name);
+      const bool stays = kept != charm.options.end() &&
+                         (charm.is_role ? still_fits(charm.options, name, config.values)
+                                        : kept->second.type == option.type);
+      if (!stays) config.values.erase(name);
     }
   });
   draft.edit<Application>(application, [&](Application& record) { record.charm = charm_id; });

@@ -89,6 +89,7 @@ void set_failure(Draft& draft, const wire::uniter::SetFailure& request) {
   draft.edit<Report>(request.unit, [&](Report& report) {
     if (request.failure && !report.failure) report.failed_since = draft.now();
     report.failure = request.failure;
+    report.has_turn = false;  // An agent that died in a hook could not end it.
   });
   if (request.failure) return;
   draft.edit<Unit>(request.unit, [](Unit& unit) { unit.resolution = wire::Resolution::none; });

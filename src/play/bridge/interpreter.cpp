@@ -47,4 +47,8 @@ std::vector<std::string> python_command(const Environment& environment) {
   return plain.empty() ? std::vector<std::string>{} : std::vector<std::string>{plain.front()};
 }
 
+bool has_ansible(const Environment& environment) {
+  return !programs_on_path(environment, telltale_program).empty();
+}
+
 }  // namespace drover::play::bridge

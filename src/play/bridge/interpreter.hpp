@@ -8,4 +8,6 @@ namespace drover::play::bridge {
 /// first of Ansible's own programs on the PATH, or else `python3`. Empty if there is none.
 std::vector<std::string> python_command(const Environment& environment);
 
+bool has_ansible(const Environment& environment);
+
 }  // namespace drover::play::bridge

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "play/assignment/keywords.hpp"
+#include "play/looking.hpp"
 #include "playbook/selection.hpp"
 
 namespace drover::play {
@@ -61,7 +62,9 @@ Batch::Batch(Stage& stage, const Script& script, HostNames members)
 
 Task<Batch::Sequel> Batch::run() {
   open_ahead();
-  if (is_lockstep()) {
+  if (residence() != nullptr) {
+    co_await reside();
+  } else if (is_lockstep()) {
     co_await run_in_lockstep();
   } else {
     co_await run_freely();
@@ -184,7 +187,7 @@ std::shared_ptr<const TaskLabel> Batch::label_for(Host& host, const playbook::Ta
   label.origin = task.origin;
   label.is_handler = task.is_handler;
   label.check_mode = options().check_mode;
-  if (const data::Value* own = task.keyword("check_mode")) {
+  if (const data::Value* own = task.keyword("check_mode"); own && !only_looks(options())) {
     const data::Value value = shown(*own);
     if (!jinja::is_omit(value)) label.check_mode = data::to_flag(value).value_or(label.check_mode);
   }

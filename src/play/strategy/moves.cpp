@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "play/looking.hpp"
 #include "play/strategy/batch.hpp"
 #include "playbook/action.hpp"
 
@@ -56,6 +57,7 @@ Task<void> Batch::take(Move& move) {
   const playbook::TaskSpec& task = *move.task;
   Host& first = *move.hosts.front();
   for (Host* host : move.hosts) host->walk.begin();
+  if (!task.is_handler) strike_off_handled(first);
   if (task.action == "meta") co_return co_await run_meta(move);
 
   move.label = label_for(first, task);
@@ -64,7 +66,10 @@ Task<void> Batch::take(Move& move) {
     co_return;
   }
   move.is_once = flag_for(first, task, "run_once", false);
-  if (move.is_once && !is_lockstep()) {
+  if (residence() != nullptr) {
+    if (co_await is_left_to_leader(move)) co_return;
+    if (task.is_handler) co_await residence()->before_handler();
+  } else if (move.is_once && !is_lockstep()) {
     options().warn(
         "run_once has an effect only under the linear strategy: each host runs the task");
   }
@@ -227,7 +232,8 @@ Task<void> Batch::settle(Host& host, Move& move, const TaskOutcome& outcome) {
 
 Task<void> Batch::accept_notification(Host& host, const Move& move,
                                       const std::string& notification) {
-  if (handlers_.notified_by(notification).empty()) co_return;
+  if (handlers_.notified_by(notification).empty() || only_looks(options())) co_return;
+  owe(notification);
   if (move.task->is_handler) {
     co_await notify_handlers(host, notification);
   } else if (!playbook::is_among(notification, host.notifications)) {
@@ -236,6 +242,7 @@ Task<void> Batch::accept_notification(Host& host, const Move& move,
 }
 
 Task<void> Batch::notify_handlers(Host& host, std::string notification) {
+  flushed_.insert(notification);
   // A copy, since another host may add handlers while this one waits for the output.
   const std::vector<SharedTask> handlers = handlers_.notified_by(notification);
   for (const SharedTask& handler : handlers) {
@@ -247,6 +254,7 @@ Task<void> Batch::notify_handlers(Host& host, std::string notification) {
 void Batch::record_failure(Host& host, Move& move, const data::Dict& result) {
   move.has_failure = true;
   host.has_just_failed = true;
+  flushed_.clear();
   Tally& tally = stage_.standing.recap.hosts[host.name];
   if (!fail(host)) {
     ++tally.failed;

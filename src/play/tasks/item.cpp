@@ -12,6 +12,7 @@
 #include "play/assignment/results.hpp"
 #include "play/bridge/bridge.hpp"
 #include "play/connection/helper_program.hpp"
+#include "play/looking.hpp"
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/jobs.hpp"
 #include "play/tasks/shown_arguments.hpp"
@@ -119,7 +120,7 @@ void Item::prepare_or_throw() {
   if (has_until && retries <= 0)
     run_.options.warn(fmt::format("'until' is never tested when 'retries' is 0 ({}:{})",
                                   task_.origin.place().file, task_.origin.line));
-  attempts_allowed_ = std::max(retries, 0) + 1;
+  attempts_allowed_ = only_looks(run_.options) ? 1 : std::max(retries, 0) + 1;
   delegates_facts_ = !delegate_.empty() && keywords_.flag("delegate_facts", false);
   notified_ = keywords_.handlers_to_notify();
   begin_step();
@@ -159,7 +160,8 @@ void Item::begin_step() {
       .written_action = std::move(invocation.written_action),
       .arguments = std::move(invocation.arguments),
       .environment = action_->reaches_host ? keywords_.environment() : Dict(),
-      .check_mode = keywords_.flag("check_mode", run_.options.check_mode),
+      .check_mode =
+          only_looks(run_.options) || keywords_.flag("check_mode", run_.options.check_mode),
       .diff_mode = keywords_.flag("diff", settings.diff),
       .is_hidden = is_hidden_,
       .timeout_seconds = std::max(keywords_.integer("timeout").value_or(settings.task_timeout), 0),
@@ -389,6 +391,7 @@ bool Item::close_in_loop() {
 bool Item::is_ignored() const {
   const Ending ending = ending_of(result_);
   if (ending != Ending::failed && ending != Ending::unreachable) return false;
+  if (only_looks(run_.options)) return true;
   bool ignores = false;
   const auto fault = fault_of([&] {
     ignores =

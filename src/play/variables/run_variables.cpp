@@ -1,5 +1,8 @@
 #include "play/variables/run_variables.hpp"
 
+#include "inventory/graph.hpp"
+#include "jinja/lookups/looking.hpp"
+#include "play/looking.hpp"
 #include "play/variables/fact_cache.hpp"
 
 #include <set>
@@ -52,6 +55,7 @@ data::Dict magic_of_run(const RunOptions& options) {
        settings.run_tags.empty() ? data::List{"all"} : as_list_value(settings.run_tags)},
       {"ansible_verbosity", settings.verbosity},
       {"groups", nullptr}};
+  if (only_looks(options)) magic.set(jinja::only_looks_variable, true);
   if (options.limit) magic.set("ansible_limit", *options.limit);
   return magic;
 }
@@ -110,6 +114,11 @@ HostMemory& RunVariables::memory_of(const std::string& host) {
       memories_.try_emplace(host, settings.inject_facts_as_vars, settings.merge_hashes);
   HostMemory& memory = entry->second;
   if (!is_new) return memory;
+  if (const Residence* residence = options_.residence) {
+    if (host == residence->host || inventory::is_localhost(host))
+      memory.add_set(residence->variables);
+    if (residence->facts.contains(host)) memory.add_facts(residence->facts.at(host));
+  }
   if (settings.flushes_fact_cache) save_cached_facts(settings, host, {});
   if (const data::Dict facts = load_cached_facts(settings, host, options_.warn); !facts.empty()) {
     memory.add_facts(facts);

@@ -1,0 +1,49 @@
+#include "role/running/python.hpp"
+
+#include <cstdlib>
+
+#include "play/bridge/interpreter.hpp"
+
+namespace drover::role {
+namespace {
+
+constexpr const char* installer_text = R"(- hosts: all
+  tasks:
+    - name: Install ansible-core, for the role's Python plugins
+      package: {name: ansible-core, update_cache: true}
+)";
+
+/// They are in the agent and not in the charm, since they must match the engine.
+const std::map<std::string, std::string_view>& bridge_files() {
+  static const std::map<std::string, std::string_view> files{
+#include "role/running/bridge_files.inc"
+  };
+  return files;
+}
+
+}  // namespace
+
+fs::path bridge_home(const Installed& charm) {
+  return charm.unit_folder() / "bridge";
+}
+
+void prepare_bridge(const Installed& charm) {
+  for (const auto& [name, text] : bridge_files()) {
+    const fs::path file = bridge_home(charm) / name;
+    if (fs::exists(file) && read_file(file) == text) continue;
+    make_private_folder(file.parent_path());
+    write_file(file, text);
+  }
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs between runs.
+  setenv("ANSIBLE_COLLECTIONS_PATH", (charm.folder / collections_folder).c_str(), 1);
+}
+
+std::optional<fs::path> ansible_installer(const Installed& charm) {
+  if (!charm.manifest.needs_python || charm.is_on_shared_host) return std::nullopt;
+  if (play::bridge::has_ansible(current_environment())) return std::nullopt;
+  const fs::path playbook = bridge_home(charm) / "install-ansible.yml";
+  write_file(playbook, installer_text);
+  return playbook;
+}
+
+}  // namespace drover::role
