@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
+
 #include "async/loop.hpp"
 #include "role/running/action.hpp"
 #include "role/running/keeper.hpp"
@@ -9,6 +11,13 @@
 
 namespace drover::role {
 namespace {
+
+/// Roles count on what a login sets, and a service such as the agent has none of it.
+void add_login_variables() {
+  if (geteuid() != 0) return;
+  for (const auto& [name, value] : {std::pair{"HOME", "/root"}, {"USER", "root"}, {"LOGNAME", "root"}})
+    setenv(name, value, 0);
+}
 
 Task<int> answer_call(Installed charm, Environment environment) {
   if (environment.contains("JUJU_ACTION_NAME")) {
@@ -32,6 +41,7 @@ Task<int> answer_call(Installed charm, Environment environment) {
 
 int dispatch() {
   try {
+    add_login_variables();
     async::Loop loop;
     return loop.run(answer_call(Installed::find(), current_environment()));
   } catch (const std::exception&) {

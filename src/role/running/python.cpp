@@ -34,7 +34,6 @@ void prepare_bridge(const Installed& charm) {
     make_private_folder(file.parent_path());
     write_file(file, text);
   }
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs between runs.
   setenv("ANSIBLE_COLLECTIONS_PATH", (charm.folder / collections_folder).c_str(), 1);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/files.hpp"
 #include "role/running/neighbourhood.hpp"
 #include "role/running/secrets.hpp"
 
