@@ -10,6 +10,7 @@
 #include "agent/tools/toolbox.hpp"
 #include "async/descriptors.hpp"
 #include "async/worker.hpp"
+#include "base/log.hpp"
 #include "wire/names.hpp"
 #include "wire/roles.hpp"
 
@@ -216,9 +217,14 @@ Task<void> SystemHost::serve_juju_exec(ToolHandler handler) {
   const fs::path program = folder_ / "juju-exec";
   fs::remove(program);
   fs::create_symlink(own_program(), program);
-  // Only root may read it, since it holds the socket's secret.
-  replace_file("/usr/bin/juju-exec",
-               script + fmt::format("exec {} \"$@\"\n", shell_quote(program.string())), 0700);
+  try {
+    // Only root may read it, since it holds the socket's secret.
+    replace_file("/usr/bin/juju-exec",
+                 script + fmt::format("exec {} \"$@\"\n", shell_quote(program.string())), 0700);
+  } catch (const Error& error) {
+    // /usr may be read-only, and few charms need it.
+    co_return log_warning("this machine has no juju-exec: {}", error.message());
+  }
   co_await socket.serve(std::move(handler));
 }
 
