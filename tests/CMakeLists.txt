@@ -32,7 +32,7 @@ target_link_libraries(modules_tests PRIVATE transfer_libraries)
 target_link_libraries(remote_tests PRIVATE ${PUGIXML_LIBRARIES})
 
 drover_tests(simulation drover_controller drover_agent)
-drover_tests(system drover_controller)
+drover_tests(system drover_controller drover_data)
 target_sources(provider_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)
 target_sources(system_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)
 

@@ -15,7 +15,8 @@ namespace {
 /// Roles count on what a login sets, and a service such as the agent has none of it.
 void add_login_variables() {
   if (geteuid() != 0) return;
-  for (const auto& [name, value] : {std::pair{"HOME", "/root"}, {"USER", "root"}, {"LOGNAME", "root"}})
+  for (const auto& [name, value] :
+       {std::pair{"HOME", "/root"}, {"USER", "root"}, {"LOGNAME", "root"}})
     setenv(name, value, 0);
 }
 

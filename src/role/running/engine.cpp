@@ -85,7 +85,7 @@ Task<Transcript> run_here(const Situation& situation, fs::path playbook, play::R
       .pause = [&](Duration length) { return clock.sleep(residence.only_looks ? 0ms : length); },
       .check_mode = residence.only_looks,
       .residence = &residence,
- .reach = {.is_confined = true}};
+      .reach = {.is_confined = true}};
 
   std::optional<Outcome<int>> outcome;
   const auto run_to_its_end = [&]() -> Task<void> {
