@@ -15,6 +15,9 @@ include(cmake/libraries.cmake)
 include(cmake/rooms.cmake)
 
 add_subdirectory(src)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(dashboard)
+endif()
 
 if(DROVER_TESTS)
   enable_testing()

@@ -71,6 +71,12 @@ endforeach()
 
 script_test(corpus callbacks callbacks/compare)
 
+file(GLOB page_tests CONFIGURE_DEPENDS dashboard/*.test.ts)
+foreach(file ${page_tests})
+  get_filename_component(name "${file}" NAME_WE)
+  script_test(dashboard ${name} dashboard/run ${name})
+endforeach()
+
 file(GLOB playbooks CONFIGURE_DEPENDS machines/*.yml)
 foreach(playbook ${playbooks})
   get_filename_component(name "${playbook}" NAME_WE)

@@ -10,7 +10,12 @@ packages_for() {
       echo "clang-$clang" "lld-$clang" cmake ninja-build ccache pkgconf
       packages_for agent
       echo libsqlite3-dev libcli11-dev libcurl4-openssl-dev libpugixml-dev
+      # For the dashboard's page. Debian's would conflict with a Node that came from elsewhere.
+      command -v node >/dev/null || echo nodejs
+      command -v npm >/dev/null || echo npm
       ;;
+    # Ubuntu has Chromium only as a snap, under another name.
+    browser) if ! command -v chromium >/dev/null && grep -q '^ID=debian' /etc/os-release; then echo chromium; fi ;;
     # The libraries of the agent and the helper, which tools/cross.sh also fetches.
     agent)
       echo "libboost$boost-dev" libssl-dev libyaml-dev libfmt-dev libpcre2-dev libcrypt-dev libtomlplusplus-dev

@@ -1,0 +1,46 @@
+import type { ComponentChildren } from "preact";
+import type { Session } from "../api/session";
+import { Spinner } from "../parts/status";
+import { Console } from "./console";
+
+/** The console, or why there is none. */
+export function App({ session }: { session: Session | null }) {
+  const howToLogIn = "Run this where the controller is, and open the address that it prints.";
+  if (!session) {
+    return <Gate title="Log in to see your model" text={howToLogIn} command="drover dashboard" />;
+  }
+  if (session.contact === "refused") {
+    return <Gate title="This login is not valid" text={howToLogIn} command="drover dashboard" />;
+  }
+  if (session.contact === "gone") {
+    const text = "It may have been destroyed. This lists the models that there are.";
+    return <Gate title="The model is gone" text={text} command="drover models" />;
+  }
+
+  const snapshot = session.mirror.snapshot();
+  if (snapshot) {
+    return <Console snapshot={snapshot} call={session.call} isLive={session.contact === "live"} />;
+  }
+  if (session.contact === "reconnecting") {
+    const text = "The page keeps trying. If the controller has stopped, this starts it again.";
+    return <Gate title="The controller does not answer" text={text} command="drover bootstrap" />;
+  }
+  return (
+    <main class="gate" aria-label="Connecting" aria-busy="true">
+      <Spinner />
+    </main>
+  );
+}
+
+function Gate(props: { title: string; text: ComponentChildren; command: string }) {
+  return (
+    <main class="gate">
+      <div class="gate-card">
+        <img src="icon.svg" alt="drover" width={44} height={44} />
+        <h1>{props.title}</h1>
+        <p class="quiet">{props.text}</p>
+        <pre class="output command">{props.command}</pre>
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,3 @@
+name: db
+provides: { sql: postgres }
+peers: { cluster: replicas }

@@ -1,0 +1,2 @@
+name: web
+requires: { database: postgres }
