@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { ModelEvent, Setting } from "../../dashboard/src/api/wire";
 import { layOut, nodeSize } from "../../dashboard/src/graph/layout";
+import { filtered } from "../../dashboard/src/model/format";
 import { applicationHealth, tally, unitHealth } from "../../dashboard/src/model/health";
 import { mergedRuns } from "../../dashboard/src/model/hook_runs";
 import { Mirror, type Snapshot, mostHooksKept } from "../../dashboard/src/model/mirror";
@@ -90,6 +91,20 @@ test("a failed or lost unit shows through its application's own status", () => {
   assert.deepEqual(tally([blocked, failed, blocked]), [
     { tone: "error", count: 1 },
     { tone: "blocked", count: 2 },
+  ]);
+});
+
+test("a filter needs all its words, and takes a unit's or a machine's number whole", () => {
+  const rows = ["web/1 machine:10 Active", "web/10, logs/1 machine:1 error"];
+  const found = (filter: string) =>
+    filtered(rows, filter, (row) => row).map((row) => rows.indexOf(row));
+  assert.deepEqual(["", "WEB", "web act", "web/1", "web/10", "machine:1"].map(found), [
+    [0, 1],
+    [0, 1],
+    [0],
+    [0],
+    [1],
+    [1],
   ]);
 });
 

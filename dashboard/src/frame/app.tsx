@@ -1,4 +1,3 @@
-import type { ComponentChildren } from "preact";
 import type { Session } from "../api/session";
 import { Spinner } from "../parts/status";
 import { Console } from "./console";
@@ -10,7 +9,8 @@ export function App({ session }: { session: Session | null }) {
     return <Gate title="Log in to see your model" text={howToLogIn} command="drover dashboard" />;
   }
   if (session.contact === "refused") {
-    return <Gate title="This login is not valid" text={howToLogIn} command="drover dashboard" />;
+    const text = `It may have expired or been revoked. ${howToLogIn}`;
+    return <Gate title="This login is not valid" text={text} command="drover dashboard" />;
   }
   if (session.contact === "gone") {
     const text = "It may have been destroyed. This lists the models that there are.";
@@ -32,7 +32,7 @@ export function App({ session }: { session: Session | null }) {
   );
 }
 
-function Gate(props: { title: string; text: ComponentChildren; command: string }) {
+function Gate(props: { title: string; text: string; command: string }) {
   return (
     <main class="gate">
       <div class="gate-card">

@@ -75,7 +75,7 @@ export function Graph({ snapshot, selected }: { snapshot: Snapshot; selected: st
             <span
               key={id}
               class={`edge-label clipped ${look}`}
-              style={{ left: label.x, top: label.y, maxWidth: labelWidth(labelOf(link)) + 24 }}
+              style={{ left: label.x, top: label.y, maxWidth: labelWidth(labelOf(link)) + 48 }}
               title={sentenceOf(link)}
             >
               {labelOf(link)}

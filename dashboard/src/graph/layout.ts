@@ -25,11 +25,11 @@ export interface Layout extends Size {
 export const nodeSize: Size = { width: 216, height: 108 };
 
 const gap = 36;
-const letterWidth = 6.1;
+const letterWidth = 5.8;
 const longestLabel = 40;
 
 export function labelWidth(label: string): number {
-  return Math.min(label.length, longestLabel) * letterWidth + 20;
+  return Math.min(label.length, longestLabel) * letterWidth + 12;
 }
 
 /** Related applications run from left to right. The others fill rows below them. */
@@ -57,7 +57,7 @@ function layOutRelated(nodes: string[], edges: Shape["edges"]): Layout {
   if (nodes.length === 0) return result;
 
   const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: gap, ranksep: 2 * gap, edgesep: 16 });
+  graph.setGraph({ rankdir: "LR", nodesep: gap, ranksep: 100, edgesep: 16 });
   // The library keeps names as keys of plain objects, and "constructor" is a valid application.
   const keyOf = (name: string) => `node ${name}`;
   for (const name of nodes) graph.setNode(keyOf(name), { ...nodeSize });
@@ -69,9 +69,16 @@ function layOutRelated(nodes: string[], edges: Shape["edges"]): Layout {
 
   const centreOf = (name: string) => graph.node(keyOf(name)) as Point;
   for (const name of nodes) result.nodes.set(name, centreOf(name));
-  for (const { id, from, to } of edges) {
+  for (const { id, from, to, label } of edges) {
     const edge = graph.edge(keyOf(from), keyOf(to), String(id)) as Point & { points: Point[] };
-    const path = pathThrough(centreOf(from), edge.points.slice(1, -1), centreOf(to));
+    // The line is level from one end of its label to the other.
+    const half = (Math.sign(centreOf(to).x - centreOf(from).x) * labelWidth(label)) / 2;
+    const bends = edge.points.slice(1, -1).flatMap(({ x, y }) => {
+      return Math.abs(x - edge.x) < 1
+        ? [x - half, x + half].map((end) => ({ x: end, y }))
+        : { x, y };
+    });
+    const path = pathThrough(centreOf(from), bends, centreOf(to));
     result.edges.set(id, { path, label: edge });
   }
   const { width, height } = graph.graph() as Size;
@@ -80,17 +87,17 @@ function layOutRelated(nodes: string[], edges: Shape["edges"]): Layout {
 
 /** Where an edge that heads for `next` meets the node's side. Edges fan out a little. */
 function portOf(centre: Point, next: Point): Point {
-  const reach = nodeSize.height / 3;
+  const reach = nodeSize.height / 2.6;
   return {
     x: centre.x + (Math.sign(next.x - centre.x) * nodeSize.width) / 2,
-    y: centre.y + Math.max(-reach, Math.min(reach, (next.y - centre.y) / 4)),
+    y: centre.y + Math.max(-reach, Math.min(reach, (next.y - centre.y) / 3)),
   };
 }
 
 /** A curve that is level at each of its points, and for its last stretch, which has the arrow. */
 function pathThrough(from: Point, bends: Point[], to: Point): string {
   const end = portOf(to, bends.at(-1) ?? from);
-  const beforeArrow = { x: end.x + Math.sign(end.x - to.x) * 10, y: end.y };
+  const beforeArrow = { x: end.x + Math.sign(end.x - to.x) * 8, y: end.y };
   let last = portOf(from, bends[0] ?? to);
   let path = `M${last.x},${last.y}`;
   for (const point of [...bends, beforeArrow]) {

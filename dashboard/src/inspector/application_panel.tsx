@@ -4,6 +4,7 @@ import { counted } from "../model/format";
 import { applicationHealth } from "../model/health";
 import { linksOf } from "../model/links";
 import type { Snapshot } from "../model/mirror";
+import { withoutOwnEndpoint } from "../model/names";
 import { ApplicationBadges } from "../parts/badges";
 import { Tabs } from "../parts/tabs";
 import { Tally } from "../parts/tally";
@@ -34,19 +35,21 @@ export function ApplicationPanel({ snapshot, application }: Props) {
       </div>
       {tab === "Overview" && (
         <div class="panel-body" role="tabpanel" aria-label="Overview">
+          {/* The buttons come first, where nothing that comes and goes can move them. */}
+          {!application.subordinate && <Scale application={application} units={units} />}
+          <Exposure application={application} units={units} />
           <Resolve units={units} />
           <Why entity={name} snapshot={snapshot} />
           <Section title="Units">
             {units.length > mostUnitsNamed && <Tally units={units} prefix={`unit:${name}/`} />}
             <UnitRows units={units} filter={`unit:${name}/`} />
-            {!application.subordinate && <Scale application={application} units={units} />}
           </Section>
-          <Exposure application={application} units={units} />
           <Relations snapshot={snapshot} application={application} />
           <Section title="About">
             <Facts
               facts={{
                 [application.is_role ? "Role" : "Charm"]: application.charm_name,
+                Message: withoutOwnEndpoint(application.status.message),
                 Version: application.version,
                 Minimum: min_units > 0 && counted(min_units, "unit"),
                 Changes: batch > 0 && `${counted(batch, "unit")} at a time`,

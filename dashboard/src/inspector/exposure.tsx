@@ -36,7 +36,7 @@ export function Exposure(props: { application: Application; units: readonly Unit
           <input
             class="grows"
             aria-label="Networks to expose it to"
-            placeholder="To everywhere, or 192.0.2.0/24, …"
+            placeholder="Networks, or none for all"
             spellcheck={false}
             value={networks}
             onInput={(event) => setNetworks(event.currentTarget.value)}

@@ -31,7 +31,7 @@ export function Heading({ kind, name, health, children }: HeadingProps) {
         {children}
       </div>
       {health && (
-        <p class="heading-status">
+        <p class="heading-status" title={health.message}>
           <StatusWord health={health} /> <span>{withoutOwnEndpoint(health.message)}</span>
         </p>
       )}

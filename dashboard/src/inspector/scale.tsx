@@ -4,6 +4,7 @@ import { counted } from "../model/format";
 import { Icon } from "../parts/icon";
 import { FailureNote } from "../parts/text";
 import { useAction } from "../parts/use_action";
+import { Section } from "./pieces";
 import { RemoveUnit } from "./remove_unit";
 
 /** A slip of the finger here starts machines. `drover add-unit` takes more. */
@@ -30,7 +31,7 @@ export function Scale({
   }
 
   return (
-    <>
+    <Section title="Scale">
       <div class="controls">
         <form class="joined" onSubmit={add}>
           <input
@@ -50,6 +51,6 @@ export function Scale({
         {newest && <RemoveUnit application={application} unit={newest.name} />}
       </div>
       <FailureNote failure={action.failure} />
-    </>
+    </Section>
   );
 }

@@ -8,20 +8,27 @@ import { FailureNote, Output, Prose } from "../parts/text";
 import { useAnswer } from "../parts/use_answer";
 import { Section } from "./pieces";
 
-const restMs = 700;
+const shortestRestMs = 600;
+const longestRestMs = 10_000;
 const linesAtATime = 5;
 
 /** Asks again after a rest, if the model has changed or something was still in the way. */
 function useObstacles(entity: string, snapshot: Snapshot) {
   const [round, setRound] = useState(0);
   const state = useAnswer(
-    async (call) => ({ askedAt: snapshot, obstacles: await call("Client.Why", entity) }),
+    async (call) => {
+      const began = performance.now();
+      const obstacles = await call("Client.Why", entity);
+      return { obstacles, askedAt: snapshot, tookMs: performance.now() - began };
+    },
     [round],
   );
   const { answer, failure } = state;
   const isDue = answer ? answer.askedAt !== snapshot || answer.obstacles.length > 0 : !!failure;
   useEffect(() => {
     if (!isDue) return undefined;
+    // A controller that is slow to answer is asked less often.
+    const restMs = Math.min(longestRestMs, shortestRestMs + 5 * (answer?.tookMs ?? 0));
     const timer = setTimeout(() => setRound((last) => last + 1), restMs);
     return () => clearTimeout(timer);
   }, [isDue, state]);

@@ -7,7 +7,7 @@ import type { Snapshot } from "../model/mirror";
 import { applicationOf } from "../model/names";
 import { Empty } from "../parts/empty";
 import { StatusMark } from "../parts/status";
-import { FailureNote } from "../parts/text";
+import { FailureNote, Prose } from "../parts/text";
 import { useAnswer } from "../parts/use_answer";
 import { HookDetail } from "./hook_detail";
 import { RunningNow } from "./running_now";
@@ -47,7 +47,7 @@ export function Timeline(props: { snapshot: Snapshot; filter: string; scope: str
         <FailureNote failure={history.failure} />
         <Table
           kind="hooks"
-          headings={["Started", "Unit", "Hook", "Outcome", "Took"]}
+          headings={["Started", "Unit", "Hook", "Outcome", "Because of", "Took"]}
           shown={runs.length}
           total={all.length}
           whenEmpty={
@@ -89,6 +89,9 @@ function HookCells({ run }: { run: HookRun }) {
         </span>
       </span>
       <Cell text={outcomeOf(run)} look={isOk ? "quiet" : "failed"} />
+      <span class="clipped quiet">
+        <Prose text={run.causes.at(-1) ?? ""} />
+      </span>
       <Cell text={duration(run.duration_ms)} />
     </>
   );

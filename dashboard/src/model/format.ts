@@ -41,16 +41,20 @@ export function portList(ports: readonly PortRange[]): string {
   return texts.join(", ");
 }
 
-/** Keeps the items in whose text every word of the filter occurs. */
+/** Keeps the items in whose text every word of the filter occurs. "web/1" does not find web/10. */
 export function filtered<Item>(
   items: readonly Item[],
   filter: string,
   textOf: (item: Item) => string,
 ): readonly Item[] {
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const typed = filter
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  const words = typed.map((word) => (/[a-z].*[:/]\d+$/.test(word) ? `${word} ` : word));
   if (words.length === 0) return items;
   return items.filter((item) => {
-    const text = textOf(item).toLowerCase();
+    const text = `${textOf(item).toLowerCase().replaceAll(",", " ")} `;
     return words.every((word) => text.includes(word));
   });
 }
