@@ -25,7 +25,7 @@ async function watchesADeployment(tab: Tab) {
   await tab.sees("The model is settled");
   assert.deepEqual(await tab.page.locator(".edge-label").allTextContents(), ["database · sql"]);
 
-  await tab.rows("Hooks", /db\/0.*install/).click();
+  await tab.rows("Hooks", /^[\d:]+db\/0.*install/).click();
   await tab.sees("the gate has opened", tab.region("Hook run"));
   await tab.sees("drover deploy", tab.region("Hook run"));
 }
@@ -39,7 +39,7 @@ async function addsAUnit(tab: Tab) {
   await tab.choose("Units");
   await tab.page.getByLabel("Filter units").fill("web 80/tcp");
   await tab.rows("Units").nth(1).waitFor();
-  assert.equal(await tab.rows("Units", "db/0").count(), 0);
+  assert.equal(await tab.rows("Units", /^db\/0/).count(), 0);
 }
 
 async function exposes(tab: Tab) {
