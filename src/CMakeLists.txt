@@ -54,6 +54,7 @@ endforeach()
 set_source_files_properties(base/json_library.cpp async/asio_library.cpp api/ssl_library.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Beast is slow to compile, so an edit to its neighbours must not compile it again.
-set_source_files_properties(api/websocket.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(api/websocket.cpp controller/web/http.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_subdirectory(programs)

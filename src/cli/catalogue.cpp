@@ -58,6 +58,7 @@ const std::vector<CommandGroup>& command_groups() {
        {status_command(), why_command(), history_command(), debug_log_command(),
         show_unit_command(), exec_command(), ssh_command(), scp_command(), resolved_command(),
         cancel_command(), pause_command(), resume_command()}},
+      {"Watching", {dashboard_command(), events_command()}},
       {"Applications",
        {deploy_command(), config_command(), refresh_command(), attach_resource_command(),
         actions_command(), run_command(), trust_command(), constraints_command(),

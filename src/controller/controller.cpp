@@ -1,9 +1,9 @@
 #include "controller/controller.hpp"
 
-#include "api/server.hpp"
 #include "base/log.hpp"
 #include "controller/facades/client_exports.hpp"
-#include "controller/facades/facades.hpp"
+#include "controller/facades/conversation.hpp"
+#include "controller/web/server.hpp"
 #include "model/layout.hpp"
 #include "model/rules/guards.hpp"
 
@@ -16,6 +16,7 @@ class Controller {
       : lobby_(surroundings), listener_(listener) {
     add_session_facades(facades_);
     add_controller_facade(facades_);
+    web::add_web_methods(facades_, web_);
     add_client_queries(facades_);
     add_client_additions(facades_);
     add_client_changes(facades_);
@@ -36,6 +37,8 @@ class Controller {
   Task<void> serve_until_killed(std::function<void()> on_ready) {
     const auto open_doors = [&] {
       connections_.spawn(accept_connections());
+      web_.reopen();
+      connections_.spawn(web_.run());
       on_ready();
     };
     co_await async::race(lobby_.models.run(open_doors), until_kill_is_requested());
@@ -65,16 +68,8 @@ class Controller {
   }
 
   Task<void> serve_connection(std::unique_ptr<api::Channel> channel) {
-    Session session(lobby_);
-    const auto converse = [&]() -> Task<void> {
-      co_await channel->handshake();
-      co_await api::serve(*channel, {.is_logged_in = [&] { return session.is_logged_in(); },
-                                     .answer =
-                                         [&](wire::Request request) {
-                                           return facades_.answer(session, std::move(request));
-                                         }});
-    };
-    const auto ending = co_await async::attempt(async::race(converse(), session.until_over()));
+    Session session(lobby_, Session::Door::api);
+    const auto ending = co_await async::attempt(converse(session, *channel, facades_));
     if (!ending.ok() && !ending.failed_with(ErrorKind::disconnected)) {
       log_warning("a connection ended: {}", ending.error().message());
     }
@@ -83,6 +78,7 @@ class Controller {
   Facades facades_;
   Lobby lobby_;
   api::Listener& listener_;
+  web::Server web_{lobby_, facades_};
   async::Worker connections_;
 };
 

@@ -25,14 +25,17 @@ void raise_open_files_limit() {
   if (setrlimit(RLIMIT_NOFILE, &limit) != 0) throw errno_error("raise the limit of open files");
 }
 
+fs::path libexec_folder() {
+  return own_program().parent_path().parent_path() / "libexec/drover";
+}
+
 provider::Site site_of(const Home& home, async::Clock& clock) {
   utsname host{};
   uname(&host);
-  const fs::path prefix = own_program().parent_path().parent_path();
   return {.clock = clock,
           .home = home.root(),
           .machines_folder = home.machines_folder(),
-          .agent_program = prefix / "libexec/drover" / host.machine / "drover-agent",
+          .agent_program = libexec_folder() / host.machine / "drover-agent",
           .options = home.settings().value().provider_options};
 }
 
@@ -71,7 +74,9 @@ Task<bool> serve_home(const Home& home, provider::Site site, api::Listener& list
       .user_secret = access.secret,
       .secrets_key = secrets_key,
       .log_folder = home.model_logs_folder(),
-      .pid = getpid()};
+      .pid = getpid(),
+      .dashboard_folder = libexec_folder() / "dashboard",
+      .web_file = home.web_file()};
 
   bool killed = false;
   const auto serve = [&]() -> Task<void> {

@@ -1,7 +1,7 @@
 // What a home holds:
 //
 //     controller.log    current-model
-//     controller/       drover.lock, settings.json, credentials.json, store.db, logs/
+//     controller/       drover.lock, settings.json, credentials.json, store.db, web.json, logs/
 //     machines/         a folder for each model, kept by the provider
 //     pool/             the enrolled hosts, which outlast the controller
 
@@ -219,6 +219,10 @@ fs::path Home::model_logs_folder() const {
 
 fs::path Home::machines_folder() const {
   return root_ / "machines";
+}
+
+fs::path Home::web_file() const {
+  return state_folder_in(root_) / "web.json";
 }
 
 std::string Home::secrets_key() const {

@@ -61,6 +61,7 @@ class Home {
   fs::path store_file() const;
   fs::path model_logs_folder() const;
   fs::path machines_folder() const;
+  fs::path web_file() const;
   api::Identity authority() const;
 
   /// It is made when it is first asked for.

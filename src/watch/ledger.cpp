@@ -20,7 +20,7 @@ void Ledger::Duty::set_busy(bool busy) {
 }
 
 void Ledger::Duty::acknowledge(bool still_busy) {
-  if (party_ != nullptr) party_->activity.clear();
+  if (party_ != nullptr) ledger_.note_activity(*party_, "");
   set_busy(still_busy);
 }
 
@@ -40,7 +40,7 @@ Ledger::Standing Ledger::standing(const std::string& party) const {
 void Ledger::set_activity(const std::string& party, std::string activity) {
   const auto found = parties_.find(party);
   if (found == parties_.end()) return;
-  found->second.activity = std::move(activity);
+  note_activity(found->second, std::move(activity));
   review(found->second);
 }
 
@@ -55,6 +55,12 @@ void Ledger::dismiss(const std::string& party, const Error& reason) {
     duty->source_.end(reason);
     duty->resign();
   }
+}
+
+void Ledger::note_activity(Party& party, std::string activity) const {
+  if (party.activity == activity) return;
+  party.activity = std::move(activity);
+  if (on_activity) on_activity(party.name);
 }
 
 void Ledger::review(Party& party) {

@@ -59,6 +59,9 @@ class Ledger {
   /// Told the name of each such party.
   std::function<void(const std::string& party)> on_change;
 
+  /// Told of a party whose activity changes, which may leave its standing as it is.
+  std::function<void(const std::string& party)> on_activity;
+
  private:
   struct Party {
     std::string name;
@@ -68,6 +71,7 @@ class Ledger {
     Standing standing = Standing::absent;
   };
 
+  void note_activity(Party& party, std::string activity) const;
   void review(Party& party);
 
   std::unordered_map<std::string, Party> parties_;

@@ -11,21 +11,22 @@ namespace drover::wire::client {
 enum class EventType {
   reset,        ///< Forget all that came before.
   synced,       ///< The state is complete.
-  model,        ///< A `ModelStatus` without its machines, applications and relations.
+  model,        ///< A `ModelStatus` without its machines, applications, relations and storage.
   machine,      ///< A `MachineStatus`.
   application,  ///< An `ApplicationStatus` without its units.
   unit,         ///< A `UnitStatus`.
   relation,     ///< A `RelationStatus`.
+  storage,      ///< A `StorageStatus`.
   hook,         ///< A `HookRun` that has ended.
   progress,     ///< A `Progress`.
 };
-BOOST_DESCRIBE_ENUM(EventType, reset, synced, model, machine, application, unit, relation, hook,
-                    progress)
+BOOST_DESCRIBE_ENUM(EventType, reset, synced, model, machine, application, unit, relation, storage,
+                    hook, progress)
 
 struct Event {
   Timestamp time = 0;
   EventType type = EventType::reset;
-  std::string name;  ///< Of the entity: "3", "web", "web/0", or a relation's number.
+  std::string name;  ///< Of the entity: "3", "web", "web/0", "data/0", or a relation's number.
   Json data;         ///< The whole entity, or null if it is gone.
 };
 DROVER_FIELDS(Event, time, type, name, data)

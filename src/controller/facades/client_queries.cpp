@@ -59,6 +59,8 @@ Task<WaitResult> wait_for_model(Session& session, std::optional<std::int64_t> ti
 wire::WatchEvent watch_for_user(Session& session, const wire::WatchRequest& request) {
   Host& host = session.host();
   if (request.kind == "progress") return session.watchers().add(host.progress().follow());
+  if (request.kind == wire::client::events_kind)
+    return session.watchers().add(host.events().follow());
   return session.watchers().add(watch::open_named(host.hub(), request, ""));
 }
 
@@ -152,7 +154,8 @@ void add_client_queries(Facades& facades) {
     return relation_contents_of(session.state(), unit);
   });
   add_for_user(facades, wire::client::why, [](Session& session, const std::string& entity) {
-    return explain(session.host().scene(), entity);
+    const Scene scene = session.host().scene();
+    return entity.empty() ? obstacles_in(scene) : explain(scene, entity);
   });
   add_for_user(facades, wire::client::history,
                [](Session& session, const wire::client::ReadHistory& request) {

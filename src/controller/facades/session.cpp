@@ -2,6 +2,8 @@
 
 #include "api/dispatcher.hpp"
 #include "base/digest.hpp"
+#include "controller/facades/page_grants.hpp"
+#include "controller/web/tokens.hpp"
 
 namespace drover::controller {
 
@@ -14,7 +16,11 @@ Session::~Session() {
 
 Task<wire::Welcome> Session::log_in(wire::Login login) {
   if (is_logged_in()) throw Error(ErrorKind::refused, "this connection has logged in already");
-  co_await (login.machine.empty() ? admit_user(std::move(login)) : admit_agent(std::move(login)));
+  if (door_ == Door::web) {
+    co_await admit_dashboard(std::move(login));
+  } else {
+    co_await (login.machine.empty() ? admit_user(std::move(login)) : admit_agent(std::move(login)));
+  }
   changed_.notify();
   if (!host_) co_return wire::Welcome{};
   co_return wire::Welcome{state().info().name, state().info().uuid};
@@ -51,14 +57,43 @@ Task<void> Session::admit_agent(wire::Login login) {
   }
 }
 
+Task<void> Session::admit_dashboard(wire::Login login) {
+  auto host = co_await async::attempt(lobby_.models.find(login.model));
+  if (!host.ok()) throw api::permission_denied();
+  const std::optional<Timestamp> expiry =
+      web::expiry_of(login.secret, lobby_.token_key, host.value()->state().info().uuid);
+  if (!expiry) throw api::permission_denied();
+  if (*expiry <= lobby_.world.clock.now()) {
+    throw Error(ErrorKind::denied, "this link has expired")
+        .with_hint("`drover dashboard` prints a new one");
+  }
+  host_ = host.value();
+  caller_ = Caller::dashboard;
+  expiry_ = *expiry;
+  cause_.chain = {"the dashboard"};
+}
+
+bool Session::may_call(const wire::Request& request) const {
+  return door_ == Door::api || is_granted_to_page(request);
+}
+
 Task<void> Session::until_over() {
   constexpr Duration time_to_log_in = 60s;
   if (!co_await async::within(lobby_.world.clock, time_to_log_in, until_logged_in())) co_return;
-  co_await async::race(until_replaced(), host_ ? host_->until_ended() : async::forever());
+  co_await async::race(caller_ == Caller::dashboard ? until_expired() : until_replaced(),
+                       host_ ? host_->until_ended() : async::forever());
 }
 
 Task<void> Session::until_logged_in() {
   while (!is_logged_in()) co_await changed_.wait();
+}
+
+/// By the time of day, which runs on while a laptop sleeps and its timers do not.
+Task<void> Session::until_expired() {
+  async::Clock& clock = lobby_.world.clock;
+  while (clock.now() < expiry_) {
+    co_await clock.sleep(std::min<Duration>(Duration(expiry_ - clock.now()), 1min));
+  }
 }
 
 Task<void> Session::until_replaced() {

@@ -23,12 +23,16 @@ struct Lobby {
   Catalogue models;
   Killing killing;
   std::map<std::pair<const Host*, std::string>, Session*> agents;  ///< By model and machine.
+  std::string token_key;  ///< Signs the web server's tokens. Empty while that is closed.
 };
 
 /// One connection: who is calling, and what it holds open.
 class Session {
  public:
-  explicit Session(Lobby& lobby) : lobby_(lobby), watchers_(lobby.world.clock) {}
+  /// The web's has no TLS and is open to browsers, so it admits only the dashboard's tokens.
+  enum class Door { api, web };
+
+  Session(Lobby& lobby, Door door) : lobby_(lobby), door_(door), watchers_(lobby.world.clock) {}
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -36,12 +40,15 @@ class Session {
   Task<wire::Welcome> log_in(wire::Login login);
 
   /// Returns when the connection is to be closed: nobody logged in in time, its model has ended,
-  /// or the same agent has connected again.
+  /// its token has expired, or the same agent has connected again.
   Task<void> until_over();
 
   bool is_logged_in() const { return caller_ != Caller::unknown; }
   bool is_user() const { return caller_ == Caller::user; }
-  bool is_user_of_model() const { return is_user() && host_; }
+  bool is_user_of_model() const { return (is_user() || caller_ == Caller::dashboard) && host_; }
+
+  /// Asked before the facades are, whose own grants still hold.
+  bool may_call(const wire::Request& request) const;
 
   /// False again once its machine is gone or has another secret.
   bool is_agent() const;
@@ -70,15 +77,19 @@ class Session {
   void listen_to_killing();
 
  private:
-  enum class Caller { unknown, user, agent };
+  enum class Caller { unknown, user, agent, dashboard };
 
   Task<void> admit_user(wire::Login login);
   Task<void> admit_agent(wire::Login login);
+  Task<void> admit_dashboard(wire::Login login);
   Task<void> until_logged_in();
+  Task<void> until_expired();
   Task<void> until_replaced();
 
   Lobby& lobby_;
+  Door door_;
   Caller caller_ = Caller::unknown;
+  Timestamp expiry_ = 0;  ///< Of the dashboard's token.
   std::shared_ptr<Host> host_;
   std::string machine_;
   std::string secret_hash_;

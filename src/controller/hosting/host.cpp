@@ -30,10 +30,12 @@ Host::Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model
       history_(log_path(world_, state().info(), ".history")),
       began_(world_.clock.elapsed()) {
   hub_.ledger().on_change = [this](const std::string& party) { on_party_change(party); };
+  hub_.ledger().on_activity = [this](const std::string& party) { events_.note_party(party); };
 }
 
 Host::~Host() {
   hub_.ledger().on_change = nullptr;
+  hub_.ledger().on_activity = nullptr;
 }
 
 Scene Host::scene() const {
@@ -47,12 +49,14 @@ Task<void> Host::run(Task<void> body) {
   const auto end = [this] {
     ended_ = true;
     has_ended_.notify();
-    hub_.close(Error(ErrorKind::disconnected, "the controller has stopped serving model '{}'",
-                     state().info().name));
+    const Error reason(ErrorKind::disconnected, "the controller has stopped serving model '{}'",
+                       state().info().name);
+    events_.end_readers(reason);
+    hub_.close(reason);
   };
   try {
     co_await async::race(model_->run([this](const auto& changes) { on_changes(changes); }),
-                         std::move(body));
+                         async::race(events_.run(), std::move(body)));
   } catch (...) {
     end();
     throw;
@@ -89,6 +93,8 @@ void Host::finish_hook(wire::HookRun run) {
   run.causes = activity_of(run.unit).chain;
   run.causes.erase(run.causes.begin());
   history_.add(run);
+  hook_tally_.count(run);
+  events_.tell(run);
 }
 
 Duration Host::lease_start(const std::string& application) const {
@@ -118,20 +124,26 @@ void Host::log(wire::LogLevel level, const std::string& worker, const std::strin
 
 void Host::report_trouble(const std::string& worker, const Error& error) {
   troubles_[worker] = valid_utf8(error.message());
+  events_.note_troubles();
   log(wire::LogLevel::error, worker, error.message());
 }
 
 void Host::on_changes(const std::vector<model::Change>& changes) {
   hub_.publish(changes);
+  events_.note(changes);
   for (const model::Change& change : changes) {
     if (const auto news = news_of(change)) announce(news->entity, news->text);
     dismiss_parties_of(change);
+    if (const auto* application = ended_by<model::Application>(change)) {
+      hook_tally_.by_application.erase(application->name);
+    }
   }
   stirred_.notify();
 }
 
 void Host::on_party_change(const std::string& party) {
   party_since_[party] = world_.clock.now();
+  events_.note_party(party);
   stirred_.notify();
   const watch::Ledger::Standing standing = hub_.ledger().standing(party);
   if (const std::optional<std::string> machine = party::machine_of_machiner(party)) {
@@ -141,7 +153,7 @@ void Host::on_party_change(const std::string& party) {
   if (standing == watch::Ledger::Standing::busy) return;
   const auto activity = activities_.extract(party);
   if (standing != watch::Ledger::Standing::idle) return;
-  troubles_.erase(party);
+  if (troubles_.erase(party) > 0) events_.note_troubles();
   if (!activity || !activity.mapped().is_last_news) return;
   const auto report = state().find<model::Report>(activity.mapped().unit);
   if (report && !report->failure) announce(report->unit, status_line(*report));
@@ -167,7 +179,9 @@ void Host::dismiss_parties_of(const model::Change& change) {
 void Host::announce(const std::string& entity, const std::string& text) {
   const auto activity = activities_.find(party::uniter(entity));
   if (activity != activities_.end()) activity->second.is_last_news = false;
-  progress_.send({world_.clock.now(), entity, text});
+  wire::client::Progress line{world_.clock.now(), entity, text};
+  events_.tell(line);
+  progress_.send(std::move(line));
 }
 
 }  // namespace drover::controller

@@ -2,9 +2,11 @@
 
 #include <memory>
 
+#include "controller/events/event_stream.hpp"
 #include "controller/hosting/causes.hpp"
 #include "controller/hosting/commands.hpp"
 #include "controller/hosting/history.hpp"
+#include "controller/hosting/hook_tally.hpp"
 #include "controller/hosting/surroundings.hpp"
 #include "controller/views/scene.hpp"
 #include "model/model.hpp"
@@ -30,6 +32,8 @@ class Host {
   const Causes& causes() const { return causes_; }
   Commands& commands() { return commands_; }
   Stream<wire::client::Progress>& progress() { return progress_; }
+  EventStream& events() { return events_; }
+  const HookTally& hook_tally() const { return hook_tally_; }
   Scene scene() const;
 
   /// The model's `change` and `decide`, for changes that `drover history` is to trace back.
@@ -86,6 +90,8 @@ class Host {
   Causes causes_;
   Commands commands_;
   Stream<wire::client::Progress> progress_;
+  EventStream events_{*this};
+  HookTally hook_tally_;
 
   struct Activity {
     std::string unit;

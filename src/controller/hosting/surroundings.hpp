@@ -31,6 +31,12 @@ struct Surroundings {
   fs::path log_folder;      ///< For the models' logs. If empty, none are kept.
   int pid = 0;
 
+  fs::path dashboard_folder;  ///< The page's files.
+  fs::path web_file;          ///< Keeps the web server's port and key while it is open.
+
+  /// A reader of events that is further behind starts again from the present state.
+  std::size_t most_unread_events = 4096;
+
   /// Runs work that would hold up the loop.
   std::function<Task<void>(std::function<void()>)> run_blocking = async::off_loop;
 };

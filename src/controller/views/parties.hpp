@@ -13,12 +13,17 @@ constexpr const char* min_units = "min-units";
 constexpr const char* cleaner = "cleaner";
 constexpr std::array of_controller{provisioner, firewaller, min_units, cleaner};
 
+/// What follows `prefix` in a party's name, if the name begins so.
+inline std::optional<std::string> entity_after(const std::string& prefix,
+                                               const std::string& party) {
+  return party.starts_with(prefix) ? std::optional(party.substr(prefix.size())) : std::nullopt;
+}
+
 inline std::string machiner(const std::string& machine) {
   return "machiner " + machine;
 }
 inline std::optional<std::string> machine_of_machiner(const std::string& party) {
-  const std::string prefix = machiner("");
-  return party.starts_with(prefix) ? std::optional(party.substr(prefix.size())) : std::nullopt;
+  return entity_after(machiner(""), party);
 }
 
 inline std::string deployer(const std::string& machine) {
@@ -26,6 +31,9 @@ inline std::string deployer(const std::string& machine) {
 }
 inline std::string uniter(const std::string& unit) {
   return "uniter " + unit;
+}
+inline std::optional<std::string> unit_of_uniter(const std::string& party) {
+  return entity_after(uniter(""), party);
 }
 
 }  // namespace drover::controller::party

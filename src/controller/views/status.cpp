@@ -30,17 +30,6 @@ wire::Status instance_status(const model::Machine& machine) {
   return {machine.instance.empty() ? "pending" : "running", machine.error, machine.since};
 }
 
-wire::MachineStatus machine_status(const Scene& scene, const model::Machine& machine) {
-  return {.id = machine.id,
-          .life = machine.life,
-          .agent = agent_status(scene, machine),
-          .instance = instance_status(machine),
-          .instance_id = machine.instance,
-          .hostname = machine.hostname,
-          .addresses = machine.addresses,
-          .label = machine.label};
-}
-
 wire::Status agent_status(const Scene& scene, const model::Unit& unit,
                           const model::Machine& machine) {
   const std::string uniter = party::uniter(unit.name);
@@ -57,29 +46,9 @@ wire::Status agent_status(const Scene& scene, const model::Unit& unit,
   return {"allocating", "", since};
 }
 
-wire::UnitStatus unit_status(const Scene& scene, const model::Unit& unit) {
-  const auto& machine = scene.state.get<model::Machine>(unit.machine);
-  wire::UnitStatus status{.name = unit.name,
-                          .life = unit.life,
-                          .machine = unit.machine,
-                          .principal = unit.principal,
-                          .workload = workload_of(scene.state.get<model::Report>(unit.name)),
-                          .agent = agent_status(scene, unit, machine),
-                          .addresses = machine.addresses,
-                          .is_leader = scene.state.is_leader(unit.name),
-                          .is_paused = unit.is_paused,
-                          .is_behind = model::is_behind(scene.state, unit)};
-  if (!machine.started) status.workload = {"waiting", "waiting for machine", machine.since};
-  for (const wire::uniter::Opening& opening : unit.openings) status.ports.insert(opening.range);
-  return status;
-}
-
 wire::Status worst_workload(const std::vector<wire::UnitStatus>& units) {
-  static const std::vector<std::string> worst_first{
-      "error", "blocked", "maintenance", "waiting", "active", "terminated", "unknown"};
-  const auto worst = std::ranges::min_element(units, {}, [](const wire::UnitStatus& unit) {
-    return std::ranges::find(worst_first, unit.workload.current);
-  });
+  const auto worst = std::ranges::min_element(
+      units, {}, [](const wire::UnitStatus& unit) { return rank_from_worst(unit.workload); });
   return worst == units.end() ? wire::Status{} : worst->workload;
 }
 
@@ -128,7 +97,40 @@ std::vector<std::string> notes_on(const Scene& scene, const std::string& caveat,
 
 }  // namespace
 
-wire::ApplicationStatus status_of(const Scene& scene, const model::Application& application) {
+wire::MachineStatus status_of(const Scene& scene, const model::Machine& machine) {
+  return {.id = machine.id,
+          .life = machine.life,
+          .agent = agent_status(scene, machine),
+          .instance = instance_status(machine),
+          .instance_id = machine.instance,
+          .hostname = machine.hostname,
+          .addresses = machine.addresses,
+          .label = machine.label};
+}
+
+wire::UnitStatus status_of(const Scene& scene, const model::Unit& unit) {
+  const auto& machine = scene.state.get<model::Machine>(unit.machine);
+  wire::UnitStatus status{.name = unit.name,
+                          .life = unit.life,
+                          .machine = unit.machine,
+                          .principal = unit.principal,
+                          .workload = workload_of(scene.state.get<model::Report>(unit.name)),
+                          .agent = agent_status(scene, unit, machine),
+                          .addresses = machine.addresses,
+                          .is_leader = scene.state.is_leader(unit.name),
+                          .is_paused = unit.is_paused,
+                          .is_behind = model::is_behind(scene.state, unit)};
+  if (!machine.started) status.workload = {"waiting", "waiting for machine", machine.since};
+  for (const wire::uniter::Opening& opening : unit.openings) status.ports.insert(opening.range);
+  return status;
+}
+
+std::ptrdiff_t rank_from_worst(const wire::Status& workload) {
+  return std::ranges::find(workloads_worst_first, workload.current) - workloads_worst_first.begin();
+}
+
+wire::ApplicationStatus outline_of(const Scene& scene, const model::Application& application,
+                                   const wire::Status& worst_of_units) {
   const model::State& state = scene.state;
   const std::string& name = application.name;
   const charm::Metadata& charm = state.charm_of(name);
@@ -151,10 +153,7 @@ wire::ApplicationStatus status_of(const Scene& scene, const model::Application& 
                                  .constraints = application.constraints,
                                  .storage = application.storage,
                                  .is_role = charm.is_role};
-  for (const auto& unit : state.records<model::Unit>(model::group::units_of(name))) {
-    status.units.push_back(unit_status(scene, *unit));
-  }
-  status.status = report.status.value_or(worst_workload(status.units));
+  status.status = report.status.value_or(worst_of_units);
   for (const auto& [resource, file] : charm.resources) status.resources[resource] = "";
   for (const auto& resource : state.records<model::Resource>(model::group::resources_of(name))) {
     status.resources[resource->name] = resource->digest;
@@ -162,21 +161,35 @@ wire::ApplicationStatus status_of(const Scene& scene, const model::Application& 
   return status;
 }
 
-wire::ModelStatus status_of(const Scene& scene, const std::string& caveat, provider::Guard guard) {
+wire::ApplicationStatus status_of(const Scene& scene, const model::Application& application) {
+  std::vector<wire::UnitStatus> units;
+  for (const auto& unit :
+       scene.state.records<model::Unit>(model::group::units_of(application.name))) {
+    units.push_back(status_of(scene, *unit));
+  }
+  wire::ApplicationStatus status = outline_of(scene, application, worst_workload(units));
+  status.units = std::move(units);
+  return status;
+}
+
+wire::ModelStatus outline_of(const Scene& scene, const std::string& caveat, provider::Guard guard) {
   const model::Info& info = scene.state.info();
-  wire::ModelStatus status{.name = info.name,
-                           .uuid = info.uuid,
-                           .life = info.life,
-                           .provider = info.provider,
-                           .notes = notes_on(scene, caveat, guard),
-                           .constraints = info.constraints,
-                           .is_paused = info.is_paused};
+  return {.name = info.name,
+          .uuid = info.uuid,
+          .life = info.life,
+          .provider = info.provider,
+          .notes = notes_on(scene, caveat, guard),
+          .constraints = info.constraints,
+          .is_paused = info.is_paused};
+}
+
+wire::ModelStatus status_of(const Scene& scene, const std::string& caveat, provider::Guard guard) {
+  wire::ModelStatus status = outline_of(scene, caveat, guard);
   for (const auto& storage : scene.state.records<model::Storage>()) {
-    status.storage.push_back(
-        {storage->id, storage->life, storage->machine, storage->unit, storage->is_detaching});
+    status.storage.push_back(status_of(*storage));
   }
   for (const auto& machine : scene.state.records<model::Machine>()) {
-    status.machines.push_back(machine_status(scene, *machine));
+    status.machines.push_back(status_of(scene, *machine));
   }
   for (const auto& application : scene.state.records<model::Application>()) {
     status.applications.push_back(status_of(scene, *application));
@@ -189,6 +202,10 @@ wire::ModelStatus status_of(const Scene& scene, const std::string& caveat, provi
 
 wire::RelationStatus status_of(const model::Relation& relation) {
   return {relation.id, relation.life, relation.scope, relation.sides};
+}
+
+wire::StorageStatus status_of(const model::Storage& storage) {
+  return {storage.id, storage.life, storage.machine, storage.unit, storage.is_detaching};
 }
 
 wire::Status workload_of(const model::Report& report) {
