@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "simulation/onlooker.hpp"
 #include "simulation/operator.hpp"
 #include "wire/names.hpp"
 
@@ -164,6 +165,28 @@ TEST_P(Simulation, SettlesDespiteCrashes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Simulation, testing::Range(0, number_of_seeds()));
+
+class SimulatedEvents : public testing::TestWithParam<int> {};
+
+TEST_P(SimulatedEvents, AlwaysAddUpToTheStatus) {
+  World world(GetParam());
+  Operator user(world);
+  Onlooker eager(world, 0s);
+  Onlooker stalling(world, 10s);
+  // Alone, one that stalls leaves the stream with no reader, so that it starts afresh.
+  const bool has_both = GetParam() % 2 == 0;
+  world.run(
+      user.run(async::race(async::race(stalling.run(), has_both ? eager.run() : async::forever()),
+                           life_of_a_model(world, user))));
+
+  EXPECT_GT(stalling.replay.dropped, 0);
+  EXPECT_GT(stalling.comparisons, 0);
+  if (!has_both) return;
+  EXPECT_GT(eager.comparisons, 50);
+  EXPECT_GT(eager.replay.counts[test::Replay::Type::hook], 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, SimulatedEvents, testing::Range(0, number_of_seeds() / 3));
 
 TEST(SimulationSeed, GivesTheSameRunAgain) {
   EXPECT_EQ(story_of(7), story_of(7));

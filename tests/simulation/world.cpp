@@ -123,6 +123,7 @@ Task<void> World::be_controller() {
        .provider_name = "simulated",
        .open_provider = [this](const std::string&) { return std::make_unique<Cloud>(*this); },
        .user_secret = user_secret,
+       .most_unread_events = 50,
        .run_blocking = run_at_once},
       network_, [this] { network_.set_listening(true); });
 }
