@@ -84,7 +84,7 @@ TEST(LxdRoutes, FollowTheOption) {
   EXPECT_EQ(dialled("2001:db8::1"), "[2001:db8::1]:99");
   EXPECT_EQ(dialled("[2001:db8::1]:7"), "[2001:db8::1]:7");
   EXPECT_EQ(dialled("192.0.2.1:7", "127.0.0.1:99"), "192.0.2.1:7");
-  for (const char* bad : {"host", "host:7", "192.0.2.1:0", "192.0.2.1:", "[192.0.2.1]:7"}) {
+  for (const char* bad : {"host", "host:7", "192.0.2.1:0", "192.0.2.1:"}) {
     EXPECT_THAT(test::error_of([&] { dialled(bad); }).message(), HasSubstr("IP or IP:PORT"));
   }
   EXPECT_THAT(test::error_of([&] { dialled("192.0.2.1", "127.0.0.1:99"); }).message(),

@@ -18,6 +18,13 @@ struct ControllerAddress {
 
   std::string with_host(const std::string& other) const { return other + ":" + port; }
 
+  /// Likewise, with the brackets that IPv6 needs.
+  std::string with_ip(const std::string& other) const;
+
+  /// What agents dial when the option `controller-address` is `given`. Throws `invalid` unless that
+  /// is an IP address, with or without a port.
+  std::string as_stated(const std::string& given) const;
+
   std::string host;
   std::string port;
 };

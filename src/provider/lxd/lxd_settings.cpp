@@ -145,25 +145,6 @@ LxdImage read_lxd_image(Options& options) {
   return image;
 }
 
-/// `given` is an IP address, with or without a port.
-std::string stated_lxd_route(const std::string& given, const ControllerAddress& listening) {
-  if (wire::is_ip_address(given)) {
-    return listening.with_host(wire::is_ipv6(given) ? "[" + given + "]" : given);
-  }
-  const std::size_t colon = given.rfind(':');
-  std::string host = given.substr(0, colon);
-  const bool has_brackets = host.starts_with('[') && host.ends_with(']');
-  if (has_brackets) host = host.substr(1, host.size() - 2);
-  const long long port = parse_integer(given.substr(colon + 1)).value_or(0);
-  if (!wire::is_ip_address(host) || has_brackets != wire::is_ipv6(host) || port < 1 ||
-      port > 0xFFFF) {
-    throw bad_lxd_option(
-        "controller-address",
-        fmt::format("is IP or IP:PORT, and not '{}': agents look up no names", given));
-  }
-  return given;
-}
-
 }  // namespace
 
 LxdSettings read_lxd_settings(Options options, const std::string& known_socket) {
@@ -188,7 +169,7 @@ LxdRoute choose_lxd_route(Options options, const std::string& listening) {
   // One that has a port may be the user's own forwarder, which can lead anywhere.
   const std::string& stated = options["controller-address"];
   if (!stated.empty() && !(is_loopback && wire::is_ip_address(stated))) {
-    return {.dialled = stated_lxd_route(stated, controller)};
+    return {.dialled = controller.as_stated(stated)};
   }
   if (!is_loopback && !controller.is_wildcard()) return {.dialled = listening};
   if (stated.empty() && options["url"].empty()) {

@@ -31,26 +31,11 @@ bool is_this_hosts_address(const std::string& address) {
   return false;
 }
 
-std::string as_host_before_port(const std::string& ip) {
-  return wire::is_ipv6(ip) ? "[" + ip + "]" : ip;
-}
-
 /// Empty if the site does not have the option.
-std::string chosen_controller_address(const Site& site, const std::string& own_port) {
+std::string chosen_controller_address(const Site& site, const ControllerAddress& listening) {
   const auto option = site.options.find(controller_address_option);
   if (option == site.options.end() || option->second.empty()) return "";
-  const std::string& text = option->second;
-  if (wire::is_ip_address(text)) return as_host_before_port(text) + ":" + own_port;
-  if (text.find(':') != std::string::npos) {
-    const ControllerAddress address(text);
-    const long long port = parse_integer(address.port).value_or(0);
-    if (wire::is_ip_address(address.ip()) && port > 0 && port <= 0xFFFF) {
-      return address.with_host(as_host_before_port(address.ip()));
-    }
-  }
-  throw Error(ErrorKind::invalid,
-              "the option {} must be an IP address, such as 192.0.2.1 or 192.0.2.1:17070, not '{}'",
-              controller_address_option, text);
+  return listening.as_stated(option->second);
 }
 
 /// For a controller that listens on every address. Empty if the machine needs a tunnel.
@@ -65,7 +50,7 @@ Task<std::string> controller_as_seen_from(std::string instance, remote::SshTarge
                   Tunnel::entrance_on(instance), server_agent_folder, wire::agent_config_file));
   const std::string& client = said["client"];
   if (said.contains("tunnelled") || !wire::is_ip_address(client)) co_return "";
-  const ControllerAddress direct(controller.with_host(as_host_before_port(client)));
+  const ControllerAddress direct(controller.with_ip(client));
   // Loopback is where a proxy on the machine hands connections on.
   const bool works = !direct.is_loopback() && is_this_hosts_address(client) &&
                      (!wire::is_ipv6(client) || wire::is_ipv6(controller.host));
@@ -75,7 +60,7 @@ Task<std::string> controller_as_seen_from(std::string instance, remote::SshTarge
 }  // namespace
 
 void check_controller_address_option(const Site& site) {
-  chosen_controller_address(site, "0");
+  chosen_controller_address(site, ControllerAddress("0.0.0.0:0"));
 }
 
 struct ControllerRoutes::Tunnels {
@@ -96,7 +81,7 @@ struct ControllerRoutes::Tunnels {
 
   Task<std::string> open_once(std::string instance, remote::SshTarget target) {
     const ControllerAddress controller(site.controller_address);
-    if (std::string chosen = chosen_controller_address(site, controller.port); !chosen.empty()) {
+    if (std::string chosen = chosen_controller_address(site, controller); !chosen.empty()) {
       co_return chosen;
     }
     std::string destination = site.controller_address;

@@ -1,6 +1,7 @@
 #include "provider/server/nftables.hpp"
 
 #include "base/text.hpp"
+#include "provider/server/shell_step.hpp"
 #include "remote/operations.hpp"
 
 namespace drover::provider {
@@ -109,16 +110,6 @@ Task<std::set<int>> ssh_ports_of(remote::Communicator& machine) {
   co_return ports;
 }
 
-Task<void> run_nftables_step(remote::Communicator& machine, const char* script, std::string input) {
-  std::string complaint;
-  const int status =
-      co_await machine.run(script, {.input = async::input_of(std::move(input)),
-                                    .error = [&](std::string_view more) { complaint += more; }});
-  if (status == 0) co_return;
-  throw Error(ErrorKind::failed, "cannot change its nftables table: {}",
-              valid_utf8(trim(complaint)));
-}
-
 }  // namespace
 
 std::string nftables_script(const Firewall& firewall, const std::set<int>& ssh_ports) {
@@ -145,7 +136,7 @@ std::string nftables_script(const Firewall& firewall, const std::set<int>& ssh_p
 Task<void> keep_nftables(remote::Communicator& machine, Firewall firewall, fs::path marker) {
   if (firewall.guarded.empty()) {
     if (!fs::exists(marker)) co_return;
-    co_await run_nftables_step(machine, remove_table, drop_table);
+    co_await run_shell_step(machine, "change its nftables table", remove_table, drop_table);
     fs::remove(marker);
     co_return;
   }
@@ -154,7 +145,7 @@ Task<void> keep_nftables(remote::Communicator& machine, Firewall firewall, fs::p
     make_private_folder(marker.parent_path());
     replace_file(marker, "");
   }
-  co_await run_nftables_step(machine, install_table, script);
+  co_await run_shell_step(machine, "change its nftables table", install_table, script);
 }
 
 }  // namespace drover::provider
