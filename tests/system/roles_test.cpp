@@ -25,7 +25,7 @@ class Roles : public WithRoles {
  protected:
   void write_web_and_balancer() const {
     write("web/defaults/main.yml", "web_port: 8080\nmotto: hello");
-    write("web/tasks/main.yml", "- debug: {msg: '{{ motto }}'}");
+    write("web/tasks/main.yml", "- debug: {msg: '{{ drover_unit }} says {{ motto }}'}");
     write("balancer/tasks/main.yml", R"(
 - {shell: 'echo run >>@OUT/runs', changed_when: false}
 - {template: {src: upstreams.j2, dest: '@OUT/upstreams'}, notify: reload}
@@ -62,8 +62,10 @@ TEST_F(Roles, FollowTheirRelationsAndTakeDataAsText) {
   drover("config web 'motto={{ 6 * 7 }}' web_port=81");
   drover("remove-unit web/1 --no-prompt");
   await_event(R"("name":"web/1","data":null)");
-  exec("web/0", "true");
-  exec("web/2", "true");
+  for (const std::string unit : {"web/0", "web/2"}) {
+    await_event(unit + " says {{ 6");
+    exec(unit, "true");  // It runs once the hook's writes are in.
+  }
   change("resume balancer");
   EXPECT_EQ(out("upstreams"), "web/0:81:{{ 6 * 7 }} web/2:81:{{ 6 * 7 }}");
   EXPECT_EQ(lines_in("runs"), runs + 1);
