@@ -20,7 +20,19 @@ std::string hook_run_text(const wire::HookRun& run) {
   return trim(run.output).empty() ? text : text + indented(run.output, "  | ");
 }
 
+Json role_task_document(const wire::TaskRun& task) {
+  return JsonObject{{"name", task.name},
+                    {"place", task.place},
+                    {"handler", task.is_handler},
+                    {"ending", name_of(task.ending)},
+                    {"started", format_timestamp(task.started)},
+                    {"duration-ms", task.duration_ms},
+                    {"output", task.output}};
+}
+
 Json hook_run_document(const wire::HookRun& run) {
+  JsonArray tasks;
+  for (const wire::TaskRun& task : run.tasks) tasks.push_back(role_task_document(task));
   return JsonObject{{"unit", run.unit},
                     {"hook", run.hook},
                     {"remote", run.remote},
@@ -28,7 +40,8 @@ Json hook_run_document(const wire::HookRun& run) {
                     {"duration-ms", run.duration_ms},
                     {"exit-status", run.code},
                     {"output", run.output},
-                    {"causes", to_json(run.causes)}};
+                    {"causes", to_json(run.causes)},
+                    {"tasks", tasks}};
 }
 
 Task<void> run_history(Invocation& call) {
