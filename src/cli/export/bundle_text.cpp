@@ -39,7 +39,10 @@ std::string add_charm_file(const wire::ApplicationStatus& application, ExportedB
     if (file.source.resource.empty() && file.digest == application.charm_id)
       return "./" + path.string();
   }
-  const std::string path = fmt::format("charms/{}.charm", application.name);
+  std::string path = fmt::format("charms/{}.charm", application.charm_name);
+  if (bundle.files.contains(path)) {
+    path = fmt::format("charms/{}_{}.charm", application.charm_name, application.name);
+  }
   bundle.files[path] = {.source = {.application = application.name},
                         .digest = application.charm_id};
   return "./" + path;

@@ -90,8 +90,8 @@ Task<void> export_inventory(Invocation& call) {
   Connection model = co_await connect_to_model(call);
   const wire::ModelStatus status = co_await model.status();
   const auto details = co_await model.call(wire::client::machine_details, false);
-  call.console.print(
-      ansible_inventory_of(status, details, pool_of(call).value_or(provider::PoolHosts())));
+  call.console.print(ansible_inventory_of(
+      status, details, pool_of(call).value_or(provider::PoolHosts()), call.home.root()));
 }
 
 Task<void> run_export(Invocation& call) {

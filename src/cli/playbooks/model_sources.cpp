@@ -68,6 +68,8 @@ play::AgentDoor door_to_machine(std::shared_ptr<AgentLine> line, const std::stri
 }  // namespace
 
 void ModelSources::read(const std::string& reference, inventory::Graph& graph) {
+  // Until they name a model, the commands for playbooks need no home and have none.
+  call_.home = controller::Home::from_environment();
   const std::string name = reference.empty() ? chosen_model(call_) : model_name_in(reference);
   const ModelAsSeen seen = look_from_own_thread(call_, name);
   for (const auto& [machine, details] : seen.details) {
