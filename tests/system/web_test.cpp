@@ -16,7 +16,7 @@ using EventType = wire::client::EventType;
 std::set<std::pair<std::string, std::string>> declared_methods() {
   const std::regex declaration(R"re(\{\s*"([A-Z]\w+)",\s*"([A-Z]\w+)"\})re");
   std::set<std::pair<std::string, std::string>> methods;
-  for (const fs::path file : fs::directory_iterator(DROVER_SOURCE_DIR "/src/wire")) {
+  for (const fs::path& file : fs::directory_iterator(DROVER_SOURCE_DIR "/src/wire")) {
     if (file.extension() != ".hpp") continue;
     const std::string text = read_file(file);
     for (std::sregex_iterator found(text.begin(), text.end(), declaration), end; found != end;
