@@ -145,6 +145,35 @@ async function removesAUnit(tab: Tab) {
   await tab.node("web: active, 1 unit").waitFor();
 }
 
+async function configuresARole(tab: Tab) {
+  const field = (name: string) => tab.inspector.getByLabel(name, { exact: true });
+  await drover("deploy", "./role.bundle.yaml");
+  await tab.node("site: active, 1 unit").click();
+  await tab.sees("role", tab.node("site:"));
+  await tab.choose("Config");
+  assert.equal(await field("site_limits").inputValue(), '{"workers":2}');
+  await field("site_names").fill("[a, b]");
+  await tab.press("Apply 1 change");
+  await tab.sees("option 'site_names' is not valid JSON");
+
+  await field("site_names").fill('["a", "b"]');
+  await field("site_limits").fill('{"version": 8.0, "id": 9007199254740993}');
+  await field("site_limits").press("Control+Enter");
+  await tab.sees("Changed 2 options of site.");
+  await tab.press("Reset site_limits", tab.inspector);
+  await tab.press("Discard");
+  assert.equal(await field("site_limits").inputValue(), '{"version":8.0,"id":9007199254740993}');
+
+  const run = tab.region("Hook run");
+  await tab.press("Show its hooks");
+  await tab.rows("Hooks", /config-changed.*2 changed/).click();
+  await run.getByText("Write <b>the settings</b>", { exact: true }).click();
+  await tab.sees("roles/site/tasks/main.yml:2", run);
+  await run.getByText("handler", { exact: true }).click();
+  await tab.sees('["a", "b"] {"version": 8.0, "id": 9007199254740993} 1', run);
+  assert.doesNotMatch(await tab.page.content(), /role-peers/);
+}
+
 async function showsNothingWithoutALogin(tab: Tab) {
   const { origin } = new URL(tab.page.url());
   await tab.press("Log out");
@@ -182,6 +211,7 @@ const steps = [
   resolvesErrors,
   recoversFromARestart,
   removesAUnit,
+  configuresARole,
   showsNothingWithoutALogin,
   takesNothingFromOutside,
 ];

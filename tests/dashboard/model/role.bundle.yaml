@@ -1,0 +1,2 @@
+applications:
+  site: { role: ./roles/site, num_units: 1 }

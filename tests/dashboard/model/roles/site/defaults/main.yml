@@ -1,0 +1,2 @@
+site_names: [shop]
+site_limits: { workers: 2 }

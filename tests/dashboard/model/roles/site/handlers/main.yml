@@ -1,0 +1,2 @@
+- name: Read them back
+  command: cat {{ drover_folder }}/settings
