@@ -4,15 +4,10 @@ import { Failure } from "./failure";
 import type { Login } from "./login";
 import type { Call } from "./wire";
 
-export type Contact = "connecting" | "live" | "reconnecting" | "refused" | "gone";
+export type Contact = "connecting" | "live" | "reconnecting" | "refused";
 
 const firstRetryMs = 250;
 const longestRetryMs = 5000;
-
-function contactAfter({ kind }: Failure): Contact {
-  if (kind === "denied") return "refused";
-  return kind === "not_found" ? "gone" : "reconnecting";
-}
 
 /** Keeps a mirror of one model up to date, through any number of connections. */
 export class Session {
@@ -37,9 +32,9 @@ export class Session {
       const failure = await this.connectAndFollow().catch((thrown: unknown) =>
         Failure.from(thrown),
       );
-      this.contact = contactAfter(failure);
+      this.contact = failure.kind === "denied" ? "refused" : "reconnecting";
       this.onChange();
-      if (this.contact !== "reconnecting") return;
+      if (this.contact === "refused") return;
       await new Promise((resolve) => setTimeout(resolve, this.retryMs));
       this.retryMs = Math.min(this.retryMs * 2, longestRetryMs);
     }

@@ -9,12 +9,8 @@ export function App({ session }: { session: Session | null }) {
     return <Gate title="Log in to see your model" text={howToLogIn} command="drover dashboard" />;
   }
   if (session.contact === "refused") {
-    const text = `It may have expired or been revoked. ${howToLogIn}`;
+    const text = `It has expired or was revoked, or its model is gone. ${howToLogIn}`;
     return <Gate title="This login is not valid" text={text} command="drover dashboard" />;
-  }
-  if (session.contact === "gone") {
-    const text = "It may have been destroyed. This lists the models that there are.";
-    return <Gate title="The model is gone" text={text} command="drover models" />;
   }
 
   const snapshot = session.mirror.snapshot();
