@@ -167,7 +167,7 @@ async function configuresARole(tab: Tab) {
   const run = tab.region("Hook run");
   await tab.press("Show its hooks");
   await tab.rows("Hooks", /config-changed.*2 changed/).click();
-  await run.getByText("Write <b>the settings</b>", { exact: true }).click();
+  await run.getByText("site : Write <b>the settings</b>", { exact: true }).click();
   await tab.sees("roles/site/tasks/main.yml:2", run);
   await run.getByText("handler", { exact: true }).click();
   await tab.sees('["a", "b"] {"version": 8.0, "id": 9007199254740993} 1', run);

@@ -2,11 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { ModelEvent, Setting } from "../../dashboard/src/api/wire";
+import type { HookRun, ModelEvent, Setting, TaskRun } from "../../dashboard/src/api/wire";
 import { layOut, nodeSize } from "../../dashboard/src/graph/layout";
 import { filtered } from "../../dashboard/src/model/format";
 import { applicationHealth, tally, unitHealth } from "../../dashboard/src/model/health";
-import { mergedRuns } from "../../dashboard/src/model/hook_runs";
+import { mergedRuns, outcomeOf } from "../../dashboard/src/model/hook_runs";
 import { Mirror, type Snapshot, mostHooksKept } from "../../dashboard/src/model/mirror";
 import { textOf, valueOf } from "../../dashboard/src/model/options";
 import { application, hook, prefix, status, unit } from "./support/samples";
@@ -77,6 +77,17 @@ test("the timeline keeps the newest hooks, each once", () => {
       .reverse(),
   );
   assert.deepEqual(mergedRuns(hooks.slice(2, 6), hooks.slice(0, 4)), hooks.slice(0, 6));
+});
+
+test("what a check finds has drifted, and what a run alters has changed", () => {
+  const task = (ending: TaskRun["ending"], is_handler = false) =>
+    ({ ending, is_handler }) as TaskRun;
+  const tasks = [task("ok"), task("changed"), task("changed", true)];
+  const outcome = (fields: Partial<HookRun>) => outcomeOf(hook("web/0", 0, fields).data);
+  assert.equal(outcome({ tasks }), "3 tasks, 2 changed");
+  assert.equal(outcome({ tasks, hook: "update-status" }), "3 tasks, 1 drifted");
+  assert.equal(outcome({ tasks: [task("ignored")] }), "1 task");
+  assert.equal(outcome({ tasks, code: 2 }), "exit status 2");
 });
 
 test("a failed or lost unit shows through its application's own status", () => {

@@ -44,7 +44,7 @@ export class Session {
     const connection = await Connection.open();
     try {
       const { model, token } = this.login;
-      await connection.call("Admin.Login", { model, secret: token, command: "dashboard" });
+      await connection.call("Admin.Login", { model, secret: token });
       this.connection = connection;
       return await this.follow(connection);
     } finally {

@@ -156,7 +156,7 @@ export interface UpdateApplication {
 
 /** What each method takes, and what it gives. */
 export interface Methods {
-  "Admin.Login": [{ model: string; secret: string; command: string }, unknown];
+  "Admin.Login": [{ model: string; secret: string }, unknown];
   "Watcher.Next": [{ watchers: number[]; wait_ms: number }, WatchEvent[]];
   "Client.Watch": [{ kind: "events" }, WatchEvent];
   "Client.Why": [string, Obstacle[]];

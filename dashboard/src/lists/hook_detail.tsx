@@ -1,18 +1,9 @@
 import type { HookRun, TaskRun } from "../api/wire";
 import { useControls } from "../frame/controls";
 import { dateAndTime, duration } from "../model/format";
-import type { Tone } from "../model/health";
-import { endingOf, outcomeOf, titleOfRun } from "../model/hook_runs";
+import { endingOf, outcomeOf, titleOfRun, toneOfEnding } from "../model/hook_runs";
 import { Icon, IconButton } from "../parts/icon";
 import { Output, Prose } from "../parts/text";
-
-const toneOfEnding: Record<ReturnType<typeof endingOf>, Tone> = {
-  ok: "active",
-  changed: "maintenance",
-  drifted: "blocked",
-  failed: "error",
-  ignored: "unknown",
-};
 
 export function HookDetail({ run, onClose }: { run: HookRun; onClose: () => void }) {
   const { select } = useControls();
@@ -58,6 +49,7 @@ export function HookDetail({ run, onClose }: { run: HookRun; onClose: () => void
 
 function Task({ task, run }: { task: TaskRun; run: HookRun }) {
   const ending = endingOf(task, run);
+  const role = /^\S+ : /.exec(task.name)?.[0] ?? "";
   const share = (ms: number) => `${(100 * ms) / Math.max(1, run.duration_ms)}%`;
   const span = { left: share(task.started - run.started), width: share(task.duration_ms) };
   return (
@@ -66,7 +58,8 @@ function Task({ task, run }: { task: TaskRun; run: HookRun }) {
         <Icon name="chevron" />
         <span class="beside">
           <span class="clipped" title={task.name}>
-            {task.name}
+            <span class="quiet">{role}</span>
+            {task.name.slice(role.length)}
           </span>
           {task.is_handler && <span class="badge">handler</span>}
         </span>

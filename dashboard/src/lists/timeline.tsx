@@ -2,7 +2,14 @@ import { useState } from "preact/hooks";
 import type { HookRun } from "../api/wire";
 import { dateAndTime, duration, filtered, timeOfDay } from "../model/format";
 import { isRunning } from "../model/health";
-import { keyOfRun, mergedRuns, outcomeOf, titleOfRun } from "../model/hook_runs";
+import {
+  endingOfRun,
+  keyOfRun,
+  mergedRuns,
+  outcomeOf,
+  titleOfRun,
+  toneOfEnding,
+} from "../model/hook_runs";
 import type { Snapshot } from "../model/mirror";
 import { applicationOf } from "../model/names";
 import { Empty } from "../parts/empty";
@@ -18,7 +25,7 @@ const mostHooksFetched = 200;
 
 function textOf(run: HookRun): string {
   const tasks = run.tasks.map((task) => task.name).join(" ");
-  const ending = run.code === 0 ? "ok" : "failed";
+  const ending = endingOfRun(run);
   return `${run.unit} ${titleOfRun(run)} ${run.remote} ${ending} ${outcomeOf(run)} ${tasks}`;
 }
 
@@ -74,7 +81,7 @@ export function Timeline(props: { snapshot: Snapshot; filter: string; scope: str
 }
 
 function HookCells({ run }: { run: HookRun }) {
-  const isOk = run.code === 0;
+  const ending = endingOfRun(run);
   return (
     <>
       <time class="quiet" title={dateAndTime(run.started)}>
@@ -82,13 +89,13 @@ function HookCells({ run }: { run: HookRun }) {
       </time>
       <Cell text={run.unit} look="name" />
       <span class="beside">
-        <StatusMark tone={isOk ? "active" : "error"} label={isOk ? "ok" : "failed"} />
+        <StatusMark tone={toneOfEnding[ending]} label={ending} />
         <span class="clipped">
           {titleOfRun(run)}
           {run.remote && <span class="quiet"> for {run.remote}</span>}
         </span>
       </span>
-      <Cell text={outcomeOf(run)} look={isOk ? "quiet" : "failed"} />
+      <Cell text={outcomeOf(run)} look={ending === "failed" ? "failed" : "quiet"} />
       <span class="clipped quiet">
         <Prose text={run.causes.at(-1) ?? ""} />
       </span>

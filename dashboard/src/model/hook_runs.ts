@@ -1,6 +1,17 @@
 import type { HookRun, TaskRun } from "../api/wire";
 import { counted } from "./format";
+import type { Tone } from "./health";
 import { withoutOwnEndpoint } from "./names";
+
+type Ending = TaskRun["ending"] | "drifted";
+
+export const toneOfEnding: Record<Ending, Tone> = {
+  ok: "active",
+  changed: "maintenance",
+  drifted: "blocked",
+  failed: "error",
+  ignored: "unknown",
+};
 
 export function keyOfRun(run: HookRun): string {
   return `${run.unit} ${run.started} ${run.hook} ${run.remote}`;
@@ -21,15 +32,23 @@ export function titleOfRun(run: HookRun): string {
 }
 
 /** In `update-status` a role runs in check mode, so what it reports as changed has drifted. */
-export function endingOf(task: TaskRun, run: HookRun): TaskRun["ending"] | "drifted" {
-  return task.ending === "changed" && run.hook === "update-status" ? "drifted" : task.ending;
+export function endingOf(task: TaskRun, run: HookRun): Ending {
+  const isCheck = run.hook === "update-status" && !task.is_handler;
+  return isCheck && task.ending === "changed" ? "drifted" : task.ending;
+}
+
+export function endingOfRun(run: HookRun): Ending {
+  if (run.code !== 0) return "failed";
+  const changed = run.tasks.find((task) => task.ending === "changed");
+  return changed ? endingOf(changed, run) : "ok";
 }
 
 /** "7 tasks, 2 changed", or "exit status 1". */
 export function outcomeOf(run: HookRun): string {
   if (run.code !== 0) return `exit status ${run.code}`;
   if (run.tasks.length === 0) return "";
-  const changed = run.tasks.filter((task) => task.ending === "changed");
+  const ending = endingOfRun(run);
+  const alike = run.tasks.filter((task) => endingOf(task, run) === ending);
   const total = counted(run.tasks.length, "task");
-  return changed[0] ? `${total}, ${changed.length} ${endingOf(changed[0], run)}` : total;
+  return ending === "ok" ? total : `${total}, ${alike.length} ${ending}`;
 }
