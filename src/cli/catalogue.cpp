@@ -50,7 +50,7 @@ CommandSpec help_command() {
 
 const std::vector<CommandGroup>& command_groups() {
   static const std::vector<CommandGroup> groups{
-      {"Bundles", {up_command(), wait_command(), export_command(), down_command()}},
+      {"Bundles", {init_command(), up_command(), wait_command(), export_command(), down_command()}},
       {"Playbooks",
        {play_command(), check_command(), adhoc_command(), inventory_command(), vault_command()}},
       {"Any host", {remote_command()}},

@@ -135,7 +135,10 @@ class GivenSettings : public testing::Test {
   }
 
   static Json values_of(const std::vector<std::string>& given) {
-    const charm::Options options{{"port", {.type = "int"}}, {"title", {.type = "string"}}};
+    const charm::Options options{{"port", {.type = "int"}},
+                                 {"title", {.type = "string"}},
+                                 {"names", {.type = "list"}},
+                                 {"extra", {.type = "any"}}};
     return checked_values(initial_settings({.flags = {{"config", given}}}, "web"), options);
   }
 
@@ -158,6 +161,13 @@ TEST_F(GivenSettings, OnTheCommandLineWinOverFilesAndLaterFilesOverEarlier) {
 TEST_F(GivenSettings, AreReadFromAFileSavedOnWindows) {
   EXPECT_EQ(values_of({file_with("\xef\xbb\xbfport: 1\r\n\r\ntitle: Shop\r\n")}),
             parse_json(R"({"port": 1, "title": "Shop"})"));
+}
+
+TEST_F(GivenSettings, MayBeStructuredInAFileWhereTheOptionIs) {
+  EXPECT_EQ(values_of({file_with("names: [a, 1]\nextra: no\n")}),
+            parse_json(R"({"names": ["a", 1], "extra": false})"));
+  const Error error = test::error_of([&] { values_of({file_with("title: [a]\n")}); });
+  EXPECT_THAT(error.render(), HasSubstr("'title' does not have a single value"));
 }
 
 TEST_F(GivenSettings, TakeAValueFromAFile) {

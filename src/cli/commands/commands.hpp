@@ -35,6 +35,7 @@ CommandSpec export_command();
 CommandSpec expose_command();
 CommandSpec grant_secret_command();
 CommandSpec history_command();
+CommandSpec init_command();
 CommandSpec integrate_command();
 CommandSpec kill_controller_command();
 CommandSpec model_config_command();

@@ -1,0 +1,2 @@
+dependencies:
+  - {role: packages, packages_wanted: [haproxy]}

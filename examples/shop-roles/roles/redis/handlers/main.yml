@@ -1,0 +1,4 @@
+- name: Restart Redis
+  ansible.builtin.service:
+    name: redis-server
+    state: restarted

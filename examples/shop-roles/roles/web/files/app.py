@@ -1,0 +1,1 @@
+../../../../shop/charms/web/src/app.py
