@@ -49,7 +49,9 @@ FileRecord::~FileRecord() {
 }
 
 void FileRecord::note(const fs::path& file) {
-  if (present_record != nullptr) present_record->files_.insert(file);
+  for (FileRecord* record = present_record; record != nullptr; record = record->outer_) {
+    record->files_.insert(file);
+  }
 }
 
 Value Loader::load(const fs::path& file) {
@@ -59,6 +61,7 @@ Value Loader::load(const fs::path& file) {
   const std::uintmax_t size = fs::file_size(file, unknown);
   const auto known = loaded_.find(file);
   if (known != loaded_.end() && known->second.modified == modified && known->second.size == size) {
+    FileRecord::note(file);
     return known->second.value;
   }
   Value value = parse(read_user_file(file), file);

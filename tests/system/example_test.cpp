@@ -1,4 +1,4 @@
-// examples/shop, with Debian's real packages. Each test installs them, so there are few.
+// The examples, with Debian's real packages. Each test installs them, so there are few.
 
 #include <csignal>
 
@@ -23,9 +23,9 @@ class Shop : public System {
  protected:
   explicit Shop(std::string provider_name) : System(std::move(provider_name)) { patience = 8min; }
 
-  void bring_up() {
+  void bring_up(const std::string& example = "shop") {
     const std::string arguments = fmt::format(
-        "up {} --provider {}", shell_quote(DROVER_SOURCE_DIR "/examples/shop"), provider);
+        "up {} --provider {}", shell_quote(DROVER_SOURCE_DIR "/examples/" + example), provider);
     url = split(trim(drover(arguments)), '\n').back();
     ASSERT_EQ(url, url_of("haproxy/0", 8080));
     EXPECT_THAT(drover(arguments), HasSubstr("No changes"));
@@ -176,6 +176,19 @@ TEST_F(ExampleOnLocal, ServesAndFollowsEveryChange) {
   expect_it_to_heal();
   expect_nothing_left_after_kill();
   EXPECT_TRUE(read_file("/var/lib/dpkg/status") == hosts_packages);
+}
+
+TEST_F(ExampleOnLocal, OfRolesServesAndFollowsItsUnitsAndConfig) {
+  ASSERT_NO_FATAL_FAILURE(bring_up("shop-roles"));
+  EXPECT_THAT(units_that_serve(), ElementsAre("web/0", "web/1"));
+  change("remove-unit web/0 --no-prompt");
+  EXPECT_THAT(units_that_serve(), ElementsAre("web/1", "web/2"));
+
+  change("config redis redis_password=another");
+  EXPECT_THAT(units_that_serve(), ElementsAre("web/1", "web/2"));
+  EXPECT_THAT(drover("run redis/0 visits reset=true"), HasSubstr(std::to_string(visits)));
+  visits = 0;
+  visit();
 }
 
 struct ExampleOnPlain : Shop {

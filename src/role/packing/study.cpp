@@ -103,9 +103,14 @@ Study::Study(const Definition& definition, const settings::Settings& settings,
   join_groups(plays);
   sort_plays(std::move(plays), surroundings.has_inventory);
   write_side_plays();
-  for (const Play& play : plays_) reading_.library.attempt([&] { survey(play, true); });
-  for (const Play& play : side_plays_) reading_.library.attempt([&] { survey(play, false); });
+  survey_all();
   check();
+}
+
+std::set<fs::path> Study::files_read() const {
+  std::set<fs::path> files = record_.files();
+  for (const fs::path& file : idle_files_) files.erase(file);
+  return files;
 }
 
 /// Gives the name by which a play finds it here.
@@ -184,6 +189,19 @@ void Study::write_side_plays() {
   };
   for (const auto& [name, action] : definition_.actions) add(action.tasks);
   if (definition_.teardown) add(*definition_.teardown);
+}
+
+void Study::survey_all() {
+  {
+    const data::FileRecord of_idle_plays;
+    for (const Play& play : idle_plays_)
+      reading_.library.attempt([&] { reading_.variables_before(play, {}); });
+    idle_files_ = of_idle_plays.files();
+  }
+  const data::FileRecord of_others;
+  for (const Play& play : plays_) reading_.library.attempt([&] { survey(play, true); });
+  for (const Play& play : side_plays_) reading_.library.attempt([&] { survey(play, false); });
+  for (const fs::path& file : of_others.files()) idle_files_.erase(file);
 }
 
 void Study::survey(const Play& play, bool is_main) {

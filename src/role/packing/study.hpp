@@ -59,7 +59,9 @@ class Study {
   const inventory::Layers& group_variables() { return inventory_.variables_of(stand_in); }
 
   const play::check::Report& report() const { return report_; }
-  const std::set<fs::path>& files_read() const { return record_.files(); }
+
+  /// But for the `vars_files` that only idle plays have.
+  std::set<fs::path> files_read() const;
 
   /// The play of an action or the teardown. A file outside the role is at `path` from `folder()`.
   data::Value play_of(const TaskFile& file, const data::Value& role, const fs::path& path) const;
@@ -74,6 +76,7 @@ class Study {
   void sort_plays(std::vector<playbook::Play> plays, bool has_inventory);
   void write_side_plays();
   void survey(const playbook::Play& play, bool is_main);
+  void survey_all();
   void note_roles(const play::Survey& survey);
   void check();
 
@@ -100,6 +103,7 @@ class Study {
   std::deque<Sighting> sightings_;
   std::map<std::string, play::SurveyedTask> likely_tasks_;
   std::set<SharedRole> roles_;
+  std::set<fs::path> idle_files_;
   play::check::Report report_;
 };
 
