@@ -203,6 +203,20 @@ TEST_F(Roles, RunTaskFilesAsActionsAndAsTheTeardown) {
   EXPECT_EQ(lines_in("runs"), 1);
 }
 
+TEST_F(Roles, BringTheirOwnPython) {
+  write("app/filter_plugins/shout.py",
+        "class FilterModule:\n  def filters(self): return {'shout': str.upper}\n");
+  write("app/library/answer.py",
+        "#!/usr/bin/python3\nfrom ansible.module_utils.basic import AnsibleModule\n"
+        "AnsibleModule({}).exit_json(word='native')\n");
+  write("app/tasks/main.yml", R"(
+- {answer: {}, register: given}
+- copy: {content: '{{ given.word | shout }}', dest: '@OUT/word'}
+)");
+  drover(up("applications: {app: {role: ./roles/app, num_units: 1}}"));
+  EXPECT_EQ(out("word"), "NATIVE");
+}
+
 TEST_F(Roles, NameWhatIsUndefinedInWhatTheyPublish) {
   write("app/tasks/main.yml", "- {set_fact: {port: 1}, when: false}");
   refusal(up(R"(applications:

@@ -176,6 +176,8 @@ class Uniter {
     const Duration start = station_.clock.elapsed();
     const std::optional<int> status = co_await run_hook_process(station_, context);
     last_attempt_ = station_.clock.elapsed();
+    // One that takes longer than the interval would never let the unit rest.
+    if (hook.kind == HookKind::update_status) last_status_ = last_attempt_;
     // Before the journal has its end, so that a crash here is a failure, which ends a turn too.
     if (context.wants_turn) co_await station_.link.call(wire::uniter::end_turn, unit_);
     journal_.record(ending_of(context, status));

@@ -63,12 +63,12 @@ Task<void> Keeper::let_changes_end() {
 }
 
 Task<void> Keeper::keep_up(std::string hook) {
+  if (hook == "upgrade-charm") ledger_.is_lacking = false;
+  const bool is_due = notes_.must_run && !ledger_.is_lacking;
   const bool is_of_relation = hook.find("-relation-") != std::string::npos;
-  if (!look_around(is_of_relation && !notes_.must_run)) co_return;
+  if (!look_around(is_of_relation && !is_due)) co_return;
   const auto is_alive = [&] { return situation_->outlook.life == wire::Life::alive; };
-  const auto has_news = [&] {
-    return notes_.must_run || situation_->digest(notes_.salt) != ledger_.digest;
-  };
+  const auto has_news = [&] { return is_due || situation_->digest(notes_.salt) != ledger_.digest; };
   if (is_alive() && has_news()) co_await let_changes_end();
   if (!is_alive()) co_return;
 
@@ -77,7 +77,10 @@ Task<void> Keeper::keep_up(std::string hook) {
     ledger_.digest.clear();
     rest("blocked", situation_->missing_secret->message());
   } else if (const auto lack = lack_in(situation_->outlook, charm_.manifest)) {
-    co_await wait_for(*lack);
+    if (has_news()) co_await publish_requests();
+    ledger_.digest = situation_->digest(notes_.salt);
+    ledger_.is_lacking = true;
+    rest(lack->current, lack->message);  // Whatever runs already goes on as it is.
   } else if (has_news()) {
     co_await converge(ready);
   } else if (hook == "update-status" && ledger_.is_active &&
@@ -86,14 +89,11 @@ Task<void> Keeper::keep_up(std::string hook) {
   }
 }
 
-/// Whatever runs already goes on as it is.
-Task<void> Keeper::wait_for(wire::Status lack) {
+Task<void> Keeper::publish_requests() {
   std::optional<Offer> offer;
   play::Residence residence{.runs_tasks = false, .after_play = evaluating_into(offer, *situation_)};
   co_await run_here(*situation_, charm_.manifest.playbook, residence);
   if (offer) Publisher(*situation_, *offer).publish_requests();
-  ledger_.digest = situation_->digest(notes_.salt);
-  rest(lack.current, lack.message);
 }
 
 Task<void> Keeper::converge(std::string message) {
@@ -115,6 +115,7 @@ Task<void> Keeper::converge(std::string message) {
   }
   publish(offer.value_or(Offer()), message);
   ledger_.digest = situation_->digest(notes_.salt);
+  ledger_.is_lacking = false;
   notes_.must_run = false;
   notes_.notifications.clear();  // Any that are left have no handler any more.
   save_notes();

@@ -22,7 +22,7 @@ class Keeper {
   Task<void> let_changes_end();
 
   Task<void> keep_up(std::string hook);
-  Task<void> wait_for(wire::Status lack);
+  Task<void> publish_requests();
   Task<void> converge(std::string message);
   Task<Transcript> run_with_handlers(fs::path playbook, std::optional<Offer>* offer);
   void publish(const Offer& offer, const std::string& message);

@@ -14,13 +14,14 @@ struct Ledger {
   std::string stamp;   ///< Of the last hook's outlook.
   std::string digest;  ///< Of all that the last run was given.
   bool is_active = false;
-  std::string message;  ///< Of its status, when nothing has drifted.
+  bool is_lacking = false;  ///< With that digest, the role cannot run at all.
+  std::string message;      ///< Of its status, when nothing has drifted.
 
   static Ledger read();
   void commit() const;
   bool operator==(const Ledger&) const = default;
 };
-DROVER_FIELDS(Ledger, stamp, digest, is_active, message)
+DROVER_FIELDS(Ledger, stamp, digest, is_active, is_lacking, message)
 
 /// Goes to the machine's disk at once, since it must outlast a hook that fails.
 struct Notes {
