@@ -1,5 +1,6 @@
 // usage: node dashboard/picture.js "$(drover dashboard)" APPLICATION FILE
-// Takes the README's picture: that application inspected, and the newest hook that ran a handler.
+// Takes the README's picture: the newest hook that ran a handler, while that application gets
+// another unit. So it changes the model.
 
 import { execSync } from "node:child_process";
 import process from "node:process";
@@ -9,7 +10,7 @@ const [url, application, file] = process.argv.slice(2);
 const executablePath = execSync("command -v chromium", { encoding: "utf8" }).trim();
 const browser = await chromium.launch({ executablePath });
 try {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const page = await browser.newPage({ viewport: { width: 1440, height: 880 } });
   await page.goto(url);
   await page.getByRole("button", { name: `${application}:` }).click();
   await page.getByText("It is waiting for nothing.").waitFor();
@@ -19,6 +20,19 @@ try {
     await hook.click();
     if (await page.getByText("handler", { exact: true }).first().isVisible()) break;
   }
+  // A list that is scrolled keeps its rows in place while new ones come.
+  await page.getByRole("listbox").evaluate((list) => list.scrollBy(0, 2 * 34));
+
+  await page.getByRole("button", { name: "Add unit" }).click();
+  await page
+    .getByRole("group", { name: "Running now" })
+    .getByText(/Install/)
+    .waitFor();
+  await page
+    .getByRole("region", { name: "Why it waits" })
+    .getByText(/running start hook/)
+    .waitFor();
+  await page.getByRole("status").getByText("Added").waitFor({ state: "detached" });
   await page.mouse.move(0, 0);
   await page.screenshot({ path: file });
 } finally {

@@ -2,6 +2,7 @@ import type { TargetedKeyboardEvent } from "preact";
 import { useId } from "preact/hooks";
 import type { Setting } from "../api/wire";
 import { type Draft, isStructured, textOf } from "../model/options";
+import { StatusMark } from "../parts/status";
 
 const mostRows = 12;
 
@@ -51,6 +52,12 @@ export function OptionField({ name, setting, draft, onEdit }: Props) {
         )}
       </div>
       <Editor setting={setting} field={field} />
+      {draft?.includes("{{") && (
+        <p class="beside small">
+          <StatusMark tone="blocked" />
+          What is set here stays text: it is never a template.
+        </p>
+      )}
       {setting.description && (
         <p id={`${id}-about`} class="quiet small">
           {setting.description}

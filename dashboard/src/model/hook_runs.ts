@@ -5,9 +5,9 @@ import { withoutOwnEndpoint } from "./names";
 
 type Ending = TaskRun["ending"] | "drifted";
 
-export const toneOfEnding: Record<Ending, Tone> = {
+export const toneOfEnding: Record<Ending, Tone | "changed"> = {
   ok: "active",
-  changed: "maintenance",
+  changed: "changed",
   drifted: "blocked",
   failed: "error",
   ignored: "unknown",

@@ -4,7 +4,7 @@ const disc = "M8 1a7 7 0 1 0 0 14A7 7 0 0 0 8 1z";
 const ring = "M8 1.8a6.2 6.2 0 1 0 0 12.4A6.2 6.2 0 0 0 8 1.8z";
 
 /** Each tone has a shape of its own, for those who cannot tell the colours apart. */
-const shapes: Record<Tone, { solid?: string; cut?: string; line?: string }> = {
+const shapes: Record<Tone | "changed", { solid?: string; cut?: string; line?: string }> = {
   active: { solid: disc, cut: "M5 8.2l2.1 2.1L11 6" },
   error: {
     solid: "M5.1 1h5.8L15 5.1v5.8L10.9 15H5.1L1 10.9V5.1z",
@@ -19,10 +19,11 @@ const shapes: Record<Tone, { solid?: string; cut?: string; line?: string }> = {
   lost: { line: `${ring}M3.8 12.2l8.4-8.4` },
   removing: { line: `${ring}M5.3 8h5.4` },
   unknown: { line: ring },
+  changed: { solid: disc, cut: "M4.4 8.7Q6 5.6 8 8t3.6-.7" },
 };
 
 /** Without a label it is decoration, beside a word that says the same. */
-export function StatusMark({ tone, label }: { tone: Tone; label?: string }) {
+export function StatusMark({ tone, label }: { tone: keyof typeof shapes; label?: string }) {
   const { solid, cut, line } = shapes[tone];
   return (
     <svg class="mark" data-tone={tone} viewBox="0 0 16 16" role="img" aria-hidden={!label}>
