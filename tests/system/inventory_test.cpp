@@ -136,17 +136,21 @@ TEST_F(PoolAsInventory, AHostKeepsItsVariablesAndShowsNoVault) {
   remove_tree(folder / "group_vars");
   drover("bootstrap --provider pool --provider-option ssh-config=" +
          servers->ssh_config().string());
-  change("deploy ./db");
+  fs::create_directories(folder / "roles/probe/tasks");
+  write_file(folder / "roles/probe/tasks/main.yml", R"(
+- assert:
+    that:
+      - inventory_hostname == 'alpha' and 'racks' in group_names and ansible_become_pass is undefined
+      - label == 'slot-7' and braces | length == 7 and odd | length == 11
+      - key | length == 7 and logins[0].word | length == 9 and logins[0].pin | int + 1 == 90211
+)");
+  drover(up("applications: {probe: {role: ./roles/probe, num_units: 1}}"));
 
   write_file(folder / "site.yml", R"(
-- hosts: racks:&db
+- hosts: racks:&probe
   gather_facts: false
+  roles: [probe]
   tasks:
-    - assert:
-        that:
-          - inventory_hostname == 'alpha' and ansible_become_pass is undefined
-          - label == 'slot-7' and braces | length == 7 and odd | length == 11
-          - key | length == 7 and logins[0].word | length == 9 and logins[0].pin | int + 1 == 90211
     - {raw: id -un, remote_user: guest, register: who, failed_when: "'guest' not in who.stdout"}
     - {raw: id -un, become: true, become_method: su, become_user: guest, register: who}
     - assert: {that: "'guest' in who.stdout"}
