@@ -41,6 +41,28 @@ function(drover_room name)
   endif()
 endfunction()
 
+# drover_annex(NAME ROOM PATTERN [library...]): takes ROOM's files whose paths match out of it, as
+# the library drover_NAME. Left in the same archive, a linker might take them for a mere template
+# that they share with others. A cross build leaves them out.
+function(drover_annex name room pattern)
+  if(NOT TARGET drover_${room})
+    return()
+  endif()
+  get_target_property(kept drover_${room} SOURCES)
+  set(taken ${kept})
+  list(FILTER kept EXCLUDE REGEX "${pattern}")
+  list(FILTER taken INCLUDE REGEX "${pattern}")
+  set_property(TARGET drover_${room} PROPERTY SOURCES ${kept})
+  if(CMAKE_CROSSCOMPILING)
+    return()
+  endif()
+  add_library(drover_${name} STATIC ${taken})
+  target_link_libraries(drover_${name} PUBLIC drover_${room} ${ARGN})
+  if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+    drover_compile_by_folder(drover_${name} ${taken})
+  endif()
+endfunction()
+
 # drover_embed(TARGET HEADER FOLDER PATTERN): lets TARGET include HEADER, which lists {path, text}
 # for each such file under FOLDER.
 function(drover_embed target header folder pattern)

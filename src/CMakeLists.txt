@@ -7,7 +7,7 @@ drover_room(data drover_base ${PCRE_LIBRARIES})
 
 drover_room(store drover_async SQLite::SQLite3)
 drover_room(charm drover_wire ${ARCHIVE_LIBRARIES})
-drover_room(remote drover_async ${CMAKE_DL_LIBS})
+drover_room(remote drover_async)
 drover_room(settings drover_data)
 drover_room(jinja drover_data ${CRYPT_LIBRARIES})
 drover_room(modules drover_data)
@@ -19,15 +19,9 @@ target_link_libraries(transfer_libraries INTERFACE OpenSSL::SSL ${ARCHIVE_LIBRAR
 file(GLOB agent_only_sources CONFIGURE_DEPENDS modules/transfer/agent/*.cpp)
 set_source_files_properties(${agent_only_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# What loads libcurl or needs pugixml is compiled apart from the rest of remote/, which the agent
-# links. A program that calls into remote/winrm links pugixml itself.
-file(GLOB winrm_sources CONFIGURE_DEPENDS remote/winrm/*.cpp)
-set(http_sources remote/http.cpp remote/libcurl.cpp remote/target.cpp)
-set_source_files_properties(${http_sources} PROPERTIES UNITY_GROUP remote_http)
-if(CMAKE_CROSSCOMPILING)
-  set_source_files_properties(${http_sources} ${winrm_sources}
-      PROPERTIES HEADER_FILE_ONLY ON SKIP_UNITY_BUILD_INCLUSION ON)
-endif()
+# The agent links remote/, and has neither libcurl nor pugixml.
+drover_annex(http remote "/remote/(http|libcurl|target|winrm/.*)[.]cpp$"
+    ${CMAKE_DL_LIBS} ${PUGIXML_LIBRARIES})
 
 drover_room(model drover_store drover_charm)
 drover_room(api drover_async drover_wire OpenSSL::SSL)
@@ -35,7 +29,7 @@ drover_room(playbook drover_jinja drover_settings drover_modules)
 drover_room(inventory drover_settings)
 
 drover_room(watch drover_model drover_api)
-drover_room(provider drover_remote drover_wire ${PUGIXML_LIBRARIES})
+drover_room(provider drover_http drover_wire)
 drover_room(agent drover_api drover_charm)
 drover_room(play drover_playbook drover_inventory drover_remote transfer_libraries)
 
