@@ -8,8 +8,9 @@ namespace drover::remote {
 namespace {
 
 Error lack_of_libcurl() {
-  return Error(ErrorKind::not_supported, "cannot load libcurl, which HTTP needs: {}", dlerror())
-      .with_hint("install version 7.85 or newer: the package libcurl4 on Debian and Ubuntu");
+  return {ErrorKind::not_supported,
+          "HTTP needs libcurl 7.85 or newer, from the package libcurl4 on Debian and Ubuntu: {}",
+          dlerror()};
 }
 
 void* open_libcurl() {
