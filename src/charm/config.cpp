@@ -59,9 +59,18 @@ bool is_storable(const Json& value) {
   return !value.is_double() || std::isfinite(value.get_double());
 }
 
+/// `drover config` shows JSON, and YAML would take its "5E-1" for text.
+Json read_json_or_yaml(std::string_view text) {
+  try {
+    return parse_json(text);
+  } catch (const Error&) {
+    return yaml::parse(text, "").to_json();
+  }
+}
+
 Json as_structure(const Json& value) {
   try {
-    Json read = value.is_string() ? yaml::parse(value.get_string(), "").to_json() : value;
+    Json read = value.is_string() ? read_json_or_yaml(value.get_string()) : value;
     return read.is_structured() && is_storable(read) ? read : Json();
   } catch (const Error&) {
     return nullptr;

@@ -25,6 +25,7 @@ TEST(RoleOptions, ReadTextAsTheirShapes) {
       {"names", "[a, 1]", R"(["a", 1])"},
       {"names", "- a\r\n- b\r\n", R"(["a", "b"])"},
       {"names", "secret:names", R"("secret:names")"},
+      {"names", "[5E-1]", "[0.5]"},
       {"limits", "files: 10", R"({"files": 10})"},
       {"extra", "true", "true"},
       {"extra", "-12", "-12"},

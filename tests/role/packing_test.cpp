@@ -114,7 +114,6 @@ TEST_F(Packing, APlaybookTakesWhatItNeedsAndNothingOfOtherApplications) {
   tasks:
     - import_tasks: steps.yml
     - copy: {src: ../assets/logo.png, dest: /tmp/logo.png}
-    - copy: {src: /etc/passwd, dest: /tmp/passwd}
   handlers: [{name: reload, ping: }]
 - hosts: db
   vars_files: [../vars/db.yml]
@@ -146,11 +145,23 @@ TEST_F(Packing, APlaybookTakesWhatItNeedsAndNothingOfOtherApplications) {
   EXPECT_THAT(web.files(), IsSupersetOf({"vars/web.yml", "vars/os/x86_64.yml", "assets/logo.png",
                                          "roles/web/tasks/main.yml", "roles/db/tasks/main.yml"}));
   for (const auto& [path, member] : web.contents) {
-    EXPECT_THAT(member.data, AllOf(Not(HasSubstr("not_yours")), Not(HasSubstr("root:")))) << path;
+    EXPECT_THAT(member.data, Not(HasSubstr("not_yours"))) << path;
   }
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("password, so it is not packed")));
   EXPECT_THAT(keys_of(web.archive.metadata.options), ElementsAre("title", "web_port"));
   EXPECT_EQ(web.archive.metadata.options.at("web_port").default_value, 81);
+}
+
+TEST_F(Packing, AnAbsolutePathMeansTheUnitsOwnFile) {
+  const TemporaryFolder elsewhere;
+  const fs::path file = elsewhere.path() / "mine.yml";
+  write_file(file, "a: 1\n");
+  put("site.yml", fmt::format("- hosts: all\n  vars_files: [{0}]\n  tasks: [include_vars: {0}]\n",
+                              file.string()));
+  const Packed web = pack("playbook: site.yml");
+  EXPECT_EQ(web.manifest().playbook, "site.yml");
+  EXPECT_THAT(web.files(), Not(Contains(HasSubstr("mine.yml"))));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("mine.yml is named by its absolute path")));
 }
 
 TEST_F(Packing, APlaybooksFilesNeverTakeTheCharmsOwnNames) {

@@ -97,10 +97,13 @@ void FileCheck::note_writes(const TaskSpec& task, bool is_play_local) {
 fs::path FileCheck::find(const jinja::Templar& templar, const std::string& subfolder,
                          const std::string& name) {
   fs::path file = templar.find_file(subfolder, name);
-  const fs::path project = templar.engine().options().base_folder / "";
-  if (name.starts_with(project.string()) || !(name.starts_with('/') || name.starts_with('~'))) {
-    found_.insert(playbook::tidy_path(file));
-  }
+  const auto starts_from = [&](const char* variable) {
+    const Value folder = templar.variables().find(variable).value_or(Value());
+    return folder.is_string() && name.starts_with(folder.as_string() + "/");
+  };
+  const bool is_relative = !name.starts_with('/') && !name.starts_with('~');
+  const bool is_of_project = is_relative || starts_from("playbook_dir") || starts_from("role_path");
+  (is_of_project ? found_.of_project : found_.elsewhere).insert(playbook::tidy_path(file));
   return file;
 }
 

@@ -18,8 +18,7 @@ class FileCheck {
   /// After each task, in order: a file that one may write on the control node is never an error.
   void note_writes(const playbook::TaskSpec& task, bool is_play_local);
 
-  /// Not those that were named by their absolute paths, but for ones in the playbook's folder.
-  const std::set<fs::path>& found() const { return found_; }
+  const FoundFiles& found() const { return found_; }
 
  private:
   /// A file that is looked for along `ansible_search_path`.
@@ -42,7 +41,7 @@ class FileCheck {
   Inquiry& inquiry_;
   TemplateCheck& templates_;
   std::set<std::string> written_;  ///< Globs of files' names.
-  std::set<fs::path> found_;
+  FoundFiles found_;
 };
 
 }  // namespace drover::play::check

@@ -31,10 +31,16 @@ struct TaskNeeds {
   bool is_native() const { return module_reason.empty() && plugins.empty(); }
 };
 
+/// The files of the control node that tasks and templates name.
+struct FoundFiles {
+  std::set<fs::path> of_project;  ///< Named from the folder of a playbook or a role.
+  std::set<fs::path> elsewhere;   ///< Named by absolute paths.
+};
+
 struct Report {
   std::vector<Finding> findings;  ///< The gravest first, and then by their places.
   std::vector<TaskNeeds> tasks;
-  std::set<fs::path> files;  ///< Those of the project that tasks and templates were found to name.
+  FoundFiles files;
 };
 
 }  // namespace drover::play::check

@@ -48,6 +48,16 @@ void add_findings(const Study& study, Objections& all) {
   }
 }
 
+void add_absolute_files(const Study& study, Objections& all) {
+  for (const fs::path& file : study.report().files.elsewhere) {
+    all.warnings.push_back(
+        Error(ErrorKind::not_found,
+              "{} is named by its absolute path, so it is not packed, and a unit reads its own",
+              file.string())
+            .with_hint("to pack it, name it by a relative path"));
+  }
+}
+
 bool is_own_host(const Value& host) {
   return jinja::is_omit(host) || host == "" || host == "localhost" || host == "127.0.0.1" ||
          host == Study::stand_in;
@@ -166,6 +176,7 @@ bool is_guarded(const std::string& text, const jinja::Mention& mention) {
 Objections objections_to(Study& study) {
   Objections all;
   add_findings(study, all);
+  add_absolute_files(study, all);
   check_hosts(study, all);
   check_connection_variable(study.definition().variables, all);
   for (const Sighting& sighting : study.sightings()) check_play(sighting, study, all);

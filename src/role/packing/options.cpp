@@ -101,6 +101,9 @@ class OptionTable {
     if (!specified_.contains(key.as_string())) option.type = type_of_default(value);
     const bool is_secret = is_in_encrypted_file(key) || is_in_encrypted_file(value);
     option.default_value = is_secret ? Json() : json_of(value);
+    if (!specified_.contains(key.as_string())) {
+      option.description = is_secret || has_vault_value(value) ? "Its default is in a vault." : "";
+    }
   }
 
   void add_spec(const Value& key, const data::Dict& spec) {

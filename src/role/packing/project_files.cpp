@@ -155,7 +155,7 @@ class NameSearch {
 
 std::set<fs::path> named_files_of(const Study& study, bool needs_python) {
   const Definition& definition = study.definition();
-  NameSearch search{.found = study.report().files};
+  NameSearch search{.found = study.report().files.of_project};
   search.look_at_variables(definition.templates(), study.folder());
   for (const Sighting& sighting : study.sightings()) {
     search.look_at(sighting);

@@ -110,6 +110,9 @@ Study::Study(const Definition& definition, const settings::Settings& settings,
 std::set<fs::path> Study::files_read() const {
   std::set<fs::path> files = record_.files();
   for (const fs::path& file : idle_files_) files.erase(file);
+  std::erase_if(files, [&](const fs::path& file) {
+    return report_.files.elsewhere.contains(playbook::tidy_path(file));
+  });
   return files;
 }
 

@@ -60,7 +60,7 @@ class Study {
 
   const play::check::Report& report() const { return report_; }
 
-  /// But for the `vars_files` that only idle plays have.
+  /// But for the `vars_files` that only idle plays have, and for what is named by an absolute path.
   std::set<fs::path> files_read() const;
 
   /// The play of an action or the teardown. A file outside the role is at `path` from `folder()`.
