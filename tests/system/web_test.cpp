@@ -2,6 +2,7 @@
 #include <list>
 #include <regex>
 
+#include "controller/web/http.hpp"
 #include "support/replay.hpp"
 #include "system/support/fixture.hpp"
 #include "system/support/web_client.hpp"
@@ -150,6 +151,13 @@ TEST_F(Web, ATokenHoldsForOneModelUntilItExpiresOrIsRevoked) {
   EXPECT_EQ(verdict_on_login(brief), "this link has expired");
 
   restart_controller();
+  EXPECT_EQ(verdict_on_login(token), "granted");
+  end_process(controller_pid(), SIGKILL);
+  const auto squatter = controller::web::listen_on_loopback(port);
+  bootstrap();
+  open_web();
+  ASSERT_NE(port, squatter->port());
+
   WebClient page = page_with(token);
   EXPECT_THAT(scrape(for_metrics), Contains(StartsWith("drover_model_settled{model=\"other\"}")));
   const std::string taken = split(home.access()->address, ':').back();
@@ -205,30 +213,32 @@ TEST_F(Web, ATokenAdmitsOnlyWhatThePageNeeds) {
 
 TEST_F(Web, AStalledReaderIsDroppedAndStartsAgainFromThePresent) {
   bootstrap();
-  for (const char* name : {"one", "two", "three"}) {
-    drover(fmt::format("deploy ./web {} -n 0", name));
-  }
   const std::string for_metrics = open_web("--metrics");
   WebClient page = page_with(open_web());
-  const auto retitle = [&](const std::string& application, int number) {
-    page.call(wire::client::update, {.application = application,
-                                     .config = {{"title", std::string(600'000 + number, 't')}}});
-  };
+  // Each event of these applications is over half of a batch.
+  for (const char* name : {"one", "two"}) {
+    drover(fmt::format("deploy ./web {} -n 0", name));
+    page.call(wire::client::update,
+              {.application = name, .config = {{"title", std::string(600'000, 't')}}});
+  }
   WebClient stalled = page_with(open_web());
   const wire::WatchEvent first = stalled.call(wire::client::watch, {.kind = "events"});
   test::Replay replay;
   replay.take_all(first.event);
+  EXPECT_FALSE(replay.is_synced);
 
-  for (int number = 0; number < 60; ++number)
-    retitle(Words{"one", "two", "three"}.at(number % 3), number);
+  for (int change = 0; change < 61; ++change) {
+    page.call(wire::client::update, {.application = "one", .exposed = change % 2 == 0});
+  }
   EXPECT_THAT(scrape(for_metrics), AllOf(Contains("drover_event_drops_total{model=\"default\"} 1"),
                                          Contains("drover_event_readers{model=\"default\"} 1")));
   drover("wait");
-  while (replay.counts[EventType::synced] < 2) {
+  while (!replay.is_synced) {
     replay.take_all(stalled.call(wire::next, {.watchers = {first.watcher}}).at(0).event);
   }
   EXPECT_LT(stalled.largest_reply, 1024 * 1024);
   EXPECT_GT(replay.dropped, 50);
+  EXPECT_EQ(replay.counts[EventType::reset], 2);
   catch_up(stalled, first.watcher, replay);
 }
 

@@ -29,7 +29,7 @@ struct Lobby {
 /// One connection: who is calling, and what it holds open.
 class Session {
  public:
-  /// The web's has no TLS and is open to browsers, so it admits only the dashboard's tokens.
+  /// The web server has no TLS and is open to browsers, so it admits only the dashboard's tokens.
   enum class Door { api, web };
 
   Session(Lobby& lobby, Door door) : lobby_(lobby), door_(door), watchers_(lobby.world.clock) {}
