@@ -11,6 +11,7 @@ namespace {
 Task<void> run_why(Invocation& call) {
   const Format format = format_of(call.arguments);
   const std::string& name = call.arguments.operands[0];
+  if (name.empty()) throw Error(ErrorKind::invalid, "name a unit, an application or a machine");
   Connection model = co_await connect_to_model(call);
   const std::vector<wire::client::Obstacle> reasons = co_await model.call(wire::client::why, name);
   if (format != Format::text)
