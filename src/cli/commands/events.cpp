@@ -62,7 +62,7 @@ CommandSpec events_command() {
       .details =
           "The state comes between a `reset` and a `synced` event. It comes again after a "
           "restart of the controller, and if the output is read too slowly.",
-      .examples = {"drover events | jq -c 'select(.type == \"hook\")'", "drover events --no-tail"},
+      .examples = {"drover events", "drover events --no-tail"},
       .flags = {model_flag(), {.names = "--no-tail", .help = "print the present state, and end"}},
       .run = run_events};
 }
