@@ -141,7 +141,8 @@ TEST_F(PoolAsInventory, AHostKeepsItsVariablesAndShowsNoVault) {
 - assert:
     that:
       - inventory_hostname == 'alpha' and 'racks' in group_names and ansible_become_pass is undefined
-      - label == 'slot-7' and braces | length == 7 and odd | length == 11
+      - label == 'slot-7' and braces | length == 7
+      - is_ansible is defined or (odd | length == 11 and logins[0].pin is integer)
       - key | length == 7 and logins[0].word | length == 9 and logins[0].pin | int + 1 == 90211
 )");
   drover(up("applications: {probe: {role: ./roles/probe, num_units: 1}}"));
@@ -152,8 +153,11 @@ TEST_F(PoolAsInventory, AHostKeepsItsVariablesAndShowsNoVault) {
   roles: [probe]
   tasks:
     - {raw: id -un, remote_user: guest, register: who, failed_when: "'guest' not in who.stdout"}
-    - {raw: id -un, become: true, become_method: su, become_user: guest, register: who}
-    - assert: {that: "'guest' in who.stdout"}
+    - raw: id -un | grep -x guest
+      become: true
+      become_method: su
+      become_user: guest
+      when: is_ansible is undefined  # It logs in as admin, whom su would ask for a password.
     - debug: {msg: "{{ key }} {{ logins }} {{ odd }}"}
 )");
   const auto has_no_secret = Not(testing::ContainsRegex("hunter2|swordfish|90210|tangled|unkept"));
@@ -161,7 +165,9 @@ TEST_F(PoolAsInventory, AHostKeepsItsVariablesAndShowsNoVault) {
                             "export --inventory", "pool --format json"}) {
     EXPECT_THAT(drover(words), has_no_secret) << words;
   }
-  const Ended real = ansible("ansible-playbook", "--vault-password-file password site.yml");
+  EXPECT_THAT(attempt("export --inventory").error, HasSubstr("Ansible will misread"));
+  const Ended real =
+      ansible("ansible-playbook", "--vault-password-file password -e is_ansible=1 site.yml");
   EXPECT_THAT(real.said(), AllOf(HasSubstr("swordfish"), HasSubstr("failed=0")));
 }
 

@@ -1,9 +1,12 @@
+#include <algorithm>
+
 #include "base/digest.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/export/bundle_text.hpp"
 #include "cli/export/inventory_text.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/pool_choice.hpp"
+#include "jinja/templar.hpp"
 
 namespace drover::cli {
 namespace {
@@ -81,6 +84,18 @@ Task<void> export_bundle(Invocation& call) {
                    (folder / "bundle.yaml").string(), counted(bundle.files.size(), "file"));
 }
 
+/// drover evaluates what a vault value holds, and Ansible does not.
+void warn_of_sealed_templates(const Console& console, const wire::HostInventory& host) {
+  const auto holds_template = [](const auto& vault) {
+    return jinja::has_templates(data::Value::trusted(from_base64(vault.second)));
+  };
+  if (std::ranges::none_of(host.vaults, holds_template)) return;
+  console.remark(
+      "Warning: host {} has an encrypted value with a template or an `!unsafe` mark, which Ansible "
+      "will misread. Give Ansible its own inventory too, after this one.",
+      host.name);
+}
+
 Task<void> export_inventory(Invocation& call) {
   if (!call.arguments.operands.empty() || call.arguments.has("force")) {
     call.exit_status = exit_usage;
@@ -89,7 +104,10 @@ Task<void> export_inventory(Invocation& call) {
   }
   Connection model = co_await connect_to_model(call);
   const wire::ModelStatus status = co_await model.status();
-  const auto details = co_await model.call(wire::client::machine_details, false);
+  const auto details = co_await model.call(wire::client::machine_details, true);
+  for (const auto& [machine, known] : details) {
+    if (known.inventory) warn_of_sealed_templates(call.console, *known.inventory);
+  }
   call.console.print(ansible_inventory_of(
       status, details, pool_of(call).value_or(provider::PoolHosts()), call.home.root()));
 }

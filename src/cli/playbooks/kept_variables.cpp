@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::size_t most_kept_bytes = std::size_t{512} * 1024;
 
+/// A vault holds only text, so a number becomes a template that converts an item of this list.
+constexpr const char* sealed_numbers_name = "drover_sealed_numbers";
+
 bool is_about_connecting(const std::string& name) {
   if (!name.starts_with("ansible_") || name.ends_with("_interpreter")) return false;
   return play::tasks::is_reserved_fact(name) || name.ends_with("_pass") ||
@@ -21,7 +24,6 @@ bool is_about_connecting(const std::string& name) {
 /// A vault holds a template, so this is one that gives the value. The secret has lines of its own,
 /// since those are what is masked.
 std::string as_vault_text(const data::Value& value) {
-  if (value.is_int() || value.is_real()) return fmt::format("{{{{\n{}\n}}}}", data::to_str(value));
   std::string text = data::to_str(value);
   if (value.is_trusted() || !jinja::has_templates(data::Value::trusted(text))) return text;
   if (text.find("endraw") != std::string::npos) {
@@ -76,7 +78,10 @@ data::Value VariableKeeper::sealed(const data::Value& value, const data::VaultSe
     made = std::shared_ptr<data::Object>(std::make_shared<data::EncryptedText>(
         data::Vault::encrypt(text, *secret), vault_, data::Origin(), true));
   }
-  return made;
+  if (!value.is_int() && !value.is_real()) return made;
+  numbers_.push_back(made);
+  return data::Value::trusted(fmt::format("{{{{ {}[{}] | {} }}}}", sealed_numbers_name,
+                                          numbers_.size() - 1, value.type_name()));
 }
 
 void VariableKeeper::open_vaults_in(const data::Value& value, wire::OpenedVaults& opened) {
@@ -111,6 +116,7 @@ void VariableKeeper::keep(const std::vector<inventory::NamedLayer>& layers,
     variables =
         data::combine_variables(variables, sealed(wanted, nullptr).as_dict(), merges_hashes_);
   }
+  if (!numbers_.empty()) variables.set(sealed_numbers_name, std::exchange(numbers_, {}));
   open_vaults_in(variables, host.vaults);
   host.variables = data::write_tagged_yaml(variables);
   if (host.variables.size() > most_kept_bytes) {

@@ -31,6 +31,7 @@ class VariableKeeper {
 
   /// By password and plain text. Encrypting is slow, and hosts share their groups' values.
   std::map<std::pair<std::string, std::string>, data::Value> sealed_;
+  data::List numbers_;  ///< The present host's, as vault values.
 };
 
 }  // namespace drover::cli
