@@ -16,8 +16,9 @@ class ModelAsInventory : public System {
   Ended ansible(const std::string& program_name, const std::string& arguments) const {
     write_file(folder / "exported.yml", drover("export --inventory"));
     const fs::path reference = current_environment()["REFERENCE_ANSIBLE"];
+    // A shared connection would outlast the test, and hold up the next.
     const std::string line =
-        fmt::format("LC_ALL=C.UTF-8 {} -i exported.yml {}",
+        fmt::format("LC_ALL=C.UTF-8 ANSIBLE_SSH_ARGS=-oControlPath=none {} -i exported.yml {}",
                     (reference.parent_path() / program_name).string(), arguments);
     return Program({.argv = {"sh", "-c", line}, .directory = folder}).finish();
   }
