@@ -127,7 +127,7 @@ CommandSpec export_command() {
               "resources that it names. `drover up FOLDER` makes the same model of it, here or on "
               "another controller. A warning tells of whatever a bundle cannot say. No secret and "
               "no vault's plain text is written.",
-          .examples = {"drover export backup", "drover export --inventory > hosts.yml"},
+          .examples = {"drover export backup", "drover export --inventory"},
           .flags = {model_flag(),
                     {.names = "--inventory", .help = "print a YAML inventory for Ansible instead"},
                     {.names = "--force", .help = "write into a folder that is not empty"}},
