@@ -15,7 +15,8 @@ target_link_libraries(drover-agent PRIVATE
 set_target_properties(drover-agent PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${DROVER_LIBEXEC}/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)
-  target_link_options(drover-agent PRIVATE ${static_link_options})
+  # Every room's initialisers run at each start, so they are gathered in one place too.
+  target_link_options(drover-agent PRIVATE ${static_link_options} -Wl,-z,keep-text-section-prefix)
 endif()
 
 add_executable(drover-helper drover_helper.cpp)

@@ -118,23 +118,26 @@ Value look_up(const Call& call, bool is_query) {
   }
 }
 
-const Functions own_globals{
-    {"cycler", {make_cycler, Sees::lazily}},
-    {"dict", {entries_given_to, Sees::anything}},
-    {"joiner", {make_joiner}},
-    {"lookup", {[](const Call& call) { return look_up(call, false); }, Sees::anything}},
-    {"namespace", {make_namespace, Sees::anything}},
-    {"q", {[](const Call& call) { return look_up(call, true); }, Sees::anything}},
-    {"query", {[](const Call& call) { return look_up(call, true); }, Sees::anything}},
-    {"range", {make_range}},
-    {"undef", {make_undefined, Sees::anything}}};
+const Functions& own_globals() {
+  static const Functions table{
+      {"cycler", {make_cycler, Sees::lazily}},
+      {"dict", {entries_given_to, Sees::anything}},
+      {"joiner", {make_joiner}},
+      {"lookup", {[](const Call& call) { return look_up(call, false); }, Sees::anything}},
+      {"namespace", {make_namespace, Sees::anything}},
+      {"q", {[](const Call& call) { return look_up(call, true); }, Sees::anything}},
+      {"query", {[](const Call& call) { return look_up(call, true); }, Sees::anything}},
+      {"range", {make_range}},
+      {"undef", {make_undefined, Sees::anything}}};
+  return table;
+}
 
 }  // namespace
 
 const Dict& globals() {
   static const Dict values = [] {
     Dict all{{"omit", omit()}};
-    for (const Functions* table : {&own_globals, &ansible_globals()}) {
+    for (const Functions* table : {&own_globals(), &ansible_globals()}) {
       for (const auto& [name, function] : *table) all.set(name, make_function(name, function));
     }
     return all;

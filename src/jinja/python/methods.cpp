@@ -194,29 +194,44 @@ Value number_bit_length(const Call& call) {
       static_cast<std::uint64_t>(std::abs(whole_number(with_sign(call.bind({"self"})[0], -1)))));
 }
 
-const Functions sequence_readers{{"count", {list_count, Sees::lazily}},
-                                 {"index", {list_index, Sees::lazily}},
-                                 {"copy", {container_copy, Sees::lazily}}};
+const Functions& sequence_readers() {
+  static const Functions table{{"count", {list_count, Sees::lazily}},
+                               {"index", {list_index, Sees::lazily}},
+                               {"copy", {container_copy, Sees::lazily}}};
+  return table;
+}
 
-const Functions list_changers{
-    {"append", {list_append, Sees::anything}},  {"clear", {container_clear, Sees::lazily}},
-    {"extend", {list_extend, Sees::lazily}},    {"insert", {list_insert, Sees::anything}},
-    {"pop", {list_pop, Sees::lazily}},          {"remove", {list_remove, Sees::lazily}},
-    {"reverse", {list_reverse, Sees::lazily}},  {"sort", {list_sort, Sees::lazily}},
-    {"__setitem__", {list_set, Sees::anything}}};
+const Functions& list_changers() {
+  static const Functions table{
+      {"append", {list_append, Sees::anything}},  {"clear", {container_clear, Sees::lazily}},
+      {"extend", {list_extend, Sees::lazily}},    {"insert", {list_insert, Sees::anything}},
+      {"pop", {list_pop, Sees::lazily}},          {"remove", {list_remove, Sees::lazily}},
+      {"reverse", {list_reverse, Sees::lazily}},  {"sort", {list_sort, Sees::lazily}},
+      {"__setitem__", {list_set, Sees::anything}}};
+  return table;
+}
 
-const Functions mapping_readers{
-    {"copy", {container_copy, Sees::lazily}}, {"fromkeys", {dict_fromkeys, Sees::lazily}},
-    {"get", {dict_get, Sees::anything}},      {"items", {dict_items, Sees::lazily}},
-    {"keys", {dict_keys, Sees::lazily}},      {"values", {dict_values, Sees::lazily}}};
+const Functions& mapping_readers() {
+  static const Functions table{
+      {"copy", {container_copy, Sees::lazily}}, {"fromkeys", {dict_fromkeys, Sees::lazily}},
+      {"get", {dict_get, Sees::anything}},      {"items", {dict_items, Sees::lazily}},
+      {"keys", {dict_keys, Sees::lazily}},      {"values", {dict_values, Sees::lazily}}};
+  return table;
+}
 
-const Functions dict_changers{
-    {"clear", {container_clear, Sees::lazily}}, {"pop", {dict_pop, Sees::anything}},
-    {"popitem", {dict_popitem, Sees::lazily}},  {"setdefault", {dict_setdefault, Sees::anything}},
-    {"update", {dict_update, Sees::lazily}},    {"__setitem__", {dict_set, Sees::anything}}};
+const Functions& dict_changers() {
+  static const Functions table{
+      {"clear", {container_clear, Sees::lazily}}, {"pop", {dict_pop, Sees::anything}},
+      {"popitem", {dict_popitem, Sees::lazily}},  {"setdefault", {dict_setdefault, Sees::anything}},
+      {"update", {dict_update, Sees::lazily}},    {"__setitem__", {dict_set, Sees::anything}}};
+  return table;
+}
 
-const Functions number_readers{{"bit_length", {number_bit_length}},
+const Functions& number_readers() {
+  static const Functions table{{"bit_length", {number_bit_length}},
                                {"is_integer", {number_is_integer}}};
+  return table;
+}
 
 }  // namespace
 
@@ -226,18 +241,18 @@ const Function* find_method(const Value& receiver, std::string_view name) {
     return found == table.end() ? nullptr : &found->second;
   };
   if (receiver.is_string()) return in(string_methods());
-  if (is_number(receiver)) return in(number_readers);
+  if (is_number(receiver)) return in(number_readers());
   if (receiver.is_list()) {
-    const Function* reader = in(sequence_readers);
-    return reader || receiver.is_tuple() ? reader : in(list_changers);
+    const Function* reader = in(sequence_readers());
+    return reader || receiver.is_tuple() ? reader : in(list_changers());
   }
   if (!is_mapping(receiver)) return nullptr;
-  const Function* reader = in(mapping_readers);
-  return reader || !receiver.is_dict() ? reader : in(dict_changers);
+  const Function* reader = in(mapping_readers());
+  return reader || !receiver.is_dict() ? reader : in(dict_changers());
 }
 
 bool changes_in_place(std::string_view name) {
-  return list_changers.contains(name) || dict_changers.contains(name);
+  return list_changers().contains(name) || dict_changers().contains(name);
 }
 
 Dict make_dict(const Value& source, const Dict& keywords) {
