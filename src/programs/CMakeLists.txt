@@ -6,8 +6,7 @@ set(static_link_options -static -s
     -Wl,--wrap=__deregister_frame_info,--defsym=__wrap___deregister_frame_info=0)
 
 add_executable(drover-agent drover_agent.cpp)
-# Code is mapped in large pieces, so what an idle agent has run must lie together. Roles and modules,
-# which it never runs, come after all of that.
+# What an idle agent runs comes first, so that it gets the one copy of each inline function.
 target_link_libraries(drover-agent PRIVATE
     drover_agent drover_api drover_async drover_charm drover_wire drover_base
     OpenSSL::SSL OpenSSL::Crypto "$<$<BOOL:${DROVER_STATIC}>:stdc++;c>"
@@ -15,8 +14,9 @@ target_link_libraries(drover-agent PRIVATE
 set_target_properties(drover-agent PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${DROVER_LIBEXEC}/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)
-  # Every room's initialisers run at each start, so they are gathered in one place too.
-  target_link_options(drover-agent PRIVATE ${static_link_options} -Wl,-z,keep-text-section-prefix)
+  set(agent_layout "${CMAKE_CURRENT_SOURCE_DIR}/agent_layout.ld")
+  target_link_options(drover-agent PRIVATE ${static_link_options} "-Wl,-T,${agent_layout}")
+  set_target_properties(drover-agent PROPERTIES LINK_DEPENDS "${agent_layout}")
 endif()
 
 add_executable(drover-helper drover_helper.cpp)
