@@ -197,7 +197,9 @@ Value EncryptedText::plain() const {
   if (!decrypted_.is_none()) return decrypted_;
   try {
     std::string text = vault_->decrypt(ciphertext_);
-    decrypted_ = is_trusted_ ? Value::trusted(std::move(text), origin_) : Value(std::move(text));
+    const bool is_template =
+        is_trusted_ && read_vault_envelope(ciphertext_).id == template_vault_id;
+    decrypted_ = is_template ? Value::trusted(std::move(text), origin_) : Value(std::move(text));
     vault_->revealed().add(decrypted_);
     decrypted_.set_origin(marked_as_vault(origin_));
     return decrypted_;

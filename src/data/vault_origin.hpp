@@ -6,6 +6,10 @@
 
 namespace drover::data {
 
+/// As in Ansible, what a `!vault` value holds is never evaluated: a password may have any braces.
+/// The exception has this vault id. A pool makes it of a template in a wholly encrypted file.
+constexpr std::string_view template_vault_id = "drover-template";
+
 /// The mark is a deleter, which keeps the real source alive, so it costs other values nothing.
 struct VaultMark {
   std::shared_ptr<const Origin::Source> source;

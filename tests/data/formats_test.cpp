@@ -124,6 +124,15 @@ TEST(Vault, EqualsAnsibles) {
             ErrorKind::denied);
 }
 
+TEST(Vault, HoldsTextAndNoTemplate) {
+  const VaultSecret secret{"default", "pw"};
+  const YamlReading reading{.trusts_strings = true,
+                            .vault = std::make_shared<const Vault>(std::vector{secret})};
+  const Value value = read_yaml("!vault " + write_json(Vault::encrypt("a{{ b", secret)), reading);
+  EXPECT_EQ(value.as_object().plain(), Value("a{{ b"));
+  EXPECT_FALSE(value.as_object().plain().is_trusted());
+}
+
 TEST(Vault, NoticesDamage) {
   const Vault vault(std::vector<VaultSecret>{{"dev", "pw"}});
   std::string altered = ansibles_vault;

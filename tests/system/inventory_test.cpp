@@ -128,7 +128,8 @@ TEST_F(PoolAsInventory, AHostKeepsItsVariablesAndShowsNoVault) {
                          server.address()));
   fs::create_directories(folder / "group_vars/racks");
   write_file(folder / "group_vars/racks/vault.yml",
-             "logins: [{word: swordfish, pin: 90210}]\nodd: !unsafe 'x{{ tangled'\n");
+             "logins: [{word: swordfish, pin: 90210}]\nodd: !unsafe 'x{{ tangled'\n"
+             "twice: '{{ slot * 2 }}'\n");
   drover("vault encrypt --vault-password-file password group_vars/racks/vault.yml");
   write_file(folder / "group_vars/racks/open.yml",
              "label: 'slot-{{ slot }}'\nbraces: !unsafe '{{ 1 }}'\n" +
@@ -142,8 +143,8 @@ TEST_F(PoolAsInventory, AHostKeepsItsVariablesAndShowsNoVault) {
 - assert:
     that:
       - inventory_hostname == 'alpha' and 'racks' in group_names and ansible_become_pass is undefined
-      - label == 'slot-7' and braces | length == 7
-      - is_ansible is defined or (odd | length == 11 and logins[0].pin is integer)
+      - label == 'slot-7' and braces | length == 7 and odd | length == 11
+      - is_ansible is defined or (twice == 14 and logins[0].pin is integer)
       - key | length == 7 and logins[0].word | length == 9 and logins[0].pin | int + 1 == 90211
 )");
   drover(up("applications: {probe: {role: ./roles/probe, num_units: 1}}"));
@@ -166,7 +167,7 @@ TEST_F(PoolAsInventory, AHostKeepsItsVariablesAndShowsNoVault) {
                             "export --inventory", "pool --format json"}) {
     EXPECT_THAT(drover(words), has_no_secret) << words;
   }
-  EXPECT_THAT(attempt("export --inventory").error, HasSubstr("Ansible will misread"));
+  EXPECT_THAT(attempt("export --inventory").error, HasSubstr("Ansible will take for text"));
   const Ended real =
       ansible("ansible-playbook", "--vault-password-file password -e is_ansible=1 site.yml");
   EXPECT_THAT(real.said(), AllOf(HasSubstr("swordfish"), HasSubstr("failed=0")));

@@ -6,7 +6,7 @@
 #include "cli/export/inventory_text.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/pool_choice.hpp"
-#include "jinja/templar.hpp"
+#include "data/vault_origin.hpp"
 
 namespace drover::cli {
 namespace {
@@ -84,15 +84,11 @@ Task<void> export_bundle(Invocation& call) {
                    (folder / "bundle.yaml").string(), counted(bundle.files.size(), "file"));
 }
 
-/// drover evaluates what a vault value holds, and Ansible does not.
 void warn_of_sealed_templates(const Console& console, const wire::HostInventory& host) {
-  const auto holds_template = [](const auto& vault) {
-    return jinja::has_templates(data::Value::trusted(from_base64(vault.second)));
-  };
-  if (std::ranges::none_of(host.vaults, holds_template)) return;
+  if (host.variables.find(data::template_vault_id) == std::string::npos) return;
   console.remark(
-      "Warning: host {} has an encrypted value with a template or an `!unsafe` mark, which Ansible "
-      "will misread. Give Ansible its own inventory too, after this one.",
+      "Warning: host {} has a template from an encrypted file, which Ansible will take for "
+      "text. Give Ansible its own inventory too, after this one.",
       host.name);
 }
 

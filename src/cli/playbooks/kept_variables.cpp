@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "data/tagged_yaml.hpp"
+#include "data/vault_origin.hpp"
 #include "jinja/templar.hpp"
 #include "play/assignment/results.hpp"
 
@@ -19,22 +20,6 @@ bool is_about_connecting(const std::string& name) {
   if (!name.starts_with("ansible_") || name.ends_with("_interpreter")) return false;
   return play::tasks::is_reserved_fact(name) || name.ends_with("_pass") ||
          name.ends_with("_password");
-}
-
-/// A vault holds a template, so this is one that gives the value. The secret has lines of its own,
-/// since those are what is masked.
-std::string as_vault_text(const data::Value& value) {
-  std::string text = data::to_str(value);
-  if (value.is_trusted() || !jinja::has_templates(data::Value::trusted(text))) return text;
-  if (text.find("endraw") != std::string::npos) {
-    throw Error(ErrorKind::not_supported,
-                "a pool cannot keep an encrypted `!unsafe` value that holds 'endraw'")
-        .at(value.origin().place());
-  }
-  // The dashes take the line breaks away, and would take the text's own outer blanks too.
-  const auto is_blank = [](unsigned char letter) { return std::isspace(letter) != 0; };
-  return fmt::format("{}{}{}", is_blank(text.front()) ? "{% raw %}" : "{% raw -%}\n", text,
-                     is_blank(text.back()) ? "{% endraw %}" : "\n{%- endraw %}");
 }
 
 }  // namespace
@@ -72,11 +57,14 @@ data::Value VariableKeeper::sealed(const data::Value& value, const data::VaultSe
       value.object_of<data::EncryptedText>() != nullptr) {
     return value;
   }
-  const std::string text = as_vault_text(value);
-  data::Value& made = sealed_[{secret->password, text}];
+  const std::string text = data::to_str(value);
+  const data::VaultSecret key{
+      jinja::has_templates(value) ? std::string(data::template_vault_id) : secret->id,
+      secret->password};
+  data::Value& made = sealed_[{key.id + ";" + key.password, text}];
   if (made.is_none()) {
     made = std::shared_ptr<data::Object>(std::make_shared<data::EncryptedText>(
-        data::Vault::encrypt(text, *secret), vault_, data::Origin(), true));
+        data::Vault::encrypt(text, key), vault_, data::Origin(), true));
   }
   if (!value.is_int() && !value.is_real()) return made;
   numbers_.push_back(made);
