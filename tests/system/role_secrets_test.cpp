@@ -55,8 +55,8 @@ relations: [[client, store]]
               HasSubstr("permission denied"));
 
   for (const char* command : {"config store", "status --format json", "history --format json",
-                              "debug-log --replay --no-tail", "show-unit client/0", "events --no-tail",
-                              "export copy", "export --inventory"})
+                              "debug-log --replay --no-tail", "show-unit client/0",
+                              "events --no-tail", "export copy", "export --inventory"})
     shown += drover(command);
   shown += read_file(folder / "copy/bundle.yaml");
   for (const auto& entry : fs::directory_iterator(home.store_file().parent_path())) {

@@ -8,7 +8,7 @@
 #include "data/regex.hpp"
 #include "jinja/templar.hpp"
 #include "playbook/library.hpp"
-#include "role/packing/packing.hpp"
+#include "role/packing/folders.hpp"
 #include "role/packing/values.hpp"
 #include "wire/names.hpp"
 #include "wire/ports.hpp"

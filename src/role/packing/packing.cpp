@@ -10,7 +10,6 @@
 #include "role/packing/objections.hpp"
 #include "role/packing/values.hpp"
 #include "role/packing/vaults.hpp"
-#include "wire/names.hpp"
 
 namespace drover::role::packing {
 namespace {
@@ -150,18 +149,6 @@ charm::Archive Packer::load(const fs::path& path, const std::string& application
         open_vaults(contents, *vault, [&](const std::string& member) { return path / member; });
   }
   return archive;
-}
-
-bool is_role_folder(const fs::path& folder) {
-  return fs::is_directory(folder / "tasks") || fs::is_directory(folder / "meta");
-}
-
-std::string as_application_name(std::string_view text) {
-  static const data::Regex separators("[^a-z0-9]+", {.bytes = true});
-  static const data::Regex misplaced_dashes(R"(^[-0-9]+|-$|-(?=[0-9]+(-|$)))");
-  const std::string name =
-      misplaced_dashes.substitute(separators.substitute(to_lower(text), "-").first, "").first;
-  return wire::is_application_name(name) ? name : "role";
 }
 
 }  // namespace drover::role::packing

@@ -4,12 +4,10 @@
 
 #include "async/clock.hpp"
 #include "charm/bundle.hpp"
+#include "role/packing/folders.hpp"
 #include "settings/settings.hpp"
 
 namespace drover::role::packing {
-
-/// In a folder, it makes a reusable charm of a role.
-constexpr const char* definition_file = "role.yaml";
 
 /// What the command line gives.
 struct Surroundings {
@@ -44,11 +42,5 @@ class Packer final : public charm::RolePacker {
  private:
   Surroundings surroundings_;
 };
-
-/// Whether it has any of the subfolders that Ansible reads a role from.
-bool is_role_folder(const fs::path& folder);
-
-/// The nearest thing to `text` that can name an application.
-std::string as_application_name(std::string_view text);
 
 }  // namespace drover::role::packing

@@ -6,8 +6,8 @@
 
 - name: Copy the application
   ansible.builtin.copy:
-    src: app.py
-    dest: /srv/shop/app.py
+    src: shop.py
+    dest: /srv/shop/shop.py
     mode: "0644"
   notify: Restart the shop
 
