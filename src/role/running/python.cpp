@@ -40,7 +40,7 @@ void prepare_bridge(const Installed& charm) {
 std::optional<fs::path> ansible_installer(const Installed& charm) {
   if (!charm.manifest.needs_python || charm.is_on_shared_host) return std::nullopt;
   if (play::bridge::has_ansible(current_environment())) return std::nullopt;
-  const fs::path playbook = bridge_home(charm) / "install-ansible.yml";
+  fs::path playbook = bridge_home(charm) / "install-ansible.yml";
   write_file(playbook, installer_text);
   return playbook;
 }
