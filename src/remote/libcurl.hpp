@@ -20,8 +20,10 @@ class Libcurl {
   /// Throws `not_supported`, naming the package, if it is missing or too old.
   Libcurl();
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
 #define DROVER_FROM_CURL(name) \
   decltype(curl_##name)* name = find<decltype(curl_##name)>("curl_" #name)
+  // NOLINTEND(bugprone-macro-parentheses)
   DROVER_FROM_CURL(easy_cleanup);
   DROVER_FROM_CURL(easy_escape);
   DROVER_FROM_CURL(easy_getinfo);

@@ -12,6 +12,7 @@ remote() {
 
 # start_remote WORD...: sets $playing to its process, for `finish_play`.
 start_remote() {
+  : >said # Here, or a wait for its words could find those of the last run.
   env --default-signal=INT "$drover" remote "$@" >said 2>&1 &
   playing=$!
 }
@@ -85,7 +86,6 @@ test_remote_waits_for_a_host_that_boots_late() {
   finish_play 130
   said 'interrupted: .*Connection refused'
 
-  rm said
   start_remote run "${late[@]}" -o HostKeyAlias=127.1.0.1 -- echo is up
   eventually grep -q 'Trying again' said
   another_sshd 2222
