@@ -5,7 +5,7 @@ drover_room(async drover_base)
 drover_room(wire drover_base)
 drover_room(data drover_base ${PCRE_LIBRARIES})
 
-drover_room(store drover_async SQLite::SQLite3)
+drover_room(store drover_http SQLite::SQLite3)
 drover_room(charm drover_wire ${ARCHIVE_LIBRARIES})
 drover_room(remote drover_async)
 drover_room(settings drover_data)
@@ -19,9 +19,9 @@ target_link_libraries(transfer_libraries INTERFACE OpenSSL::SSL ${ARCHIVE_LIBRAR
 file(GLOB agent_only_sources CONFIGURE_DEPENDS modules/transfer/agent/*.cpp)
 set_source_files_properties(${agent_only_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# The agent links remote/, and has neither libcurl nor pugixml.
-drover_annex(http remote "/remote/(http|libcurl|target|winrm/.*)[.]cpp$"
-    ${CMAKE_DL_LIBS} ${PUGIXML_LIBRARIES})
+# The agent links async/ and remote/, and has neither libcurl nor pugixml.
+drover_annex(http async "/async/(http|libcurl)[.]cpp$" ${CMAKE_DL_LIBS})
+drover_annex(winrm remote "/remote/(target|winrm/.*)[.]cpp$" drover_http ${PUGIXML_LIBRARIES})
 
 drover_room(model drover_store drover_charm)
 drover_room(api drover_async drover_wire OpenSSL::SSL)
@@ -29,7 +29,7 @@ drover_room(playbook drover_jinja drover_settings drover_modules)
 drover_room(inventory drover_settings)
 
 drover_room(watch drover_model drover_api)
-drover_room(provider drover_http drover_wire)
+drover_room(provider drover_winrm drover_wire)
 drover_room(agent drover_api drover_charm)
 drover_room(play drover_playbook drover_inventory drover_remote transfer_libraries)
 

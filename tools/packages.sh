@@ -32,8 +32,8 @@ packages_for() {
       echo gnupg debconf-utils dpkg-dev python3-apt python3-debian python3-venv python3-pip
       echo dnf rpm createrepo-c python3-dnf
       ;;
-    # The peers of the providers' and communicators' tests.
-    providers) echo nftables lxd dnsmasq-base python3-winrm python3-gssapi gss-ntlmssp ;;
+    # The peers of the stores', providers' and communicators' tests.
+    providers) echo etcd-server nftables lxd dnsmasq-base python3-winrm python3-gssapi gss-ntlmssp ;;
     ansible) echo ansible python3-jmespath python3-netaddr ;;
     # llvm has the symbolizer, which puts names in the sanitizers' reports.
     test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev curl procps ;;

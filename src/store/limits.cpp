@@ -28,4 +28,10 @@ void check_limits(const Transaction& transaction) {
   }
 }
 
+std::int64_t size_in_history(const Write& write) {
+  constexpr std::size_t overhead = 256;
+  const std::size_t value_size = write.value ? write.value->size() : 0;
+  return static_cast<std::int64_t>(overhead + write.key.size() + value_size);
+}
+
 }  // namespace drover::store

@@ -7,4 +7,7 @@ namespace drover::store {
 /// Throws what etcd would refuse: `limit` for too much, `invalid` for an empty or repeated key.
 void check_limits(const Transaction& transaction);
 
+/// Counting each change as larger than its bytes also bounds the number of small ones.
+std::int64_t size_in_history(const Write& write);
+
 }  // namespace drover::store

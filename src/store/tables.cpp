@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "store/limits.hpp"
 #include "store/sqlite_store.hpp"
 
 namespace drover::store {
@@ -19,13 +20,6 @@ constexpr const char* schema = R"(
     reach INTEGER PRIMARY KEY, revision INTEGER NOT NULL, key BLOB NOT NULL, value BLOB);
   CREATE INDEX history_by_revision ON history (revision);
 )";
-
-/// Counting each change as larger than its bytes also bounds the number of small ones.
-std::int64_t size_in_history(const Write& write) {
-  constexpr std::size_t overhead = 256;
-  const std::size_t value_size = write.value ? write.value->size() : 0;
-  return static_cast<std::int64_t>(overhead + write.key.size() + value_size);
-}
 
 }  // namespace
 

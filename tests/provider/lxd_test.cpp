@@ -166,8 +166,8 @@ TEST_F(OnLxd, DestroyingAwaitsWhatLxdIsStillMaking) {
   const JsonObject request{{"name", lxd_name_of(uuid, tag)},
                            {"config", to_json(lxd_config_of(uuid, tag, {}))},
                            {"source", JsonObject{{"type", "image"}, {"alias", "test"}}}};
-  remote::HttpClient http({.unix_socket = server->socket()});
-  const remote::HttpResponse accepted = loop.run(
+  async::HttpClient http({.unix_socket = server->socket()});
+  const async::HttpResponse accepted = loop.run(
       http.send({.method = "POST", .url = "http://lxd/1.0/instances", .body = dump_json(request)}));
   ASSERT_EQ(accepted.status, 202);
   loop.run(opened()->destroy());

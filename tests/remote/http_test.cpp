@@ -1,4 +1,4 @@
-#include "remote/http.hpp"
+#include "async/http.hpp"
 
 #include "async/clock.hpp"
 #include "async/loop.hpp"
@@ -44,7 +44,7 @@ class Http : public testing::Test {
     co_return line;
   }
 
-  HttpRequest post(const std::string& path) const {
+  async::HttpRequest post(const std::string& path) const {
     return {.method = "POST", .url = "http://127.0.0.1:" + port + path};
   }
 
@@ -53,26 +53,26 @@ class Http : public testing::Test {
       converse_with({.argv = {"python3", "-c", telling_http_server}});
   std::string said;
   std::string port = loop.run(next_line());
-  HttpClient client{{.uses_proxies = false}};
+  async::HttpClient client{{.uses_proxies = false}};
 };
 
 TEST_F(Http, CarriesAnyBytesAndKeepsItsConnection) {
-  HttpRequest request = post("/");
+  async::HttpRequest request = post("/");
   request.method = "PUT";
   request.body = std::string(2 << 20, '\0') + "\xFF\r\n";
-  const HttpResponse first = loop.run(client.send(request));
+  const async::HttpResponse first = loop.run(client.send(request));
   EXPECT_EQ(first.status, 418);
   EXPECT_TRUE(first.body == request.body);
   EXPECT_EQ(first.headers.at("x-method"), "PUT");
 
-  const HttpResponse second = loop.run(client.send(post("/")));
+  const async::HttpResponse second = loop.run(client.send(post("/")));
   EXPECT_EQ(second.headers.at("x-method"), "POST");
   EXPECT_EQ(second.headers.at("x-client"), first.headers.at("x-client"));
 }
 
 TEST_F(Http, ARequestThatMayNotBeRepeatedArrivesOnce) {
   loop.run(client.send(post("/first")));
-  HttpRequest request = post("/drop");
+  async::HttpRequest request = post("/drop");
   request.may_repeat = false;
   EXPECT_EQ(loop.run(test::error_of(client.send(request))).kind(), ErrorKind::disconnected);
   loop.run(client.send(post("/last")));
@@ -80,7 +80,7 @@ TEST_F(Http, ARequestThatMayNotBeRepeatedArrivesOnce) {
 }
 
 TEST_F(Http, CancellingEndsARequestThatHasNoAnswer) {
-  HttpRequest request = post("/hang");
+  async::HttpRequest request = post("/hang");
   request.timeout = 1h;
   const auto ask = [&]() -> Task<void> { co_await client.send(request); };
   const auto until_it_arrives = [&]() -> Task<void> { co_await next_line(); };
@@ -89,10 +89,10 @@ TEST_F(Http, CancellingEndsARequestThatHasNoAnswer) {
 }
 
 TEST_F(Http, TellsATimeoutFromBadInput) {
-  const auto failure = [&](const HttpRequest& request) {
+  const auto failure = [&](const async::HttpRequest& request) {
     return loop.run(test::error_of(client.send(request))).kind();
   };
-  HttpRequest request = post("/hang");
+  async::HttpRequest request = post("/hang");
   request.timeout = 50ms;
   EXPECT_EQ(failure(request), ErrorKind::timed_out);
   request.headers["X-Name"] = "one\r\nX-Other: two";
@@ -101,8 +101,8 @@ TEST_F(Http, TellsATimeoutFromBadInput) {
 }
 
 TEST(PercentEncoding, LeavesOnlyWhatIsUnreserved) {
-  EXPECT_EQ(percent_encoded(""), "");
-  EXPECT_EQ(percent_encoded("a-Z_0.~ &=/+\xC3\xA9"), "a-Z_0.~%20%26%3D%2F%2B%C3%A9");
+  EXPECT_EQ(async::percent_encoded(""), "");
+  EXPECT_EQ(async::percent_encoded("a-Z_0.~ &=/+\xC3\xA9"), "a-Z_0.~%20%26%3D%2F%2B%C3%A9");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "async/loop.hpp"
 #include "async/worker.hpp"
 #include "store/sqlite_store.hpp"
+#include "support/etcd_cluster.hpp"
 #include "support/expect.hpp"
 
 namespace drover::store {
@@ -33,10 +34,18 @@ Lines lines_of(const Items& items) {
 class AnyStore : public testing::TestWithParam<std::string> {
  protected:
   void start_afresh() {
-    store = GetParam() == "memory" ? open_in_memory()
-                                   : open_sqlite(folder.path() / std::to_string(++files));
+    const std::string name = std::to_string(++stores);
+    if (GetParam() == "memory") {
+      store = open_in_memory();
+    } else {
+      store =
+          loop.run(open_store(etcd ? etcd->location(name) : Location{.url = folder.path() / name}));
+    }
   }
-  void SetUp() override { start_afresh(); }
+  void SetUp() override {
+    if (GetParam() == "etcd") etcd.emplace();
+    start_afresh();
+  }
 
   std::optional<Revision> commit(Transaction transaction) {
     return loop.run(store->commit(std::move(transaction)));
@@ -64,11 +73,17 @@ class AnyStore : public testing::TestWithParam<std::string> {
 
   async::Loop loop;
   TemporaryFolder folder;
-  int files = 0;
+  std::optional<test::EtcdCluster> etcd;
+  int stores = 0;
   std::unique_ptr<Store> store;
 };
 
-INSTANTIATE_TEST_SUITE_P(Sqlite, AnyStore, testing::Values("memory", "file"),
+/// For what `open_sqlite` promises besides.
+class OrderlyStore : public AnyStore {};
+
+INSTANTIATE_TEST_SUITE_P(Each, AnyStore, testing::Values("memory", "file", "etcd"),
+                         [](const auto& kind) { return kind.param; });
+INSTANTIATE_TEST_SUITE_P(Sqlite, OrderlyStore, testing::Values("memory", "file"),
                          [](const auto& kind) { return kind.param; });
 
 TEST_P(AnyStore, StartsEmptyAtRevisionZero) {
@@ -165,7 +180,40 @@ TEST_P(AnyStore, KeepsAWaitingReaderAheadOfCompaction) {
   EXPECT_EQ(feed.changes[0].write.value, "at last");
 }
 
-TEST_P(AnyStore, AppliesCommitsMadeTogetherInOrder) {
+TEST_P(AnyStore, LetsOneOfSeveralRivalsWin) {
+  int winners = 0;
+  const auto compete = [&]() -> Task<void> {
+    if (co_await store->commit({.conditions = {{"k", 0}}, .writes = {{"k", "v"}}})) ++winners;
+  };
+  std::vector<Task<void>> rivals(10);
+  std::ranges::generate(rivals, std::ref(compete));
+  loop.run(async::run_all(std::move(rivals)));
+  EXPECT_EQ(winners, 1);
+}
+
+TEST_P(AnyStore, ListsManyKeysAsTheyWereAtOneRevision) {
+  for (int batch = 0; batch < 12; ++batch) {
+    std::vector<Write> writes(100);
+    for (int i = 0; i < 100; ++i) writes[i] = {fmt::format("m{}.{}", batch, i), "v"};
+    write(writes);
+  }
+  write({{"a", "first"}, {"z", "last"}});
+  const auto rewrite_both_ends = [&]() -> Task<void> {
+    for (;;) co_await store->commit({.writes = {{"a", "first"}, {"z", "last"}}});
+  };
+  Listing listing;
+  const auto read = [&]() -> Task<void> {
+    listing = co_await store->list("", Detail::with_values);
+  };
+  loop.run(async::race(rewrite_both_ends(), read()));
+
+  ASSERT_THAT(listing.entries, testing::SizeIs(1202));
+  EXPECT_EQ(listing.entries.front().revision, listing.revision);
+  EXPECT_EQ(listing.entries.back().revision, listing.revision);
+  EXPECT_THAT(list("", Detail::keys_only).entries, testing::SizeIs(1202));
+}
+
+TEST_P(OrderlyStore, AppliesCommitsMadeTogetherInOrder) {
   std::vector<std::optional<Revision>> results(100);
   const auto try_to_follow = [&](std::size_t index) -> Task<void> {
     // They come in pairs that expect the same revision, so every second one loses.
@@ -185,7 +233,7 @@ TEST_P(AnyStore, AppliesCommitsMadeTogetherInOrder) {
   }
 }
 
-TEST_P(AnyStore, FinishesTheCommitOfACancelledCaller) {
+TEST_P(OrderlyStore, FinishesTheCommitOfACancelledCaller) {
   const auto commit_one = [&]() -> Task<void> { co_await store->commit({.writes = {{"a", "1"}}}); };
   const auto at_once = []() -> Task<void> { co_return; };
   loop.run(async::race(commit_one(), at_once()));
@@ -259,6 +307,7 @@ Transaction any_transaction(const ReferenceStore& reference) {
 
 TEST_P(AnyStore, BehavesLikeAMapWithAHistory) {
   EXPECT_TRUE(rc::check([&] {
+    if (etcd && any_below(5) > 0) return;  // Each case costs it a tenth of a second.
     start_afresh();
     ReferenceStore reference;
     for (int steps = any_below(12); steps > 0; --steps) {
@@ -272,7 +321,9 @@ TEST_P(AnyStore, BehavesLikeAMapWithAHistory) {
 
       const Revision after = any_below(reference.revision + 1);
       const Lines expected = reference.changes(prefix, after);
-      if (!expected.empty()) RC_ASSERT(lines_of(changes(prefix, after).changes) == expected);
+      // etcd takes a tenth of a second to look into its past.
+      if (expected.empty() || (etcd && any_below(20) > 0)) continue;
+      RC_ASSERT(lines_of(changes(prefix, after).changes) == expected);
     }
   }));
 }

@@ -91,17 +91,17 @@ Task<Answer> Api::send(const Account& account, const std::string& action, const 
   const auto turn = co_await in_flight_.acquire();
   if (!http_ || signer_ != account) {
     signer_ = account;
-    http_ = std::make_shared<remote::HttpClient>(
-        remote::HttpSettings{.ca_file = account.ca_file,
-                             .login = remote::HttpLogin::aws,
-                             .user = account.keys.id,
-                             .password = account.keys.secret,
-                             .aws_scope = fmt::format("aws:amz:{}:ec2", account.region),
-                             .connect_timeout = 10s});
+    http_ = std::make_shared<async::HttpClient>(
+        async::HttpSettings{.ca_file = account.ca_file,
+                            .login = async::HttpLogin::aws,
+                            .user = account.keys.id,
+                            .password = account.keys.secret,
+                            .aws_scope = fmt::format("aws:amz:{}:ec2", account.region),
+                            .connect_timeout = 10s});
   }
-  const std::shared_ptr<remote::HttpClient> http = http_;  // Another request may replace it.
+  const std::shared_ptr<async::HttpClient> http = http_;  // Another request may replace it.
 
-  remote::HttpRequest request{
+  async::HttpRequest request{
       .method = "POST",
       .url = account.endpoint + (account.endpoint.ends_with('/') ? "" : "/"),
       .headers = {{"Content-Type", "application/x-www-form-urlencoded; charset=utf-8"}},
@@ -109,7 +109,7 @@ Task<Answer> Api::send(const Account& account, const std::string& action, const 
   const std::string& token = account.keys.session_token;
   if (!token.empty()) request.headers["X-Amz-Security-Token"] = token;
 
-  const remote::HttpResponse response = co_await http->send(std::move(request));
+  const async::HttpResponse response = co_await http->send(std::move(request));
   Answer answer = read_answer(action, response.status, response.body);
   // A complaint about a signature may quote the request.
   if (!token.empty()) answer.reason = answer.reason.substr(0, answer.reason.find(token));

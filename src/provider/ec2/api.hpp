@@ -3,10 +3,10 @@
 #include <functional>
 #include <set>
 
+#include "async/http.hpp"
 #include "async/semaphore.hpp"
 #include "provider/ec2/account.hpp"
 #include "provider/ec2/query.hpp"
-#include "remote/http.hpp"
 
 namespace drover::provider::ec2 {
 
@@ -40,7 +40,7 @@ class Api {
   async::Semaphore in_flight_{8};
 
   Account signer_;  ///< The one that `http_` is set up for.
-  std::shared_ptr<remote::HttpClient> http_;
+  std::shared_ptr<async::HttpClient> http_;
 
   struct FetchedKeys {
     std::string command;

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "async/http.hpp"
 #include "base/text.hpp"
-#include "remote/http.hpp"
 
 namespace drover::provider::ec2 {
 namespace {
@@ -80,7 +80,7 @@ Parameters with_tags(Parameters parameters, const std::vector<std::string>& reso
 std::string form_of(const std::string& action, const Parameters& parameters) {
   std::string form = fmt::format("Action={}&Version=2016-11-15", action);
   for (const auto& [name, value] : parameters) {
-    form += fmt::format("&{}={}", name, remote::percent_encoded(value));
+    form += fmt::format("&{}={}", name, async::percent_encoded(value));
   }
   return form;
 }

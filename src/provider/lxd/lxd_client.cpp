@@ -113,10 +113,10 @@ Task<Json> LxdClient::change(std::string doing, std::string method, std::string 
   co_return operation->metadata;
 }
 
-Task<std::string> LxdClient::transfer(std::string doing, remote::HttpRequest request) {
+Task<std::string> LxdClient::transfer(std::string doing, async::HttpRequest request) {
   request.timeout = 5min;
   request.may_repeat = request.method == "GET";
-  remote::HttpResponse response = co_await send(std::move(request));
+  async::HttpResponse response = co_await send(std::move(request));
   if (response.status != 200) throw refusal(doing, response.status, read_answer(response).error);
   co_return std::move(response.body);
 }
@@ -138,7 +138,7 @@ Task<void> LxdClient::await_quiet(std::string prefix) {
 
 /// Gives nothing for an operation that LXD has forgotten: at a restart, or seconds after its end.
 Task<std::optional<LxdClient::Operation>> LxdClient::await_operation(std::string id) {
-  const std::string path = "/1.0/operations/" + remote::percent_encoded(id);
+  const std::string path = "/1.0/operations/" + async::percent_encoded(id);
   for (;;) {
     // A download may take any time. Short waits show a server that has gone silent.
     const Answer waited = co_await ask({.url = path + "/wait?timeout=30"});
@@ -151,20 +151,20 @@ Task<std::optional<LxdClient::Operation>> LxdClient::await_operation(std::string
   }
 }
 
-Task<remote::HttpResponse> LxdClient::send(remote::HttpRequest request) {
+Task<async::HttpResponse> LxdClient::send(async::HttpRequest request) {
   const char separator = request.url.find('?') == std::string::npos ? '?' : '&';
   request.url = fmt::format("{}{}{}project={}", settings_.url, request.url, separator,
-                            remote::percent_encoded(settings_.project));
+                            async::percent_encoded(settings_.project));
   auto outcome = co_await async::attempt(http_.send(std::move(request)));
   if (!outcome.ok()) throw unreachable(outcome.error());
   co_return std::move(outcome.value());
 }
 
-Task<LxdClient::Answer> LxdClient::ask(remote::HttpRequest request) {
+Task<LxdClient::Answer> LxdClient::ask(async::HttpRequest request) {
   co_return read_answer(co_await send(std::move(request)));
 }
 
-LxdClient::Answer LxdClient::read_answer(const remote::HttpResponse& response) const {
+LxdClient::Answer LxdClient::read_answer(const async::HttpResponse& response) const {
   const Error foreign(ErrorKind::failed, "what answers at {} is not LXD (HTTP status {})",
                       settings_.is_on_this_host() ? settings_.http.unix_socket : settings_.url,
                       response.status);
@@ -213,7 +213,7 @@ Error LxdClient::refusal(const std::string& doing, int code, const std::string& 
 }
 
 std::string lxd_instance_path(const std::string& name) {
-  return "/1.0/instances/" + remote::percent_encoded(name);
+  return "/1.0/instances/" + async::percent_encoded(name);
 }
 
 }  // namespace drover::provider

@@ -27,7 +27,7 @@ class LxdClient {
   Task<Json> change(std::string doing, std::string method, std::string path, Json body = nullptr);
 
   /// For bodies that are not JSON. The request's `url` is a path.
-  Task<std::string> transfer(std::string doing, remote::HttpRequest request);
+  Task<std::string> transfer(std::string doing, async::HttpRequest request);
 
   /// Waits until LXD is not making, starting, stopping or deleting an instance whose name starts
   /// with `prefix`, whoever asked it to and however that ends.
@@ -37,15 +37,15 @@ class LxdClient {
   struct Answer;
   struct Operation;
 
-  Task<remote::HttpResponse> send(remote::HttpRequest request);
-  Task<Answer> ask(remote::HttpRequest request);
+  Task<async::HttpResponse> send(async::HttpRequest request);
+  Task<Answer> ask(async::HttpRequest request);
   Task<std::optional<Operation>> await_operation(std::string id);
-  Answer read_answer(const remote::HttpResponse& response) const;
+  Answer read_answer(const async::HttpResponse& response) const;
   Error unreachable(const Error& cause) const;
   Error refusal(const std::string& doing, int code, const std::string& reason) const;
 
   LxdSettings settings_;
-  remote::HttpClient http_;
+  async::HttpClient http_;
 };
 
 std::string lxd_instance_path(const std::string& name);

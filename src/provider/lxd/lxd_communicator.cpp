@@ -91,14 +91,14 @@ Task<void> LxdCommunicator::stage(std::string doing, std::string folder, std::st
   const std::string files = lxd_instance_path(instance_) + "/files?path=";
   co_await lxd_->transfer(doing,
                           {.method = "POST",
-                           .url = files + remote::percent_encoded(folder),
+                           .url = files + async::percent_encoded(folder),
                            .headers = {{"X-LXD-type", "directory"}, {"X-LXD-mode", "0700"}}});
   // In pieces, so that the time limit of one request is none on the file's size.
   constexpr std::size_t piece = 8 << 20;
   for (std::size_t sent = 0; sent == 0 || sent < content.size(); sent += piece) {
     const auto outcome = co_await async::attempt(
         lxd_->transfer(doing, {.method = "POST",
-                               .url = files + remote::percent_encoded(folder + "/content"),
+                               .url = files + async::percent_encoded(folder + "/content"),
                                .headers = {{"Content-Type", "application/octet-stream"},
                                            {"X-LXD-write", sent == 0 ? "overwrite" : "append"}},
                                .body = content.substr(sent, piece)}));

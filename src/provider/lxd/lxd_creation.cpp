@@ -45,7 +45,7 @@ Task<JsonObject> lxd_image_source(LxdClient& lxd) {
                          {"certificate", image.certificate}};
   }
   const std::string doing = "find the image " + image.name;
-  const std::string name = remote::percent_encoded(image.name);
+  const std::string name = async::percent_encoded(image.name);
   if (co_await lxd.find(doing, "/1.0/images/aliases/" + name)) {
     co_return JsonObject{{"type", "image"}, {"alias", image.name}};
   }
@@ -64,7 +64,7 @@ Task<std::pair<std::string, LxdConfig>> lxd_root_disk(LxdClient& lxd) {
   LxdDevices devices;
   for (const std::string& name : settings.profiles) {
     const auto profile =
-        co_await lxd.find("read a profile", "/1.0/profiles/" + remote::percent_encoded(name));
+        co_await lxd.find("read a profile", "/1.0/profiles/" + async::percent_encoded(name));
     if (!profile) {
       throw Error(
           ErrorKind::invalid,
@@ -111,7 +111,7 @@ Task<void> check_lxd_host_meets(LxdClient& lxd, wire::Constraints wanted) {
 
 Task<void> check_lxd_is_ready(LxdClient& lxd) {
   const std::string& project = lxd.settings().project;
-  if (!co_await lxd.find("read a project", "/1.0/projects/" + remote::percent_encoded(project))) {
+  if (!co_await lxd.find("read a project", "/1.0/projects/" + async::percent_encoded(project))) {
     throw Error(ErrorKind::invalid, "LXD has no project '{}'; `lxc project create` makes one",
                 project);
   }

@@ -94,7 +94,7 @@ void reach_lxd_by_tls(LxdSettings& settings, Options& options) {
     if (options[option].empty()) throw bad_lxd_option(option, "is needed with 'url'");
     read_lxd_option_file(option, options[option]);
   }
-  remote::HttpSettings& http = settings.http;
+  async::HttpSettings& http = settings.http;
   http.client_certificate_file = options["client-cert"];
   http.client_key_file = options["client-key"];
   http.ca_file = options["ca-cert"];

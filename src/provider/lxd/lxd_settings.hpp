@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "async/http.hpp"
 #include "provider/site.hpp"
-#include "remote/http.hpp"
 
 namespace drover::provider {
 
@@ -16,7 +16,7 @@ struct LxdImage {
 
 struct LxdSettings {
   std::string url;  ///< With no path.
-  remote::HttpSettings http;
+  async::HttpSettings http;
   std::string project;
   std::vector<std::string> profiles;
   LxdImage image;

@@ -28,7 +28,7 @@ Error refused_winrm_login(const WinrmTarget& target, const std::string& offers) 
       .with_hint("{}", hint);
 }
 
-Error unusable_winrm_answer(const WinrmTarget& target, HttpResponse& response) {
+Error unusable_winrm_answer(const WinrmTarget& target, async::HttpResponse& response) {
   if (response.status == 401) {
     return refused_winrm_login(target, response.headers["www-authenticate"]);
   }
@@ -65,7 +65,8 @@ Task<WsmanAnswer> WsmanClient::ask(WsmanRequest request) {
   std::unique_ptr<WsmanConnection> connection = std::move(idle_.back());
   idle_.pop_back();
 
-  Outcome<HttpResponse> response = co_await async::attempt(connection->post(std::move(envelope)));
+  Outcome<async::HttpResponse> response =
+      co_await async::attempt(connection->post(std::move(envelope)));
   if (!response.ok()) throw unreached_winrm(target_, response.error());
   std::optional<WsmanAnswer> answer = parse_wsman_answer(response.value().body);
   if (!answer || (response.value().status != 200 && !answer->fault)) {

@@ -14,7 +14,7 @@ constexpr std::string_view sealed_boundary = "Encrypted Boundary";
 constexpr std::string_view sealed_data_type = "Content-Type: application/octet-stream\r\n";
 constexpr std::string_view sealed_signature_size{"\x10\0\0\0", 4};
 
-void seal_wsman_request(NtlmSession& session, HttpRequest& request) {
+void seal_wsman_request(NtlmSession& session, async::HttpRequest& request) {
   request.headers["Content-Type"] = fmt::format(
       R"(multipart/encrypted;protocol="{}";boundary="{}")", sealed_protocol, sealed_boundary);
   request.body = fmt::format(
@@ -33,7 +33,7 @@ std::string unseal_wsman_answer(NtlmSession& session, std::string_view body) {
   return session.unseal(body.substr(0, body.rfind(fmt::format("--{}", sealed_boundary))));
 }
 
-std::optional<std::string> negotiate_token_in(HttpResponse& response) {
+std::optional<std::string> negotiate_token_in(async::HttpResponse& response) {
   constexpr std::string_view scheme = "negotiate ";
   for (const std::string& offer : split(response.headers["www-authenticate"], ',')) {
     if (to_lower(trim(offer)).starts_with(scheme)) {
@@ -43,13 +43,13 @@ std::optional<std::string> negotiate_token_in(HttpResponse& response) {
   return std::nullopt;
 }
 
-HttpSettings http_settings_for_winrm(const WinrmTarget& target) {
-  HttpSettings settings{.checks_certificate = target.checks_certificate,
-                        .ca_file = target.ca_file,
-                        .connect_timeout = target.connect_timeout};
-  if (target.login == WinrmLogin::negotiate) settings.login = HttpLogin::negotiate;
+async::HttpSettings http_settings_for_winrm(const WinrmTarget& target) {
+  async::HttpSettings settings{.checks_certificate = target.checks_certificate,
+                               .ca_file = target.ca_file,
+                               .connect_timeout = target.connect_timeout};
+  if (target.login == WinrmLogin::negotiate) settings.login = async::HttpLogin::negotiate;
   if (target.login == WinrmLogin::basic) {
-    settings.login = HttpLogin::basic;
+    settings.login = async::HttpLogin::basic;
     settings.user = target.user;
     settings.password = target.password;
   }
@@ -73,12 +73,12 @@ std::string winrm_url(const WinrmTarget& target) {
 WsmanConnection::WsmanConnection(const WinrmTarget& target)
     : target_(target), client_(http_settings_for_winrm(target)) {}
 
-Task<HttpResponse> WsmanConnection::post(std::string envelope) {
+Task<async::HttpResponse> WsmanConnection::post(std::string envelope) {
   if (target_.login != WinrmLogin::ntlm) {
     co_return co_await client_.send(request_with(std::move(envelope)));
   }
   if (session_) {
-    HttpResponse response = co_await post_in_session(envelope);
+    async::HttpResponse response = co_await post_in_session(envelope);
     // A login ends with its connection. On the next one, the message is turned away unread.
     const bool was_turned_away =
         response.status == 401 || (response.status == 400 && response.body.empty());
@@ -87,7 +87,7 @@ Task<HttpResponse> WsmanConnection::post(std::string envelope) {
   co_return co_await log_in_and_post(std::move(envelope));
 }
 
-HttpRequest WsmanConnection::request_with(std::string body) const {
+async::HttpRequest WsmanConnection::request_with(std::string body) const {
   // Even output cannot be asked for again: what a lost answer held is gone.
   return {.method = "POST",
           .url = winrm_url(target_),
@@ -97,20 +97,20 @@ HttpRequest WsmanConnection::request_with(std::string body) const {
           .may_repeat = false};
 }
 
-Task<HttpResponse> WsmanConnection::post_in_session(std::string envelope) {
-  HttpRequest request = request_with(std::move(envelope));
+Task<async::HttpResponse> WsmanConnection::post_in_session(std::string envelope) {
+  async::HttpRequest request = request_with(std::move(envelope));
   if (target_.uses_https) co_return co_await client_.send(std::move(request));
   seal_wsman_request(*session_, request);
-  HttpResponse response = co_await client_.send(std::move(request));
+  async::HttpResponse response = co_await client_.send(std::move(request));
   response.body = unseal_wsman_answer(*session_, response.body);
   co_return response;
 }
 
-Task<HttpResponse> WsmanConnection::log_in_and_post(std::string envelope) {
+Task<async::HttpResponse> WsmanConnection::log_in_and_post(std::string envelope) {
   session_.reset();
-  HttpRequest request = request_with("");
+  async::HttpRequest request = request_with("");
   request.headers["Authorization"] = "Negotiate " + to_base64(NtlmSession::opening());
-  HttpResponse response = co_await client_.send(request);
+  async::HttpResponse response = co_await client_.send(request);
   const std::optional<std::string> challenge = negotiate_token_in(response);
   if (!challenge) {
     response.body.clear();

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "remote/http.hpp"
+#include "async/http.hpp"
 #include "remote/winrm/ntlm.hpp"
 #include "remote/winrm/winrm_target.hpp"
 
@@ -17,15 +17,15 @@ class WsmanConnection {
   explicit WsmanConnection(const WinrmTarget& target);
 
   /// The envelope reaches the service at most once. The answer's body is given decrypted.
-  Task<HttpResponse> post(std::string envelope);
+  Task<async::HttpResponse> post(std::string envelope);
 
  private:
-  HttpRequest request_with(std::string body) const;
-  Task<HttpResponse> post_in_session(std::string envelope);
-  Task<HttpResponse> log_in_and_post(std::string envelope);
+  async::HttpRequest request_with(std::string body) const;
+  Task<async::HttpResponse> post_in_session(std::string envelope);
+  Task<async::HttpResponse> log_in_and_post(std::string envelope);
 
   const WinrmTarget& target_;
-  HttpClient client_;
+  async::HttpClient client_;
   std::optional<NtlmSession> session_;
 };
 

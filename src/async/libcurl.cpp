@@ -1,10 +1,10 @@
-#include "remote/libcurl.hpp"
+#include "async/libcurl.hpp"
 
 #include <dlfcn.h>
 
 #include "base/error.hpp"
 
-namespace drover::remote {
+namespace drover::async {
 namespace {
 
 Error lack_of_libcurl() {
@@ -34,4 +34,4 @@ const Libcurl& libcurl() {
   return loaded;
 }
 
-}  // namespace drover::remote
+}  // namespace drover::async

@@ -2,6 +2,7 @@
 
 // HTTP for the control node, through libcurl.
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -10,7 +11,7 @@
 #include "async/task.hpp"
 #include "base/time.hpp"
 
-namespace drover::remote {
+namespace drover::async {
 
 enum class HttpLogin { none, basic, ntlm, negotiate, aws };
 
@@ -45,6 +46,14 @@ struct HttpRequest {
   /// libcurl sends a request again, unasked, if a connection that it reused ends without an answer.
   /// If this is false, such a request fails instead.
   bool may_repeat = true;
+
+  // These two are called on another thread, while the caller waits.
+
+  /// If a request fails before this was called, the server has seen nothing of it.
+  std::function<void()> before_sending;
+
+  /// For an answer that has no end: told of the body so far, it says when that is enough.
+  std::function<bool(std::string_view body)> is_enough;
 };
 
 struct HttpResponse {
@@ -78,4 +87,4 @@ class HttpClient {
 /// For a URL's path or query, or a form's field.
 std::string percent_encoded(std::string_view text);
 
-}  // namespace drover::remote
+}  // namespace drover::async

@@ -2,7 +2,7 @@
 
 #include <curl/curl.h>
 
-namespace drover::remote {
+namespace drover::async {
 
 /// The system's libcurl, which is loaded when it is first needed. It brings some fifty libraries
 /// with it, and most starts of drover need none of them.
@@ -48,4 +48,4 @@ class Libcurl {
 
 const Libcurl& libcurl();
 
-}  // namespace drover::remote
+}  // namespace drover::async

@@ -1,14 +1,14 @@
-#include "remote/http.hpp"
+#include "async/http.hpp"
 
 #include <array>
 #include <atomic>
 
 #include "async/descriptors.hpp"
+#include "async/libcurl.hpp"
 #include "async/worker.hpp"
 #include "base/text.hpp"
-#include "remote/libcurl.hpp"
 
-namespace drover::remote {
+namespace drover::async {
 namespace {
 
 template <typename Handle, auto Release>
@@ -21,13 +21,16 @@ struct HttpExchange {
   HttpResponse response;
   bool awaits_answer = false;
   bool was_repeated = false;
+  bool has_enough = false;
 };
 
 std::size_t take_http_body(char* data, std::size_t /*one*/, std::size_t size, void* shared) {
-  std::string& body = static_cast<HttpExchange*>(shared)->response.body;
+  auto& exchange = *static_cast<HttpExchange*>(shared);
+  std::string& body = exchange.response.body;
   if (body.size() + size > largest_http_response) return 0;
   body.append(data, size);
-  return size;
+  exchange.has_enough = exchange.request.is_enough && exchange.request.is_enough(body);
+  return exchange.has_enough ? 0 : size;
 }
 
 std::size_t take_http_header(char* data, std::size_t /*one*/, std::size_t size, void* shared) {
@@ -48,6 +51,7 @@ int before_http_request(void* shared, char* /*server*/, char* /*client*/, int /*
   auto& exchange = *static_cast<HttpExchange*>(shared);
   exchange.was_repeated = exchange.awaits_answer && !exchange.request.may_repeat;
   exchange.awaits_answer = true;
+  if (exchange.request.before_sending) exchange.request.before_sending();
   return exchange.was_repeated ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
@@ -85,7 +89,8 @@ class HttpClient::Line {
     libcurl().easy_reset(easy_.get());
     configure(settings);
     describe(settings, exchange);
-    const CURLcode code = transfer();
+    CURLcode code = transfer();
+    if (exchange.has_enough) code = CURLE_OK;
     if (is_abandoned_) return {};  // The caller ends as cancelled, and not with an error.
     if (exchange.was_repeated) {
       throw Error(ErrorKind::disconnected, "{} closed the connection without an answer",
@@ -217,21 +222,21 @@ Task<HttpResponse> HttpClient::send(HttpRequest request) {
   std::optional<HttpResponse> response;
   const auto perform = [&]() -> Task<void> {
     HttpResponse answer;
-    co_await async::off_loop([&] { answer = line->perform(settings_, request); });
+    co_await off_loop([&] { answer = line->perform(settings_, request); });
     response = std::move(answer);
   };
   // Cancelling cannot reach the other thread, but it ends this wait.
   bool is_abandoned = false;
   const auto abandon_if_cancelled = [&]() -> Task<void> {
     try {
-      co_await async::forever();
+      co_await forever();
     } catch (const std::exception&) {
       is_abandoned = !response;
       if (is_abandoned) line->abandon();
       throw;
     }
   };
-  co_await async::race(abandon_if_cancelled(), perform());
+  co_await race(abandon_if_cancelled(), perform());
   if (!is_abandoned) idle_.push_back(std::move(line));
   co_return std::move(response).value();
 }
@@ -243,4 +248,4 @@ std::string percent_encoded(std::string_view text) {
   return encoded.get();
 }
 
-}  // namespace drover::remote
+}  // namespace drover::async

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "base/codec.hpp"
+#include "store/store.hpp"
+
+namespace drover::store {
+
+/// Which store, as the user wrote it.
+struct Location {
+  std::string url;  ///< "etcd://HOST:PORT,.../PREFIX", or the path of a SQLite file.
+
+  // Any of these turns on TLS to etcd.
+  std::string ca_file;
+  std::string certificate_file;
+  std::string key_file;
+
+  bool is_etcd() const { return url.starts_with("etcd://"); }
+  bool operator==(const Location&) const = default;
+};
+DROVER_FIELDS(Location, url, ca_file, certificate_file, key_file)
+
+/// Opens the store, or makes it. Refuses, untouched, what is not a store or has a newer format.
+Task<std::unique_ptr<Store>> open_store(Location location);
+
+}  // namespace drover::store
