@@ -19,6 +19,11 @@ expect() {
   exit 1
 }
 
+# hooks_run [PATTERN]: how many hooks the model's units have run.
+hooks_run() {
+  find "$DROVER_HOME" -name hooks.tally -exec cat {} + | grep --count -- "${1:-}" || true
+}
+
 median() {
   printf '%s\n' "$@" | sort --numeric-sort | sed -n "$(($# / 2 + 1))p"
 }

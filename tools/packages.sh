@@ -38,7 +38,7 @@ packages_for() {
     # llvm has the symbolizer, which puts names in the sanitizers' reports.
     test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev curl procps ;;
     lint) echo "clang-format-$clang" "clang-tidy-$clang" shellcheck shfmt mypy jq ;;
-    bench) echo curl jq procps ;;
+    bench) echo curl etcd-server jq procps ;;
   esac
 }
 

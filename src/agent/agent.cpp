@@ -9,7 +9,7 @@ namespace drover::agent {
 Task<void> run_agent(Surroundings surroundings) {
   const wire::AgentConfig& config = surroundings.config;
   async::Clock& clock = surroundings.clock;
-  Link link(clock, surroundings.dialer,
+  Link link(clock, surroundings.controllers.value_or(api::Roster(clock, surroundings.dialer)),
             {.model = config.model_uuid, .machine = config.machine, .secret = config.secret});
   LogSender log(clock, link, config.machine);
   Station station{config, clock, surroundings.random, surroundings.host, link, log};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/station/host.hpp"
-#include "api/channel.hpp"
+#include "api/roster.hpp"
 #include "async/clock.hpp"
 #include "base/random.hpp"
 #include "wire/agent_config.hpp"
@@ -15,6 +15,9 @@ struct Surroundings {
   Random& random;
   Host& host;
   api::Dialer dialer;
+
+  /// If given, it takes the dialer's place, and the agent follows its model among them.
+  std::optional<api::Roster> controllers = std::nullopt;
 };
 
 /// Looks after one machine and its units, and returns when the machine is dead.

@@ -4,11 +4,11 @@
 
 #include <span>
 #include "agent/agent.hpp"
+#include "agent/link/known_controllers.hpp"
 #include "agent/system/system_host.hpp"
 #include "agent/system/tool_socket.hpp"
 #include "agent/tools/command_line.hpp"
 #include "agent/tools/toolbox.hpp"
-#include "api/websocket.hpp"
 #include "async/loop.hpp"
 #include "base/digest.hpp"
 
@@ -30,8 +30,11 @@ void be_agent(const std::vector<std::string>& arguments) {
   async::SystemClock clock;
   SecureRandom random;
   SystemHost host(folder, random, config.owns_system);
-  loop.run(run_agent({config, clock, random, host,
-                      api::websocket_dialer(config.controller, config.ca_certificate)}));
+  loop.run(run_agent({.config = config,
+                      .clock = clock,
+                      .random = random,
+                      .host = host,
+                      .controllers = known_controllers(clock, folder, config)}));
 }
 
 /// ops 2 learns a storage hook's id from this line of the help.

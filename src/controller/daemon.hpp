@@ -14,7 +14,8 @@ namespace drover::controller {
 /// erased the home. Throws `already_exists` if another controller holds the home.
 Task<void> run_daemon(Home home, std::function<void()> on_ready);
 
-/// What `Kill` does, for a home whose controller is not running.
+/// What `Kill` does, for a home whose controller is not running. One that has joined another
+/// only leaves it.
 Task<void> destroy_without_controller(Home home);
 
 }  // namespace drover::controller

@@ -1,7 +1,8 @@
 // What a home holds:
 //
 //     controller.log    current-model
-//     controller/       drover.lock, settings.json, credentials.json, store.db, web.json, logs/
+//     controller/       drover.lock, settings.json, credentials.json, store.db, web.json, logs/;
+//                       with etcd, mark and joined/ in place of store.db
 //     machines/         a folder for each model, kept by the provider
 //     pool/             the enrolled hosts, which outlast the controller
 
@@ -17,6 +18,7 @@
 #include "base/codec.hpp"
 #include "base/digest.hpp"
 #include "base/random.hpp"
+#include "store/etcd/url.hpp"
 
 namespace drover::controller {
 namespace {
@@ -26,8 +28,10 @@ struct SavedSettings {
   std::string listen;
   bool has_listened = false;
   std::map<std::string, std::string> provider_options;
+  store::Location store;
+  std::string joins;
 };
-DROVER_FIELDS(SavedSettings, provider, listen, has_listened, provider_options)
+DROVER_FIELDS(SavedSettings, provider, listen, has_listened, provider_options, store, joins)
 
 struct SavedCredentials {
   std::string ca_certificate;
@@ -51,6 +55,11 @@ fs::path settings_file_in(const fs::path& root) {
 
 fs::path credentials_file_in(const fs::path& root) {
   return state_folder_in(root) / "credentials.json";
+}
+
+/// Has an empty file for each controller that has joined, named by its address.
+fs::path joined_folder_in(const fs::path& root) {
+  return state_folder_in(root) / "joined";
 }
 
 /// A process loses its lock when it closes any descriptor of the file, so it must not open again
@@ -111,6 +120,21 @@ void claim_home(const Home& home) {
   give_to_owner_of(root, lock_file_in(root));
 }
 
+void check_store_kept(const SavedSettings& saved, const HomeSettings& wanted) {
+  const auto prefix_of = [](const store::Location& location) {
+    return location.is_etcd() ? store::read_etcd_url(location).prefix : "";
+  };
+  if (prefix_of(wanted.store) != prefix_of(saved.store)) {
+    throw Error(ErrorKind::refused, "this home's controller has the store {}",
+                saved.store.is_etcd() ? saved.store.url : "sqlite")
+        .with_hint("for another, use another DROVER_HOME, or `drover kill-controller` first");
+  }
+  if (wanted.joins == saved.joins) return;
+  throw Error(ErrorKind::refused, "this home has a controller already, which did not join {}",
+              wanted.joins)
+      .with_hint("give the new one a DROVER_HOME of its own");
+}
+
 /// Machines and agents were made for these settings, and would be lost with others.
 void check_settings_kept(const SavedSettings& saved, const HomeSettings& wanted) {
   if (wanted.provider == saved.provider && wanted.provider_options != saved.provider_options) {
@@ -154,7 +178,9 @@ std::optional<HomeSettings> Home::settings() const {
   if (!saved) return std::nullopt;
   return HomeSettings{.provider = saved->provider,
                       .listen = saved->listen,
-                      .provider_options = saved->provider_options};
+                      .provider_options = saved->provider_options,
+                      .store = saved->store,
+                      .joins = saved->joins};
 }
 
 void Home::initialise(const HomeSettings& settings) const {
@@ -164,11 +190,16 @@ void Home::initialise(const HomeSettings& settings) const {
   if (flock(turn.get(), LOCK_EX) != 0) throw errno_error("lock " + root_.string());
   claim_home(*this);
 
-  const auto saved = load_saved<SavedSettings>(settings_file_in(root_));
-  if (saved && saved->has_listened) return check_settings_kept(*saved, settings);
+  auto saved = load_saved<SavedSettings>(settings_file_in(root_));
+  if (saved && saved->has_listened) {
+    check_store_kept(*saved, settings);
+    check_settings_kept(*saved, settings);
+    if (std::exchange(saved->store, settings.store) != settings.store) save_settings(root_, *saved);
+    return;
+  }
 
   const fs::path credentials = credentials_file_in(root_);
-  if (!fs::exists(credentials)) {
+  if (settings.joins.empty() && !fs::exists(credentials)) {
     const api::Identity authority = api::make_authority();
     replace_file(credentials, encode(SavedCredentials{.ca_certificate = authority.certificate,
                                                       .ca_private_key = authority.private_key,
@@ -177,16 +208,44 @@ void Home::initialise(const HomeSettings& settings) const {
   }
   save_settings(root_, {.provider = settings.provider,
                         .listen = settings.listen,
-                        .provider_options = settings.provider_options});
+                        .provider_options = settings.provider_options,
+                        .store = settings.store,
+                        .joins = settings.joins});
 }
 
 std::optional<Access> Home::access() const {
   const auto saved = load_saved<SavedSettings>(settings_file_in(root_));
   if (!saved || !saved->has_listened) return std::nullopt;
-  const SavedCredentials credentials = load_credentials(root_);
+  const SavedCredentials credentials = load_credentials(first().root());
   return Access{.address = saved->listen,
                 .ca_certificate = credentials.ca_certificate,
                 .secret = credentials.user_secret};
+}
+
+bool Home::has_joined() const {
+  return first().root() != root_;
+}
+
+Home Home::first() const {
+  const std::optional<HomeSettings> own = settings();
+  return own && !own->joins.empty() ? Home(own->joins) : *this;
+}
+
+std::vector<std::string> Home::controller_addresses() const {
+  const Home shared = first();
+  std::vector<std::string> addresses{settings().value().listen};
+  if (const auto theirs = shared.settings()) addresses.push_back(theirs->listen);
+  std::error_code none_has_joined;
+  for (const auto& file :
+       fs::directory_iterator(joined_folder_in(shared.root()), none_has_joined)) {
+    addresses.push_back(file.path().filename());
+  }
+  return addresses;
+}
+
+store::Location Home::store_location() const {
+  const std::optional<HomeSettings> own = settings();
+  return own && own->store.is_etcd() ? own->store : store::Location{.url = store_file()};
 }
 
 std::optional<int> Home::controller_pid() const {
@@ -228,7 +287,7 @@ fs::path Home::web_file() const {
 std::string Home::secrets_key() const {
   const fs::path file = state_folder_in(root_) / "secrets.key";
   if (fs::exists(file)) return read_file(file);
-  if (fs::exists(store_file())) {
+  if (fs::exists(store_file()) || (store_location().is_etcd() && access())) {
     throw Error(ErrorKind::not_found, "{}, the key to the store's secrets, is missing",
                 file.string())
         .with_hint(
@@ -240,8 +299,14 @@ std::string Home::secrets_key() const {
   return read_file(file);
 }
 
+std::string Home::mark() const {
+  const fs::path file = state_folder_in(root_) / "mark";
+  if (!fs::exists(file)) replace_file(file, SecureRandom().token(), 0644);
+  return read_file(file);
+}
+
 api::Identity Home::authority() const {
-  const SavedCredentials credentials = load_credentials(root_);
+  const SavedCredentials credentials = load_credentials(first().root());
   return {.certificate = credentials.ca_certificate, .private_key = credentials.ca_private_key};
 }
 
@@ -249,7 +314,18 @@ void Home::record_listening(const std::string& address) const {
   SavedSettings saved = load_saved<SavedSettings>(settings_file_in(root_)).value();
   saved.listen = address;
   saved.has_listened = true;
+  if (!saved.joins.empty()) {
+    make_private_folder(joined_folder_in(saved.joins));
+    give_to_owner_of(saved.joins, joined_folder_in(saved.joins));
+    write_file(joined_folder_in(saved.joins) / address, "");
+  }
   save_settings(root_, saved);
+}
+
+void Home::leave() const {
+  const HomeSettings own = settings().value();
+  fs::remove(joined_folder_in(own.joins) / own.listen);
+  erase();
 }
 
 void Home::erase() const {

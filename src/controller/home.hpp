@@ -6,6 +6,7 @@
 
 #include "api/certificates.hpp"
 #include "base/files.hpp"
+#include "store/location.hpp"
 
 namespace drover::controller {
 
@@ -14,6 +15,8 @@ struct HomeSettings {
   std::string provider;
   std::string listen = "127.0.0.1:0";  ///< Port 0 is replaced by a free one at the first start.
   std::map<std::string, std::string> provider_options;
+  store::Location store;  ///< With no URL, it is the home's own SQLite file.
+  std::string joins;      ///< The first home, if this one's controller serves beside that one's.
 };
 
 /// How a client reaches the controller.
@@ -38,11 +41,23 @@ class Home {
   std::optional<HomeSettings> settings() const;
 
   /// Makes the CA and the user's secret, unless they are there, and records the settings. Once a
-  /// controller has listened, another provider or address is `refused`.
+  /// controller has listened, another provider, address or store is `refused`; but the
+  /// members of etcd and the files for its TLS may change.
   void initialise(const HomeSettings& settings) const;
 
   /// None unless a controller has listened from this home at some time.
   std::optional<Access> access() const;
+
+  bool has_joined() const;
+
+  /// The home that this one has joined, or else this one. Controllers that share a store also share
+  /// its credentials, its secrets key, its machines and its models' logs.
+  Home first() const;
+
+  /// Where the controllers that share this one's store listen when they run, this one first.
+  std::vector<std::string> controller_addresses() const;
+
+  store::Location store_location() const;
 
   /// The process that holds this home, if one does.
   std::optional<int> controller_pid() const;
@@ -56,6 +71,9 @@ class Home {
   /// Removes what drover put here, and nothing else.
   void erase() const;
 
+  /// Erases a home that has joined, and takes its address out of the first.
+  void leave() const;
+
   // The rest is for the controller itself.
 
   fs::path store_file() const;
@@ -66,6 +84,9 @@ class Home {
 
   /// It is made when it is first asked for.
   std::string secrets_key() const;
+
+  /// Tells this home from every other. It is made when it is first asked for.
+  std::string mark() const;
 
   /// Keeps the address, so that agents find every later controller there too.
   void record_listening(const std::string& address) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/codec.hpp"
 
@@ -18,9 +19,11 @@ struct AgentConfig {
 
   /// False where the machine is only a folder on a host that charms must leave unchanged.
   bool owns_system = true;
+
+  std::vector<std::string> peers;  ///< Where the other controllers listened at the time.
 };
 DROVER_FIELDS(AgentConfig, format, model_uuid, model_name, machine, secret, controller,
-              ca_certificate, owns_system)
+              ca_certificate, owns_system, peers)
 
 constexpr const char* agent_config_file = "agent.json";
 

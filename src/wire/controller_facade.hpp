@@ -15,16 +15,20 @@ struct ModelSummary {
   std::size_t machines = 0;
   std::size_t applications = 0;
   std::size_t units = 0;
+  std::string controller;  ///< In a shared store, its owner's address. Empty while it has none.
 };
-DROVER_FIELDS(ModelSummary, name, uuid, life, provider, machines, applications, units)
+DROVER_FIELDS(ModelSummary, name, uuid, life, provider, machines, applications, units, controller)
 
 struct Overview {
   int pid = 0;
   std::string version;
   std::string provider;
   std::vector<ModelSummary> models;
+
+  /// In a shared store, the addresses of all that are alive, with the one that answers first.
+  std::vector<std::string> controllers;
 };
-DROVER_FIELDS(Overview, pid, version, provider, models)
+DROVER_FIELDS(Overview, pid, version, provider, models, controllers)
 
 struct AddModel {
   std::string name;

@@ -21,10 +21,17 @@ DROVER_FIELDS(Login, model, machine, secret, command)
 struct Welcome {
   std::string model_name;
   std::string model_uuid;
+
+  /// Where the other controllers listen. None if the store is one that no other can share.
+  std::optional<std::vector<std::string>> peers;
+
+  /// If not empty, nobody is logged in: the controller that listens here has the model.
+  std::string redirect;
 };
-DROVER_FIELDS(Welcome, model_name, model_uuid)
+DROVER_FIELDS(Welcome, model_name, model_uuid, peers, redirect)
 
 inline constexpr Method<Login, Welcome> login{"Admin", "Login"};
+inline constexpr Method<Nothing, std::vector<std::string>> peers{"Admin", "Peers"};
 
 /// docs/api.md lists the kinds, their subjects and their events.
 struct WatchRequest {

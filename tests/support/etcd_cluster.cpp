@@ -25,7 +25,9 @@ std::string any_loopback_address() {
 }  // namespace
 
 EtcdCluster::EtcdCluster(EtcdSettings settings)
-    : settings_(std::move(settings)), ip_(any_loopback_address()), pids_(settings_.members) {
+    : settings_(std::move(settings)),
+      ip_(settings_.ip.empty() ? any_loopback_address() : settings_.ip),
+      pids_(settings_.members) {
   if (settings_.demands_certificates) make_certificates();
   start();
 }

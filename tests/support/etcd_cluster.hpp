@@ -9,6 +9,7 @@ struct EtcdSettings {
   std::size_t members = 1;
   bool demands_certificates = false;
   std::vector<std::string> flags;
+  std::string ip;  ///< In place of a loopback address, in a network namespace of the test's.
 };
 
 /// Real etcd members, on a loopback address of their own. Every member function blocks.

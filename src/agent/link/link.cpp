@@ -7,6 +7,7 @@ namespace drover::agent {
 namespace {
 
 constexpr async::Backoff reconnection{100ms, 3s};
+constexpr async::Backoff search_for_owner{50ms, 500ms};
 constexpr Duration time_to_connect = 60s;
 
 }  // namespace
@@ -21,24 +22,25 @@ Task<void> Link::run() {
     }
     const std::string& complaint = ending.error().message();
     if (std::exchange(last_complaint, complaint) != complaint) log_warning("{}", complaint);
-    co_await clock_.sleep(reconnection.after(failures));
+    const async::Backoff& pace = controllers_.has_several() ? search_for_owner : reconnection;
+    co_await clock_.sleep(pace.after(failures));
   }
 }
 
 Task<void> Link::connect_once() {
-  auto channel = co_await async::within(clock_, time_to_connect, dialer_());
+  auto channel = co_await async::within(clock_, time_to_connect, controllers_.dial());
   if (!channel) throw Error(ErrorKind::timed_out, "the controller does not answer");
   const auto client = std::make_shared<api::Client>(std::move(*channel));
   co_await client->run(log_in_and_stay(client));
 }
 
 Task<void> Link::log_in_and_stay(std::shared_ptr<api::Client> client) {
-  if (!co_await async::within(clock_, time_to_connect, client->call(wire::login, login_))) {
+  if (!co_await async::within(clock_, time_to_connect, controllers_.log_in(*client, login_))) {
     throw Error(ErrorKind::timed_out, "the controller does not answer the login");
   }
   current_ = client;
   connected_.notify();
-  co_await client->until_lost();
+  co_await async::race(client->until_lost(), controllers_.stay_in_touch(*client));
 }
 
 Task<std::shared_ptr<api::Client>> Link::connection() {

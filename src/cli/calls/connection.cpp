@@ -9,22 +9,57 @@ namespace {
 
 constexpr Duration time_to_answer = 20s;
 constexpr Duration time_to_return = 20s;
+constexpr Duration time_to_find_owner = 12s;
 
 controller::Access running_controller(const controller::Home& home) {
   const std::optional<controller::Access> access = home.access();
-  if (access && home.controller_pid()) return *access;
+  if (access && (home.controller_pid() || home.store_location().is_etcd())) return *access;
   if (!home.controller_pid()) check_bootstrapped(home);
   throw Error(ErrorKind::disconnected, "the controller of {} is not running", home.root().string())
       .with_hint("start it with `drover bootstrap`");
 }
 
-Task<Connection> log_in(Invocation& call, std::string model) {
+/// Tries `only` that address, or else the home's controllers in order, and goes where it is sent.
+Task<Connection> log_in(Invocation& call, std::string model, std::optional<std::string> only) {
   const controller::Access access = running_controller(call.home);
-  const api::Dialer dial = api::websocket_dialer(access.address, access.ca_certificate);
-  Connection connection(call.tasks, co_await dial());
-  co_await connection.call(
-      wire::login, {.model = std::move(model), .secret = access.secret, .command = call.typed});
-  co_return connection;
+  const auto addresses = only ? std::vector{*only} : call.home.controller_addresses();
+  const auto dialer_for = [ca = access.ca_certificate](const std::string& address) {
+    return api::websocket_dialer(address, ca);
+  };
+  api::Roster controllers(call.clock, addresses, {.dialer_for = dialer_for});
+  const wire::Login login{
+      .model = std::move(model), .secret = access.secret, .command = call.typed};
+  const bool may_move = call.home.store_location().is_etcd();
+  const Duration deadline = call.clock.elapsed() + time_to_find_owner;
+  for (int tries = 1;; ++tries) {
+    auto channel = co_await async::attempt(controllers.dial());
+    if (channel.failed_with(ErrorKind::disconnected) && !call.home.controller_pid()) {
+      throw Error(channel.error()).with_hint("start this home's with `drover bootstrap`");
+    }
+    Connection connection(call.tasks, std::move(channel.value()));
+    auto outcome = co_await async::attempt(controllers.log_in(connection, login));
+    if (may_move && !only && outcome.failed_with(ErrorKind::disconnected) &&
+        call.clock.elapsed() < deadline) {
+      if (tries > 1) co_await call.clock.sleep(200ms);
+      continue;
+    }
+    outcome.value();
+    if (may_move) connection.stay_in_touch(call.tasks, controllers);
+    co_return connection;
+  }
+}
+
+Task<Connection> log_in_in_time(Invocation& call, std::string model,
+                                std::optional<std::string> only) {
+  auto connection = co_await async::within(call.clock, time_to_answer,
+                                           log_in(call, std::move(model), std::move(only)));
+  if (connection) co_return std::move(*connection);
+  throw Error(ErrorKind::timed_out, "the controller (process {}) gave no answer in {}",
+              call.home.controller_pid().value_or(0), format_duration(time_to_answer))
+      .with_hint(
+          "see {}; if it hangs, end that process and run `drover bootstrap`, which keeps every "
+          "machine",
+          call.home.controller_log().string());
 }
 
 Task<void> await_return(Invocation& call) {
@@ -69,6 +104,18 @@ Task<void> Connection::carry(std::shared_ptr<State> state) {
   co_await state->client.run(state->until_closed());
 }
 
+void Connection::stay_in_touch(async::Worker& owner, const api::Roster& controllers) {
+  address_ = controllers.current();
+  owner.spawn(close_on_silence(state_, controllers));
+}
+
+Task<void> Connection::close_on_silence(std::shared_ptr<State> state, api::Roster controllers) {
+  co_await async::attempt(
+      async::race(state->until_closed(), controllers.stay_in_touch(state->client)));
+  state->closed = true;
+  state->changed.notify();
+}
+
 Task<std::vector<wire::ItemResult>> Connection::send(wire::Request request) {
   return state_->client.send(std::move(request));
 }
@@ -90,14 +137,17 @@ Task<Connection> connect_to_controller(Invocation& call) {
 }
 
 Task<Connection> connect_to_model(Invocation& call, std::string model) {
-  auto connection = co_await async::within(call.clock, time_to_answer, log_in(call, model));
-  if (connection) co_return std::move(*connection);
-  throw Error(ErrorKind::timed_out, "the controller (process {}) gave no answer in {}",
-              call.home.controller_pid().value_or(0), format_duration(time_to_answer))
-      .with_hint(
-          "see {}; if it hangs, end that process and run `drover bootstrap`, which keeps every "
-          "machine",
-          call.home.controller_log().string());
+  return log_in_in_time(call, std::move(model), std::nullopt);
+}
+
+Task<Connection> connect_to_controller_at(Invocation& call, std::string address) {
+  return log_in_in_time(call, "", std::move(address));
+}
+
+Task<Connection> connect_to_owner(Invocation& call, std::string model) {
+  if (!call.home.store_location().is_etcd()) co_return co_await connect_to_controller(call);
+  const Connection inside = co_await connect_to_model(call, std::move(model));
+  co_return co_await connect_to_controller_at(call, inside.address());
 }
 
 Task<Connection> connect_to_model(Invocation& call) {

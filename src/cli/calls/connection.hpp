@@ -1,13 +1,14 @@
 #pragma once
 
-#include "api/client.hpp"
+#include "api/roster.hpp"
 #include "cli/command.hpp"
 #include "wire/client_facade.hpp"
 #include "wire/controller_facade.hpp"
 
 namespace drover::cli {
 
-/// A connection to the home's controller, which closes when this goes.
+/// A connection to the home's controller, or to one that shares its store, which closes when this
+/// goes.
 class Connection final : public api::Caller {
  public:
   Connection(async::Worker& owner, std::unique_ptr<api::Channel> channel);
@@ -15,6 +16,12 @@ class Connection final : public api::Caller {
   ~Connection() override;
 
   Task<std::vector<wire::ItemResult>> send(wire::Request request) override;
+
+  /// Closes the connection if the controller that `controllers` has logged in to falls silent.
+  void stay_in_touch(async::Worker& owner, const api::Roster& controllers);
+
+  /// Known once it stays in touch.
+  const std::string& address() const { return address_; }
 
   /// Many items in one round trip. Throws the first error.
   template <typename Method>
@@ -31,13 +38,21 @@ class Connection final : public api::Caller {
  private:
   struct State;
   static Task<void> carry(std::shared_ptr<State> state);
+  static Task<void> close_on_silence(std::shared_ptr<State> state, api::Roster controllers);
 
   std::shared_ptr<State> state_;
+  std::string address_;
 };
 
 /// These throw `disconnected` if the controller is stopped, and `timed_out` if it does not answer.
 Task<Connection> connect_to_controller(Invocation& call);
 Task<Connection> connect_to_model(Invocation& call, std::string model);
+
+/// To one of those that share a store, and to no other.
+Task<Connection> connect_to_controller_at(Invocation& call, std::string address);
+
+/// To the controller that has this model, for the Controller facade's calls about it.
+Task<Connection> connect_to_owner(Invocation& call, std::string model);
 
 /// To the model that the command line chooses.
 Task<Connection> connect_to_model(Invocation& call);

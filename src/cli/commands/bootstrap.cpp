@@ -1,5 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/input/store_choice.hpp"
 #include "cli/process/launch.hpp"
 
 namespace drover::cli {
@@ -12,7 +13,7 @@ Task<void> run_bootstrap(Invocation& call) {
                    started ? "has started" : "is running already",
                    call.home.controller_pid().value_or(0), call.home.settings().value().provider,
                    call.home.root().string());
-  if (is_new && started) {
+  if (is_new && started && !call.home.has_joined()) {
     call.console.say(
         "It has an empty model '{}'. Next: `drover up BUNDLE` or `drover deploy CHARM`.",
         default_model);
@@ -30,12 +31,14 @@ CommandSpec bootstrap_command() {
           "one starts the same controller again, with its models and machines.\n"
           "The local provider needs root, so sudo is asked, here only. If the provider cannot work "
           "on this host, the exit status is 3.",
-      .examples = {"drover bootstrap", "drover bootstrap --provider plain"},
-      .flags = {provider_flag(), provider_option_flag(), listen_flag(),
-                unsupported("--config,--model-default", "use `drover model-config` afterwards"),
-                unsupported("--add-model", "use `drover add-model` afterwards"),
-                unsupported("--constraints,--bootstrap-constraints,--bootstrap-base,--credential",
-                            "the controller is a process on this host, so leave it out")},
+      .examples = {"drover bootstrap", "drover bootstrap --provider plain",
+                   "drover bootstrap --store etcd://127.0.0.1:2379/drover"},
+      .flags = with_store_flags(
+          {provider_flag(), provider_option_flag(), listen_flag(), join_flag(),
+           unsupported("--config,--model-default", "use `drover model-config` afterwards"),
+           unsupported("--add-model", "use `drover add-model` afterwards"),
+           unsupported("--constraints,--bootstrap-constraints,--bootstrap-base,--credential",
+                       "the controller is a process on this host, so leave it out")}),
       .run = run_bootstrap};
 }
 

@@ -4,6 +4,7 @@
 #include "cli/calls/connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/input/store_choice.hpp"
 #include "cli/process/launch.hpp"
 #include "cli/process/report.hpp"
 #include "cli/process/sudo.hpp"
@@ -33,10 +34,7 @@ Task<void> serve_and_report(Invocation& call) {
 }
 
 Task<void> announce_ready(Invocation& call, bool is_first_start) {
-  if (is_first_start) {
-    co_await ensure_model(call, default_model);
-    switch_to(call, default_model);
-  }
+  if (is_first_start) co_await furnish_home(call, default_model);
   call.console.say("The controller is ready. Ctrl-C stops it, and leaves the machines running.");
 }
 
@@ -67,12 +65,14 @@ CommandSpec controller_command() {
           .details =
               "Like `drover bootstrap`, but for a service manager or a terminal: it logs to the "
               "standard error, and ends on SIGINT or SIGTERM. Machines go on running without it.",
-          .examples = {"drover controller --provider plain"},
-          .flags = {provider_flag(),
-                    provider_option_flag(),
-                    listen_flag(),
-                    home_flag(),
-                    {.names = "--report"}},
+          .examples = {"drover controller --provider plain",
+                       "drover controller --store etcd://127.0.0.1:2379/drover"},
+          .flags = with_store_flags({provider_flag(),
+                                     provider_option_flag(),
+                                     listen_flag(),
+                                     join_flag(),
+                                     home_flag(),
+                                     {.names = "--report"}}),
           .run = run_controller_command};
 }
 

@@ -44,6 +44,15 @@ scrape_configs:
               url, pass.token, pass.address);
 }
 
+Task<void> close_every_web_server(Invocation& call, Connection& controller) {
+  co_await controller.call(wire::controller::close_web, {});
+  for (const std::string& address : (co_await controller.overview()).controllers) {
+    if (address == controller.address()) continue;
+    Connection other = co_await connect_to_controller_at(call, address);
+    co_await other.call(wire::controller::close_web, {});
+  }
+}
+
 Task<void> run_dashboard(Invocation& call) {
   const Arguments& arguments = call.arguments;
   for (const char* flag : {"port", "format"}) arguments.allow_one_of({"close", flag});
@@ -54,9 +63,11 @@ Task<void> run_dashboard(Invocation& call) {
       arguments.duration("valid-for").value_or(wire::controller::usual_token_life);
   const std::optional<int> port = arguments.count("port", 1);
 
-  Connection controller = co_await connect_to_controller(call);
+  const bool is_for_a_model = !arguments.has("metrics") && !arguments.has("close");
+  Connection controller = co_await (is_for_a_model ? connect_to_owner(call, chosen_model(call))
+                                                   : connect_to_controller(call));
   if (arguments.has("close")) {
-    co_await controller.call(wire::controller::close_web, {});
+    co_await close_every_web_server(call, controller);
     co_return call.console.say("The web server is closed, and no link or token is valid any more.");
   }
   const std::string model = arguments.has("metrics") ? "" : chosen_model(call);

@@ -36,7 +36,7 @@ Task<void> await_destruction(Connection& controller, std::string model) {
 }
 
 Task<void> destroy_and_wait(Destruction& destruction) {
-  Connection controller = co_await connect_to_controller(destruction.call);
+  Connection controller = co_await connect_to_owner(destruction.call, destruction.model);
   Connection model = co_await connect_to_model(destruction.call, destruction.model);
   const Feed progress = co_await watch_progress(model);
   destruction.has_begun = true;

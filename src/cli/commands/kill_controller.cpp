@@ -4,6 +4,7 @@
 #include "cli/input/model_choice.hpp"
 #include "cli/process/sudo.hpp"
 #include "cli/process/teardown.hpp"
+#include "controller/models/lease.hpp"
 #include "provider/pool/pool_hosts.hpp"
 
 namespace drover::cli {
@@ -55,17 +56,29 @@ Task<void> try_clean_end(Invocation& call, Duration limit) {
   outcome.value();
 }
 
+Task<void> tear_down(Invocation& call) {
+  if (needs_sudo(call.home)) {
+    run_as_root(call, "destroy", "only root can remove these machines: run this as root");
+  } else {
+    co_await tear_down_by_force(call.home);
+  }
+}
+
+Task<void> leave_the_others(Invocation& call) {
+  const std::string first = call.home.first().root();
+  co_await ask_to_remove(call, {fmt::format("the controller in {}, but no model and no machine",
+                                            call.home.root().string())});
+  co_await tear_down(call);
+  call.console.say("The controller is gone. The models and machines stay with {}.", first);
+}
+
 Task<void> end_by_force(Invocation& call) {
   if (const auto pid = call.home.controller_pid()) {
     call.console.remark("The controller does not answer, so process {} is killed.", *pid);
   } else if (!call.home.access()) {
     co_return call.home.erase();  // It never served, so there are no machines.
   }
-  if (needs_sudo(call.home)) {
-    run_as_root(call, "destroy", "only root can remove these machines: run this as root");
-  } else {
-    co_await tear_down_by_force(call.home);
-  }
+  co_await tear_down(call);
 }
 
 /// The pool outlasts its controller, and so remembers what is left on each host.
@@ -88,7 +101,13 @@ Task<void> run_kill_controller(Invocation& call) {
                      call.home.root().string());
     co_return;
   }
+  if (call.home.has_joined()) co_return co_await leave_the_others(call);
   const auto overview = co_await probe_controller(call, std::min(limit, time_to_show_life));
+  if (overview) {
+    std::vector<std::string> others = overview->controllers;
+    std::erase(others, call.home.settings().value().listen);
+    controller::check_no_peers(others);
+  }
   co_await ask_to_remove(call, controller_losses(call.home, overview));
   if (overview) co_await try_clean_end(call, limit);
   if (call.home.settings()) co_await end_by_force(call);
@@ -104,7 +123,8 @@ CommandSpec kill_controller_command() {
           .summary = "Remove every machine, the controller and all state",
           .details =
               "No hooks run. It also works when the controller is stopped or hangs. A protected "
-              "application refuses it.",
+              "application refuses it.\nIn a home that has joined another, it removes only that "
+              "controller.",
           .examples = {"drover kill-controller --no-prompt"},
           .flags = {no_prompt_flag(),
                     {.names = "-t,--timeout",

@@ -29,6 +29,7 @@ Json models_document(const std::vector<ModelSummary>& models,
                               {"machine-count", model.machines},
                               {"application-count", model.applications},
                               {"unit-count", model.units}});
+    if (!model.controller.empty()) list.back().as_object()["api-endpoint"] = model.controller;
   }
   JsonObject document{{"models", std::move(list)}};
   if (current) document["current-model"] = *current;
@@ -36,12 +37,15 @@ Json models_document(const std::vector<ModelSummary>& models,
 }
 
 std::vector<Row> models_rows(const std::vector<ModelSummary>& models,
-                             const std::optional<std::string>& current) {
+                             const std::optional<std::string>& current, bool is_shared) {
   std::vector<Row> rows{{"Model", "Provider", "Status", "Machines", "Apps", "Units"}};
+  if (is_shared) rows.back().emplace_back("Controller");
   for (const ModelSummary& model : models) {
     rows.push_back({model.name + (model.name == current ? "*" : ""), model.provider,
                     model_state(model), std::to_string(model.machines),
                     std::to_string(model.applications), std::to_string(model.units)});
+    if (is_shared)
+      rows.back().emplace_back(model.controller.empty() ? "none yet" : model.controller);
   }
   return rows;
 }
@@ -57,8 +61,9 @@ Task<void> run_models(Invocation& call) {
   } else if (models.empty()) {
     call.console.say("There are no models. `drover add-model NAME` makes one.");
   } else {
+    const bool is_shared = call.home.store_location().is_etcd();
     call.console.print(
-        render_table(models_rows(models, current), call.console.output_has_colour()));
+        render_table(models_rows(models, current, is_shared), call.console.output_has_colour()));
   }
 }
 

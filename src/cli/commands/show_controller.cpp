@@ -14,9 +14,13 @@ JsonObject controller_document(const controller::Home& home,
   for (const wire::controller::ModelSummary& model : overview.models) {
     models[model.name] = JsonObject{
         {"model-uuid", model.uuid}, {"machine-count", model.machines}, {"unit-count", model.units}};
+    if (!model.controller.empty())
+      models[model.name].as_object()["api-endpoint"] = model.controller;
   }
+  const bool is_shared = !overview.controllers.empty();
+  const Json endpoints = to_json(is_shared ? overview.controllers : std::vector{access.address});
   JsonObject document{{"pid", overview.pid},
-                      {"details", JsonObject{{"api-endpoints", JsonArray{Json(access.address)}},
+                      {"details", JsonObject{{"api-endpoints", endpoints},
                                              {"cloud", overview.provider},
                                              {"agent-version", wire::juju_version},
                                              {"drover-version", overview.version},
@@ -24,10 +28,23 @@ JsonObject controller_document(const controller::Home& home,
                                              {"ca-cert", access.ca_certificate}}},
                       {"models", std::move(models)},
                       {"account", JsonObject{{"user", user_name}, {"access", "superuser"}}}};
+  if (is_shared) document["details"].as_object()["store"] = home.store_location().url;
   if (const auto current = current_model(home)) {
     document["current-model"] = fmt::format("{}/{}", user_name, *current);
   }
   return document;
+}
+
+std::vector<Row> ownership_rows(const wire::controller::Overview& overview) {
+  std::vector<Row> rows{{"Controllers", "Models"}};
+  for (const std::string& address : overview.controllers) {
+    std::vector<std::string> owned;
+    for (const auto& model : overview.models) {
+      if (model.controller == address) owned.push_back(model.name);
+    }
+    rows.push_back({address, join(owned, ", ")});
+  }
+  return rows;
 }
 
 Task<void> run_show_controller(Invocation& call) {
@@ -43,13 +60,18 @@ Task<void> run_show_controller(Invocation& call) {
   }
   std::vector<std::string> models;
   for (const auto& model : overview.models) models.push_back(model.name);
-  call.console.print(render_table({{"Controller", controller_name},
-                                   {"Version", overview.version},
-                                   {"Process", std::to_string(overview.pid)},
-                                   {"Provider", overview.provider},
-                                   {"Address", call.home.access().value().address},
-                                   {"Home", call.home.root().string()},
-                                   {"Models", join(models, ", ")}}));
+  const bool is_shared = !overview.controllers.empty();
+  std::vector<Row> rows{
+      {"Controller", controller_name},
+      {"Version", overview.version},
+      {"Process", std::to_string(overview.pid)},
+      {"Provider", overview.provider},
+      {"Address", is_shared ? overview.controllers.front() : call.home.access().value().address},
+      {"Home", call.home.root().string()},
+      {"Models", join(models, ", ")}};
+  if (is_shared) rows.push_back({"Store", call.home.store_location().url});
+  call.console.print(render_table(rows));
+  if (is_shared) call.console.print("\n" + render_table(ownership_rows(overview)));
 }
 
 }  // namespace

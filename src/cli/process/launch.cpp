@@ -6,6 +6,7 @@
 #include "async/retry.hpp"
 #include "cli/calls/connection.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/input/store_choice.hpp"
 #include "cli/process/report.hpp"
 #include "cli/process/sudo.hpp"
 #include "provider/registry.hpp"
@@ -15,7 +16,14 @@ namespace {
 
 controller::HomeSettings chosen_settings(const Invocation& call) {
   controller::HomeSettings settings{.provider = provider::default_provider};
-  if (call.home.access()) settings = call.home.settings().value();
+  const std::optional<controller::HomeSettings> joining = settings_to_join(call);
+  if (call.home.access()) {
+    settings = call.home.settings().value();
+    if (joining) settings.joins = joining->joins;
+  } else if (joining) {
+    settings = *joining;
+  }
+  settings.store = chosen_store(call.arguments).value_or(settings.store);
   settings.provider = call.arguments.text("provider").value_or(settings.provider);
   settings.listen = call.arguments.text("listen").value_or(settings.listen);
   for (const std::string& option : call.arguments.values("provider-option")) {
@@ -27,6 +35,7 @@ controller::HomeSettings chosen_settings(const Invocation& call) {
   }
   settings.provider_options =
       provider::checked_options(settings.provider, settings.provider_options);
+  if (!settings.joins.empty()) check_joinable(call.home, settings);
   return settings;
 }
 
@@ -124,11 +133,17 @@ Task<bool> ensure_controller(Invocation& call, std::optional<std::string> first_
   const bool is_first_start = !call.home.access();
   prepare_home(call);
   const bool started = co_await reach_or_start(call);
-  if (is_first_start && first_model) {
-    co_await ensure_model(call, *first_model);
-    switch_to(call, *first_model);
-  }
+  if (is_first_start && first_model) co_await furnish_home(call, *first_model);
   co_return started;
+}
+
+Task<void> furnish_home(Invocation& call, std::string first_model) {
+  if (!call.home.has_joined()) {
+    co_await ensure_model(call, first_model);
+    switch_to(call, first_model);
+  } else if (const auto theirs = current_model(call.home.first())) {
+    switch_to(call, *theirs);
+  }
 }
 
 void note_start_failure(Invocation& call, const Error& error) {

@@ -22,14 +22,19 @@ Task<void> ControllerProcess::until_ended() const {
   if (found()) co_await async::readable(handle_.get());
 }
 
-void ControllerProcess::kill() const {
-  if (!found() || syscall(SYS_pidfd_send_signal, handle_.get(), SIGKILL, nullptr, 0) == 0) return;
+void ControllerProcess::send(int signal) const {
+  if (!found() || syscall(SYS_pidfd_send_signal, handle_.get(), signal, nullptr, 0) == 0) return;
   if (errno != ESRCH) throw errno_error("kill the controller");
 }
 
 Task<void> tear_down_by_force(controller::Home home) {
   const ControllerProcess process(home);
-  process.kill();
+  if (home.has_joined()) {
+    process.send(SIGTERM);  // It then hands its models over at once.
+    async::SystemClock clock;
+    co_await async::within(clock, 5s, process.until_ended());
+  }
+  process.send(SIGKILL);
   co_await process.until_ended();
   co_await controller::destroy_without_controller(home);
 }

@@ -15,7 +15,7 @@ class ControllerProcess {
   bool found() const { return static_cast<bool>(handle_); }
 
   Task<void> until_ended() const;
-  void kill() const;
+  void send(int signal) const;
 
  private:
   Descriptor handle_;

@@ -1,3 +1,4 @@
+#include "controller/controller.hpp"
 #include "controller/facades/facades.hpp"
 #include "model/rules/guards.hpp"
 #include "model/rules/removal.hpp"
@@ -5,31 +6,22 @@
 namespace drover::controller {
 namespace {
 
-wire::controller::ModelSummary summary_of(const model::State& state) {
-  const model::Info& info = state.info();
-  return {.name = info.name,
-          .uuid = info.uuid,
-          .life = info.life,
-          .provider = info.provider,
-          .machines = state.keys(model::group::all<model::Machine>()).size(),
-          .applications = state.keys(model::group::all<model::Application>()).size(),
-          .units = state.keys(model::group::all<model::Unit>()).size()};
-}
-
 Task<wire::controller::Overview> describe_controller(Session& session, Nothing /*item*/) {
   const Surroundings& world = session.lobby().world;
-  wire::controller::Overview overview{
-      .pid = world.pid, .version = DROVER_VERSION, .provider = world.provider_name};
-  for (const auto& host : co_await session.lobby().models.hosts()) {
-    overview.models.push_back(summary_of(host->state()));
+  wire::controller::Overview overview{.pid = world.pid,
+                                      .version = DROVER_VERSION,
+                                      .provider = world.provider_name,
+                                      .models = co_await session.lobby().models.summaries()};
+  if (world.shares_store) {
+    overview.controllers = co_await stored_peers(world);
+    overview.controllers.insert(overview.controllers.begin(), world.address);
   }
   co_return overview;
 }
 
 Task<wire::controller::ModelSummary> add_one_model(Session& session,
                                                    wire::controller::AddModel request) {
-  const auto host = co_await session.lobby().models.add(std::move(request));
-  co_return summary_of(host->state());
+  return session.lobby().models.add(std::move(request));
 }
 
 Task<void> destroy_one_model(Session& session, wire::controller::DestroyModel request) {
@@ -39,14 +31,18 @@ Task<void> destroy_one_model(Session& session, wire::controller::DestroyModel re
   });
 }
 
+Task<void> check_all_may_go(Lobby& lobby) {
+  if (lobby.world.shares_store) {
+    check_no_peers(co_await stored_peers(lobby.world));
+    co_return co_await check_nothing_protected(lobby.world.store);  // Some may have no owner yet.
+  }
+  for (const auto& host : co_await lobby.models.hosts()) model::check_none_protected(host->state());
+}
+
 /// The controller itself does the work, so that a caller who leaves does not stop it halfway.
 Task<void> kill_controller(Session& session, Nothing /*item*/) {
   Killing& killing = session.lobby().killing;
-  if (!killing.requested) {
-    for (const auto& host : co_await session.lobby().models.hosts()) {
-      model::check_none_protected(host->state());
-    }
-  }
+  if (!killing.requested) co_await check_all_may_go(session.lobby());
   session.listen_to_killing();
   killing.requested = true;
   killing.changed.notify();

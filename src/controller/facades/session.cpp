@@ -18,12 +18,28 @@ Task<wire::Welcome> Session::log_in(wire::Login login) {
   if (is_logged_in()) throw Error(ErrorKind::refused, "this connection has logged in already");
   if (door_ == Door::web) {
     co_await admit_dashboard(std::move(login));
+  } else if (const std::optional<std::string> owner = co_await redirection_of(login)) {
+    co_return wire::Welcome{.peers = lobby_.models.peers(), .redirect = *owner};
   } else {
     co_await (login.machine.empty() ? admit_user(std::move(login)) : admit_agent(std::move(login)));
   }
   changed_.notify();
-  if (!host_) co_return wire::Welcome{};
-  co_return wire::Welcome{state().info().name, state().info().uuid};
+  if (!host_) co_return wire::Welcome{.peers = lobby_.models.peers()};
+  co_return wire::Welcome{.model_name = state().info().name,
+                          .model_uuid = state().info().uuid,
+                          .peers = lobby_.models.peers()};
+}
+
+/// Only the owner can check an agent's secret, so knowing the model's UUID is enough for this.
+Task<std::optional<std::string>> Session::redirection_of(wire::Login login) {
+  const bool is_for_user = login.machine.empty();
+  if (is_for_user && !secrets_equal(login.secret, lobby_.world.user_secret)) co_return std::nullopt;
+  const std::optional<std::string> name =
+      is_for_user ? login.model : lobby_.models.name_of(login.model);
+  if (!name) co_return std::nullopt;
+  lobby_.models.check_in_touch();
+  if (name->empty()) co_return std::nullopt;
+  co_return co_await lobby_.models.owner_elsewhere(*name);
 }
 
 Task<void> Session::admit_user(wire::Login login) {

@@ -79,6 +79,7 @@ class Session {
  private:
   enum class Caller { unknown, user, agent, dashboard };
 
+  Task<std::optional<std::string>> redirection_of(wire::Login login);
   Task<void> admit_user(wire::Login login);
   Task<void> admit_agent(wire::Login login);
   Task<void> admit_dashboard(wire::Login login);

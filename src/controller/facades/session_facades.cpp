@@ -9,6 +9,9 @@ void add_session_facades(Facades& facades) {
               [](Session& session, wire::Login login) { return session.log_in(std::move(login)); });
 
   const auto may_watch = [](const Session& session) { return session.is_logged_in(); };
+  facades.add(wire::peers, may_watch, any_item, [](Session& session, Nothing /*item*/) {
+    return session.lobby().models.peers().value_or(std::vector<std::string>());
+  });
   facades.add(wire::next, may_watch, any_item, [](Session& session, wire::Next request) {
     return session.watchers().next(std::move(request));
   });

@@ -2,6 +2,7 @@
 
 #include "async/worker.hpp"
 #include "base/log.hpp"
+#include "controller/models/tenure.hpp"
 #include "controller/views/news.hpp"
 #include "controller/views/parties.hpp"
 
@@ -21,8 +22,10 @@ const Record* ended_by(const model::Change& change) {
 
 }  // namespace
 
-Host::Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model)
+Host::Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model,
+           std::shared_ptr<Tenure> tenure)
     : world_(surroundings),
+      tenure_(std::move(tenure)),
       model_(std::move(model)),
       hub_(state()),
       provider_(world_.open_provider(state().info().uuid)),
@@ -43,6 +46,10 @@ Scene Host::scene() const {
             const auto activity = activities_.find(party::uniter(unit));
             return activity == activities_.end() ? "" : activity->second.output;
           }};
+}
+
+std::vector<std::string> Host::peers() const {
+  return tenure_ ? tenure_->peers() : std::vector<std::string>();
 }
 
 Task<void> Host::run(Task<void> body) {
@@ -102,6 +109,7 @@ Duration Host::lease_start(const std::string& application) const {
 }
 
 void Host::renew_lease(const std::string& application) {
+  if (tenure_) tenure_->check();
   leases_[application] = world_.clock.elapsed();
 }
 

@@ -14,10 +14,14 @@
 
 namespace drover::controller {
 
+class Tenure;
+
 /// One model as this controller holds it: what its workers and facades share.
 class Host {
  public:
-  Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model);
+  /// In a shared store, `tenure` is the store that the model was opened on.
+  Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model,
+       std::shared_ptr<Tenure> tenure = nullptr);
   Host(const Host&) = delete;
   Host& operator=(const Host&) = delete;
   ~Host();
@@ -35,6 +39,9 @@ class Host {
   EventStream& events() { return events_; }
   const HookTally& hook_tally() const { return hook_tally_; }
   Scene scene() const;
+
+  /// The addresses of the other controllers.
+  std::vector<std::string> peers() const;
 
   /// The model's `change` and `decide`, for changes that `drover history` is to trace back.
   Task<void> change(Cause cause, model::Model::Rule rule);
@@ -62,6 +69,8 @@ class Host {
 
   /// When a unit was last told that it leads this application; else when this host began.
   Duration lease_start(const std::string& application) const;
+
+  /// Throws `disconnected` if another controller may have the model by now.
   void renew_lease(const std::string& application);
 
   /// Machines whose instance may have ended: their agent should be here and is not.
@@ -82,6 +91,7 @@ class Host {
   void announce(const std::string& entity, const std::string& text);
 
   const Surroundings& world_;
+  std::shared_ptr<Tenure> tenure_;
   std::unique_ptr<model::Model> model_;
   watch::Hub hub_;
   std::unique_ptr<provider::Provider> provider_;

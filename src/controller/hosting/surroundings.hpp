@@ -37,6 +37,9 @@ struct Surroundings {
   /// A reader of events that is further behind starts again from the present state.
   std::size_t most_unread_events = 4096;
 
+  /// Whether other controllers may use the store too. Each model then needs an owner with a lease.
+  bool shares_store = false;
+
   /// Runs work that would hold up the loop.
   std::function<Task<void>(std::function<void()>)> run_blocking = async::off_loop;
 };

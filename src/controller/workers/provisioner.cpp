@@ -145,7 +145,8 @@ class Provisioner {
                                                   .machine = machine.id,
                                                   .secret = secret,
                                                   .controller = host_.world().address,
-                                                  .ca_certificate = host_.world().ca_certificate});
+                                                  .ca_certificate = host_.world().ca_certificate,
+                                                  .peers = host_.peers()});
   }
 
   Task<void> revive(model::Machine machine) {
