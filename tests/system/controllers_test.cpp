@@ -169,12 +169,7 @@ TEST_F(Controllers, MoveAModelAwayFromOneThatIsCutOff) {
   EXPECT_EQ(owner_of("default"), address_of(home));
 }
 
-class ThreeControllers : public Controllers, public testing::WithParamInterface<const char*> {
- protected:
-  ThreeControllers() : Controllers(GetParam()) {}
-};
-
-TEST_P(ThreeControllers, FinishADeploymentWithoutItsOwnerAndEtcdsLeader) {
+TEST_F(Controllers, FinishADeploymentWithoutItsOwnerAndEtcdsLeader) {
   const auto webs = static_cast<std::size_t>(
       parse_integer(current_environment()["DROVER_FAILOVER_UNITS"]).value_or(3) - 1);
   bootstrap_on_etcd({.members = 3});
@@ -211,8 +206,24 @@ relations:
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(On, ThreeControllers, testing::Values("plain", "local"),
-                         [](const auto& name) { return name.param; });
+class ControllersOfLocalMachines : public Controllers {
+ protected:
+  ControllersOfLocalMachines() : Controllers("local") {}
+};
+
+TEST_F(ControllersOfLocalMachines, TakeOverEachOthersMachines) {
+  bootstrap_on_etcd();
+  EXPECT_THAT(Program(command_in("../outside", "bootstrap --join home")).finish().error,
+              HasSubstr("local machines could read"));
+  join("second");
+  change("deploy ./db");
+  end_process(home.controller_pid().value(), SIGTERM);
+  drover("wait");
+  change("add-unit db");
+  EXPECT_EQ(owner_of("default"), address_of(joined.at("second")));
+  EXPECT_EQ(drover("exec --application db -- is-leader"), "db/0: True\ndb/1: False\n");
+  EXPECT_THAT(machines_with_instances(), ElementsAre("0", "1"));
+}
 
 }  // namespace
 }  // namespace drover::system
