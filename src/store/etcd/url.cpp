@@ -11,7 +11,8 @@ constexpr std::size_t longest_etcd_prefix = 128;
 
 bool is_made_of_letters_digits_and(std::string_view others, std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [&](unsigned char letter) {
-    return std::isalnum(letter) != 0 || others.find(static_cast<char>(letter)) != others.npos;
+    return std::isalnum(letter) != 0 ||
+           others.find(static_cast<char>(letter)) != std::string_view::npos;
   });
 }
 
@@ -47,8 +48,7 @@ EtcdUrl read_etcd_url(const Location& location) {
   const std::size_t slash = rest.find('/');
   if (slash == std::string::npos) throw malformed_etcd_url("it has no prefix for drover's keys");
 
-  const EtcdUrl url{.endpoints = split(rest.substr(0, slash), ','),
-                    .prefix = rest.substr(slash) + "/"};
+  EtcdUrl url{.endpoints = split(rest.substr(0, slash), ','), .prefix = rest.substr(slash) + "/"};
   for (const std::string& endpoint : url.endpoints) {
     if (!is_endpoint(endpoint))
       throw malformed_etcd_url(fmt::format("'{}' is not HOST:PORT", endpoint));
