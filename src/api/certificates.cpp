@@ -63,10 +63,11 @@ Identity to_pem(const CertifiedKey& subject) {
 }
 
 /// A new key, and a certificate for it that is not yet signed.
-CertifiedKey draft_certificate(const std::string& name) {
+CertifiedKey draft_certificate(const std::string& name, Timestamp now) {
   // A new machine's clock may be well behind until it has synchronised.
   constexpr int days_back_dated = 7;
-  constexpr int days_valid = 10 * 365 + 3;
+  constexpr int days_valid = 365;
+  std::time_t seconds = now / 1000;
 
   CertifiedKey draft{openssl_owned(X509_new(), X509_free),
                      openssl_owned(EVP_EC_gen("P-256"), EVP_PKEY_free)};
@@ -74,8 +75,9 @@ CertifiedKey draft_certificate(const std::string& name) {
   const std::uint64_t serial = std::stoull(SecureRandom().token().substr(0, 16), nullptr, 16);
   openssl_checked(X509_set_version(certificate, X509_VERSION_3));
   openssl_checked(ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), serial));
-  openssl_checked(X509_time_adj_ex(X509_getm_notBefore(certificate), -days_back_dated, 0, nullptr));
-  openssl_checked(X509_time_adj_ex(X509_getm_notAfter(certificate), days_valid, 0, nullptr));
+  openssl_checked(
+      X509_time_adj_ex(X509_getm_notBefore(certificate), -days_back_dated, 0, &seconds));
+  openssl_checked(X509_time_adj_ex(X509_getm_notAfter(certificate), days_valid, 0, &seconds));
   openssl_checked(X509_set_pubkey(certificate, draft.key.get()));
   openssl_checked(X509_NAME_add_entry_by_txt(X509_get_subject_name(certificate), "CN", MBSTRING_ASC,
                                              reinterpret_cast<const unsigned char*>(name.c_str()),
@@ -102,22 +104,37 @@ Identity sign_certificate(const CertifiedKey& subject, const CertifiedKey& issue
 
 }  // namespace
 
-Identity make_authority() {
-  const CertifiedKey authority = draft_certificate("drover CA " + SecureRandom().token());
+Identity make_authority(Timestamp now) {
+  const CertifiedKey authority = draft_certificate("drover CA " + SecureRandom().token(), now);
+  // RFC 5280's date for a certificate that has no end.
+  openssl_checked(ASN1_TIME_set_string_X509(X509_getm_notAfter(authority.certificate.get()),
+                                            "99991231235959Z"));
   return sign_certificate(authority, authority,
                           {{NID_basic_constraints, "critical,CA:TRUE,pathlen:0"},
                            {NID_key_usage, "critical,keyCertSign"},
                            {NID_subject_key_identifier, "hash"}});
 }
 
-Identity make_controller_identity(const Identity& authority) {
-  return sign_certificate(draft_certificate(controller_host_name), from_pem(authority),
+Identity make_controller_identity(const Identity& authority, Timestamp now) {
+  return sign_certificate(draft_certificate(controller_host_name, now), from_pem(authority),
                           {{NID_basic_constraints, "critical,CA:FALSE"},
                            {NID_key_usage, "critical,digitalSignature"},
                            {NID_ext_key_usage, "serverAuth"},
                            {NID_subject_alt_name, fmt::format("DNS:{}", controller_host_name)},
                            {NID_subject_key_identifier, "hash"},
                            {NID_authority_key_identifier, "keyid"}});
+}
+
+IdentitySource renewing_identity(Identity authority, const async::Clock& clock) {
+  return [authority = std::move(authority), &clock, current = Identity(),
+          made = Timestamp()]() mutable {
+    const Duration age(clock.now() - made);
+    if (current.certificate.empty() || age < 0ms || age > std::chrono::days(30)) {
+      current = make_controller_identity(authority, clock.now());
+      made = clock.now();
+    }
+    return current;
+  };
 }
 
 }  // namespace drover::api

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string>
+
+#include "async/clock.hpp"
 
 namespace drover::api {
 
@@ -14,7 +17,16 @@ struct Identity {
 /// controller has a different address from each network.
 constexpr const char* controller_host_name = "drover-controller";
 
-Identity make_authority();
-Identity make_controller_identity(const Identity& authority);
+/// It never expires: agents pin it, and one that was off for years must still get in.
+Identity make_authority(Timestamp now = system_time());
+
+/// It is good for a year.
+Identity make_controller_identity(const Identity& authority, Timestamp now = system_time());
+
+/// Gives the identity to show at this moment.
+using IdentitySource = std::function<Identity()>;
+
+/// Makes another whenever the last is 30 days old, or the clock has been put back behind it.
+IdentitySource renewing_identity(Identity authority, const async::Clock& clock);
 
 }  // namespace drover::api

@@ -73,20 +73,33 @@ class TlsChannel final : public WebSocketChannel<TlsLink> {
 
 class WebSocketListener final : public Listener {
  public:
-  WebSocketListener(const std::string& address, const Identity& identity) : tcp_(address) {
-    context_.use_certificate(asio::buffer(identity.certificate), TlsContext::pem);
-    context_.use_private_key(asio::buffer(identity.private_key), TlsContext::pem);
+  WebSocketListener(const std::string& address, IdentitySource identity)
+      : tcp_(address), identity_(std::move(identity)) {
+    take_up_identity();
     SSL_CTX_set_num_tickets(context_.native_handle(), 0);  // No client resumes a session.
   }
 
   std::string address() const { return tcp_.address(); }
 
   Task<std::unique_ptr<Channel>> accept() override {
-    co_return std::make_unique<TlsChannel>(context_, co_await tcp_.accept());
+    Tcp::socket socket = co_await tcp_.accept();
+    take_up_identity();
+    co_return std::make_unique<TlsChannel>(context_, std::move(socket));
   }
 
  private:
+  /// Connections that are open keep the one that they began with.
+  void take_up_identity() {
+    const Identity identity = identity_();
+    if (identity.certificate == certificate_in_use_) return;
+    context_.use_certificate(asio::buffer(identity.certificate), TlsContext::pem);
+    context_.use_private_key(asio::buffer(identity.private_key), TlsContext::pem);
+    certificate_in_use_ = identity.certificate;
+  }
+
   TcpListener tcp_;
+  IdentitySource identity_;
+  std::string certificate_in_use_;
   TlsContext context_{TlsContext::tlsv13_server};
 };
 
@@ -118,7 +131,11 @@ Task<std::unique_ptr<Channel>> dial_websocket(std::string address,
 }  // namespace
 
 Listening listen_websocket(const std::string& address, const Identity& identity) {
-  auto listener = std::make_unique<WebSocketListener>(address, identity);
+  return listen_websocket(address, [identity] { return identity; });
+}
+
+Listening listen_websocket(const std::string& address, IdentitySource identity) {
+  auto listener = std::make_unique<WebSocketListener>(address, std::move(identity));
   std::string bound = listener->address();
   return {std::move(listener), std::move(bound)};
 }

@@ -15,6 +15,9 @@ struct Listening {
 
 Listening listen_websocket(const std::string& address, const Identity& identity);
 
+/// Asks for the identity at each connection.
+Listening listen_websocket(const std::string& address, IdentitySource identity);
+
 /// Trusts `ca_certificate` and nothing else.
 Dialer websocket_dialer(const std::string& address, const std::string& ca_certificate);
 

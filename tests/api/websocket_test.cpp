@@ -119,6 +119,45 @@ TEST_F(WebSocket, RefusesATrustedCertificateForAnotherName) {
   EXPECT_EQ(refusal_trusting(authority.certificate), ErrorKind::denied);
 }
 
+/// The controller's clock, which stands at some distance from the client's real one.
+struct ShiftedClock final : async::Clock {
+  Duration elapsed() const override { return 0ms; }
+  Timestamp now() const override { return system_time() + shift.count(); }
+  Task<void> sleep(Duration /*duration*/) override { return async::forever(); }
+
+  Duration shift{0};
+};
+
+TEST_F(WebSocket, RenewsItsCertificateWhileItListensUnderAnAuthorityOfAnyAge) {
+  ShiftedClock controllers_clock;
+  controllers_clock.shift = -std::chrono::years(40);
+  authority = make_authority(controllers_clock.now());
+  listening = listen_websocket("127.0.0.1:0", renewing_identity(authority, controllers_clock));
+  EXPECT_EQ(refusal_trusting(authority.certificate), ErrorKind::denied);
+
+  controllers_clock.shift = -std::chrono::days(364);
+  connect();
+  const std::unique_ptr<Channel> earlier_client = std::move(client);
+  const std::unique_ptr<Channel> earlier_server = std::move(server);
+
+  // A clock that was wrong leaves no certificate of the future behind.
+  controllers_clock.shift = std::chrono::days(100);
+  EXPECT_EQ(refusal_trusting(authority.certificate), ErrorKind::denied);
+  controllers_clock.shift = 0ms;
+  connect();
+  EXPECT_EQ(carry(*earlier_client, *earlier_server, "still open"), "still open");
+}
+
+TEST(Certificates, AreKeptForThirtyDays) {
+  ShiftedClock clock;
+  const IdentitySource identity = renewing_identity(make_authority(), clock);
+  const std::string first = identity().certificate;
+  clock.shift = std::chrono::days(29);
+  EXPECT_EQ(identity().certificate, first);
+  clock.shift = std::chrono::days(31);
+  EXPECT_NE(identity().certificate, first);
+}
+
 TEST_F(WebSocket, SaysWhereNobodyListens) {
   listening.listener.reset();
   const Error error = loop.run(test::error_of(dial(authority.certificate)));
