@@ -29,7 +29,7 @@ foreach(room base async wire store charm remote model api watch provider agent c
 endforeach()
 
 target_link_libraries(modules_tests PRIVATE transfer_libraries)
-target_link_libraries(remote_tests PRIVATE drover_http)
+target_link_libraries(remote_tests PRIVATE drover_winrm)
 
 drover_tests(simulation drover_controller drover_agent)
 drover_tests(system drover_controller drover_data)

@@ -36,7 +36,7 @@ packages_for() {
     providers) echo etcd-server nftables lxd dnsmasq-base python3-winrm python3-gssapi gss-ntlmssp ;;
     ansible) echo ansible python3-jmespath python3-netaddr ;;
     # llvm has the symbolizer, which puts names in the sanitizers' reports.
-    test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev curl procps ;;
+    test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev binutils curl procps ;;
     lint) echo "clang-format-$clang" "clang-tidy-$clang" shellcheck shfmt mypy jq ;;
     bench) echo curl etcd-server jq procps ;;
   esac

@@ -2,6 +2,7 @@
 
 #include "agent/workers/deployer.hpp"
 #include "agent/workers/machiner.hpp"
+#include "agent/workers/upgrader.hpp"
 #include "async/runner.hpp"
 
 namespace drover::agent {
@@ -19,10 +20,14 @@ Task<void> run_agent(Surroundings surroundings) {
             fmt::format("the {} will start again: {}", worker, error.message()));
   });
   // The model removes units without their hooks until their machine has started.
-  const auto start_deployer = [&] {
+  const auto on_started = [&] {
+    if (Programs* programs = surroundings.programs) {
+      programs->pass_trial();  // Before any hook, which the end of a trial would cut short.
+      runner.start("upgrader", [&, programs] { return run_upgrader(station, *programs); });
+    }
     runner.start("deployer", [&] { return run_deployer(station); });
   };
-  runner.start("machiner", [&] { return run_machiner(station, start_deployer); });
+  runner.start("machiner", [&] { return run_machiner(station, on_started); });
 
   auto ending = co_await async::attempt(runner.run(async::race(link.run(), log.run())));
   if (!ending.failed_with(ErrorKind::terminate)) ending.value();

@@ -8,6 +8,8 @@
 
 namespace drover::agent {
 
+class Programs;
+
 /// All that an agent touches of the world, so that the simulator can stand in for it.
 struct Surroundings {
   wire::AgentConfig config;
@@ -18,6 +20,8 @@ struct Surroundings {
 
   /// If given, it takes the dialer's place, and the agent follows its model among them.
   std::optional<api::Roster> controllers = std::nullopt;
+
+  Programs* programs = nullptr;  ///< Without them, it is never upgraded.
 };
 
 /// Looks after one machine and its units, and returns when the machine is dead.

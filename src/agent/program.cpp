@@ -5,6 +5,7 @@
 #include <span>
 #include "agent/agent.hpp"
 #include "agent/link/known_controllers.hpp"
+#include "agent/system/programs.hpp"
 #include "agent/system/system_host.hpp"
 #include "agent/system/tool_socket.hpp"
 #include "agent/tools/command_line.hpp"
@@ -16,11 +17,16 @@ namespace drover::agent {
 namespace {
 
 void be_agent(const std::vector<std::string>& arguments) {
+  if (arguments.size() == 1 && arguments[0] == check_flag) {
+    return write_all(STDOUT_FILENO, check_answer);
+  }
   if (arguments.size() != 1 || arguments[0].starts_with('-')) {
     throw Error(ErrorKind::invalid, "usage: drover-agent FOLDER")
         .with_hint("drover starts this program itself, on each of a model's machines");
   }
   const fs::path folder = arguments[0];
+  Programs programs(folder);
+  programs.hand_over();
   const auto config = decode<wire::AgentConfig>(read_file(folder / wire::agent_config_file));
   if (config.format != wire::AgentConfig().format) {
     throw Error(ErrorKind::not_supported, "{} has format {}, which this agent does not know",
@@ -34,7 +40,8 @@ void be_agent(const std::vector<std::string>& arguments) {
                       .clock = clock,
                       .random = random,
                       .host = host,
-                      .controllers = known_controllers(clock, folder, config)}));
+                      .controllers = known_controllers(clock, folder, config),
+                      .programs = &programs}));
 }
 
 /// ops 2 learns a storage hook's id from this line of the help.

@@ -80,8 +80,8 @@ const std::vector<CommandGroup>& command_groups() {
         model_config_command(), model_constraints_command(), set_model_constraints_command(),
         destroy_model_command()}},
       {"The controller",
-       {bootstrap_command(), controller_command(), show_controller_command(),
-        kill_controller_command()}},
+       {bootstrap_command(), controller_command(), show_controller_command(), backup_command(),
+        restore_command(), kill_controller_command()}},
       {"drover itself", {help_command(), version_command()}},
       {"", {as_root_command()}},
   };

@@ -4,6 +4,7 @@
 #include "controller/facades/client_exports.hpp"
 #include "controller/facades/conversation.hpp"
 #include "controller/web/server.hpp"
+#include "model/format.hpp"
 #include "model/layout.hpp"
 #include "model/rules/guards.hpp"
 
@@ -27,6 +28,8 @@ class Controller {
     add_charm_services(facades_);
     add_role_services(facades_);
     add_client_secrets(facades_);
+    add_backup_facade(facades_);
+    add_upgrader_facade(facades_);
   }
 
   Task<void> run(std::function<void()> on_ready) {
@@ -86,11 +89,13 @@ class Controller {
 
 Task<void> run_controller(Surroundings surroundings, api::Listener& listener,
                           std::function<void()> on_ready) {
+  co_await model::migrate(surroundings.store);
   Controller controller(surroundings, listener);
   co_await controller.run(std::move(on_ready));
 }
 
 Task<void> check_nothing_protected(store::Store& store) {
+  co_await model::migrate(store);
   const store::Listing models =
       co_await store.list(std::string(model::catalogue_prefix), store::Detail::with_values);
   for (const store::Entry& entry : models.entries) {

@@ -11,6 +11,7 @@
 #include "controller/controller.hpp"
 #include "controller/models/lease.hpp"
 #include "controller/shared_store.hpp"
+#include "model/format.hpp"
 #include "provider/registry.hpp"
 
 namespace drover::controller {
@@ -49,7 +50,8 @@ Task<api::Listening> open_for_clients(const Home& home, provider::Site site) {
   const HomeSettings settings = home.settings().value();
   site.controller_address = settings.listen;  // At the first start, its port may be 0.
   co_await provider::check_usable(settings.provider, site);
-  co_return api::listen_websocket(settings.listen, api::make_controller_identity(home.authority()));
+  co_return api::listen_websocket(settings.listen,
+                                  api::renewing_identity(home.authority(), site.clock));
 }
 
 /// Last, since a first start that fails forgets the mark that this leaves in the store.
@@ -63,6 +65,7 @@ Task<api::Listening> open_and_claim(const Home& home, provider::Site site) {
     throw Error(ErrorKind::failed, "{}", store.error().message())
         .with_hint("{}", store.error().hint());
   }
+  co_await model::usable_format(*store.value());  // Before the first write.
   co_await claim_store(*store.value(), home);
   co_return listening;
 }
@@ -99,6 +102,8 @@ Task<bool> serve_home(const Home& home, provider::Site site, api::Listener& list
       .pid = getpid(),
       .dashboard_folder = libexec_folder() / "dashboard",
       .web_file = home.web_file(),
+      .home = home.first().root(),
+      .agents_folder = libexec_folder(),
       .shares_store = home.store_location().is_etcd()};
 
   bool killed = false;

@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/codec.hpp"
@@ -62,6 +63,10 @@ fs::path joined_folder_in(const fs::path& root) {
   return state_folder_in(root) / "joined";
 }
 
+fs::path restore_mark_in(const fs::path& root) {
+  return state_folder_in(root) / "restoring";
+}
+
 /// A process loses its lock when it closes any descriptor of the file, so it must not open again
 /// one that it holds.
 std::set<fs::path>& homes_held_here() {
@@ -105,19 +110,41 @@ void give_to_owner_of(const fs::path& root, const fs::path& path) {
   }
 }
 
+void make_state_folder(const fs::path& root) {
+  make_private_folder(state_folder_in(root));
+  give_to_owner_of(root, state_folder_in(root));
+  write_file(lock_file_in(root), "", 0600);
+  give_to_owner_of(root, lock_file_in(root));
+}
+
+std::vector<fs::path> paths_in(const fs::path& folder) {
+  if (!fs::exists(folder)) return {};
+  return {fs::directory_iterator(folder), {}};
+}
+
+/// A model's is named by its UUID, and the local provider's trial has one of its own.
+bool is_providers_folder(const fs::path& path) {
+  const std::string name = path.filename();
+  constexpr std::size_t length_of_uuid = 36;
+  return name.starts_with("trial-") ||
+         (name.size() == length_of_uuid &&
+          name.find_first_not_of("0123456789abcdef-") == std::string::npos);
+}
+
 /// Refuses folders that hold somebody else's files, since `erase` would remove them.
 void claim_home(const Home& home) {
   const fs::path& root = home.root();
+  if (fs::exists(restore_mark_in(root))) {
+    throw Error(ErrorKind::refused, "the restore into {} has not finished", root.string())
+        .with_hint("run `drover restore` again");
+  }
   if (fs::exists(lock_file_in(root))) return;
   for (const fs::path& folder : {state_folder_in(root), home.machines_folder()}) {
     if (!fs::exists(folder) || fs::is_empty(folder)) continue;
     throw Error(ErrorKind::refused, "{} holds files that are not drover's", folder.string())
         .with_hint("set DROVER_HOME to a folder of its own");
   }
-  make_private_folder(state_folder_in(root));
-  give_to_owner_of(root, state_folder_in(root));
-  write_file(lock_file_in(root), "", 0600);
-  give_to_owner_of(root, lock_file_in(root));
+  make_state_folder(root);
 }
 
 void check_store_kept(const SavedSettings& saved, const HomeSettings& wanted) {
@@ -345,6 +372,54 @@ void Home::erase_state() const {
     if (entry.path() != lock) remove_tree(entry.path());
   }
   remove_tree(state_folder_in(root_));
+}
+
+void Home::check_restorable() const {
+  const auto is_lock = [&](const fs::path& path) { return path == lock_file_in(root_); };
+  if (!fs::exists(restore_mark_in(root_)) &&
+      !std::ranges::all_of(paths_in(state_folder_in(root_)), is_lock)) {
+    throw Error(ErrorKind::refused, "{} has a controller already", root_.string())
+        .with_hint(
+            "a restore overwrites nothing: use another DROVER_HOME, or stop this controller and "
+            "move {} away",
+            state_folder_in(root_).string());
+  }
+  if (!std::ranges::all_of(paths_in(machines_folder()), is_providers_folder)) {
+    throw Error(ErrorKind::refused, "{} holds files that are not drover's",
+                machines_folder().string())
+        .with_hint("set DROVER_HOME to a folder of its own");
+  }
+}
+
+std::unique_ptr<HomeLock> Home::begin_restore() const {
+  make_private_folder(root_);
+  const Descriptor turn = open_file(root_, O_RDONLY | O_DIRECTORY);
+  if (flock(turn.get(), LOCK_EX) != 0) throw errno_error("lock " + root_.string());
+  check_restorable();
+  make_state_folder(root_);
+  auto lock = std::make_unique<HomeLock>(*this);
+  write_file(restore_mark_in(root_), "");
+  sync_path(state_folder_in(root_));
+  for (const fs::path& path : paths_in(state_folder_in(root_))) {
+    if (path != lock_file_in(root_) && path != restore_mark_in(root_)) remove_tree(path);
+  }
+  return lock;
+}
+
+void Home::put_back(const fs::path& path_in_home, const std::string& content) const {
+  replace_file(root_ / path_in_home, content);
+  give_to_owner_of(root_, root_ / path_in_home);
+}
+
+void Home::finish_restore(const HomeSettings& settings) const {
+  save_settings(root_, {.provider = settings.provider,
+                        .listen = settings.listen,
+                        .has_listened = true,
+                        .provider_options = settings.provider_options,
+                        .store = settings.store});
+  fs::remove(restore_mark_in(root_));
+  sync_path(state_folder_in(root_));
+  sync_path(root_);
 }
 
 HomeLock::HomeLock(const Home& home) : root_(home.root()) {

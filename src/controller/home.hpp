@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -25,6 +26,8 @@ struct Access {
   std::string ca_certificate;
   std::string secret;
 };
+
+class HomeLock;
 
 /// The folder with all of a user's state. The user makes it; a controller that runs as root
 /// leaves readable whatever the user's later commands need.
@@ -73,6 +76,16 @@ class Home {
 
   /// Erases a home that has joined, and takes its address out of the first.
   void leave() const;
+
+  // For a restore. From its beginning until it is finished, no controller can be made here.
+
+  /// Throws `refused` unless the home has no controller, and nothing that is not drover's.
+  void check_restorable() const;
+
+  /// Clears away what a restore that was cut short has left of a controller.
+  std::unique_ptr<HomeLock> begin_restore() const;
+  void put_back(const fs::path& path_in_home, const std::string& content) const;
+  void finish_restore(const HomeSettings& settings) const;
 
   // The rest is for the controller itself.
 

@@ -9,6 +9,7 @@ namespace drover::provider {
 struct Kind {
   std::string name;
   bool needs_root = false;
+  bool is_hosted = false;  ///< Its machines themselves are in the home.
 
   /// The keys that `Site::options` may have. No other reaches the provider.
   std::vector<std::string> options;

@@ -13,8 +13,12 @@ namespace {
 
 const std::vector<Kind>& provider_kinds() {
   static const std::vector<Kind> kinds{
-      {.name = "local", .needs_root = true, .open = open_local, .check_usable = check_local_usable},
-      {.name = "plain", .open = open_plain},
+      {.name = "local",
+       .needs_root = true,
+       .is_hosted = true,
+       .open = open_local,
+       .check_usable = check_local_usable},
+      {.name = "plain", .is_hosted = true, .open = open_plain},
       pool_kind(),
       lxd_kind(),
       ec2_kind(),
@@ -36,6 +40,10 @@ const Kind& kind_named(const std::string& name) {
 
 bool needs_root(const std::string& name) {
   return kind_named(name).needs_root;
+}
+
+bool is_hosted(const std::string& name) {
+  return kind_named(name).is_hosted;
 }
 
 Options checked_options(const std::string& name, Options options) {

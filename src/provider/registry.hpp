@@ -12,6 +12,9 @@ constexpr const char* default_provider = "local";
 /// Throws `invalid`, with the valid names, for an unknown provider.
 bool needs_root(const std::string& name);
 
+/// Whether its machines themselves are in the home, and not just the way to them.
+bool is_hosted(const std::string& name);
+
 /// As they are to be kept. Throws `invalid` for a key that the provider does not have.
 Options checked_options(const std::string& name, Options options);
 

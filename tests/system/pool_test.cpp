@@ -143,6 +143,30 @@ TEST_F(OnServers, AControllerKilledAfterAClaimTakesTheSameHostAndAFailingOneStop
   EXPECT_THAT(host_states(), ElementsAre("10.77.0.10 free", "10.77.0.11 free"));
 }
 
+TEST_F(OnServers, ABackupBringsThePoolToANewHomeAndTakesNoHostThatWasClaimedSince) {
+  servers.emplace();
+  const test::Server& first = servers->add();
+  const test::Server& second = servers->add();
+  bootstrap_pool();
+  drover(fmt::format("pool add ssh:{} ssh:{}", first.address(), second.address()));
+  change("deploy ./db");
+  drover("backup monday");
+  drover("add-model later");
+  change("add-machine");
+  const std::string newer_config = second.run("cat /var/lib/drover/agent/agent.json");
+  end_process(controller_pid(), SIGKILL);
+  remove_tree(home.root());
+
+  drover("restore monday --listen 127.0.0.2:0");
+  change("bootstrap");
+  EXPECT_EQ(exec("db/0", "hostname"), "server0");
+  drover("add-machine");
+  EXPECT_THAT(refusal("wait"), HasSubstr(second.address()));
+  change("remove-machine 1 --force --no-prompt");
+  EXPECT_EQ(second.run("cat /var/lib/drover/agent/agent.json"), newer_config);
+  EXPECT_EQ(second.run("systemctl is-active drover-agent"), "active");
+}
+
 class ShopOnPool : public OnServers {
  protected:
   ShopOnPool() { patience = 8min; }

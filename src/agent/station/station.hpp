@@ -20,6 +20,26 @@ struct Running {
   }
 };
 
+/// Users' commands, actions and sessions that are under way, which an upgrade must wait for.
+class Errands {
+ public:
+  /// The errand lasts as long as what this gives.
+  std::shared_ptr<void> begin() {
+    ++count_;
+    return {nullptr, [this](void*) {
+              --count_;
+              ended_.notify();
+            }};
+  }
+
+  bool any() const { return count_ > 0; }
+  async::Signal& ended() { return ended_; }
+
+ private:
+  int count_ = 0;
+  async::Signal ended_;
+};
+
 /// What an agent's workers share.
 struct Station {
   const wire::AgentConfig& config;
@@ -30,6 +50,7 @@ struct Station {
   LogSender& log;
   async::Semaphore hook_lock{1};  ///< One hook at a time on a machine.
   Running running{};
+  Errands errands{};
 };
 
 }  // namespace drover::agent

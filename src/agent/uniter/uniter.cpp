@@ -103,6 +103,7 @@ class Uniter {
   }
 
   Task<void> run_for_user(wire::ExecCommand command) {
+    const auto errand = station_.errands.begin();
     const bool is_action = command.kind == wire::CommandKind::action;
     announce(is_action ? fmt::format("running {} action", command.command) : "running a command");
     // An action was checked against the unit's present charm. A command must not disturb a pause.

@@ -25,6 +25,7 @@ Task<wire::ExecResult> carry_out(Station& station, wire::ExecCommand command) {
 
 /// It takes no turn among the hooks, so that an operator can look into one that hangs.
 Task<void> run_on_machine(Station& station, wire::ExecCommand command) {
+  const auto errand = station.errands.begin();
   const wire::ExecResult result = co_await carry_out(station, command);
   co_await station.link.call(wire::machiner::finish_command, {station.config.machine, result});
   if (command.kind == wire::CommandKind::open_session)

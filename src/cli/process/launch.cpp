@@ -23,18 +23,7 @@ controller::HomeSettings chosen_settings(const Invocation& call) {
   } else if (joining) {
     settings = *joining;
   }
-  settings.store = chosen_store(call.arguments).value_or(settings.store);
-  settings.provider = call.arguments.text("provider").value_or(settings.provider);
-  settings.listen = call.arguments.text("listen").value_or(settings.listen);
-  for (const std::string& option : call.arguments.values("provider-option")) {
-    const std::size_t equals = option.find('=');
-    if (equals == std::string::npos) {
-      throw Error(ErrorKind::invalid, "--provider-option takes KEY=VALUE, not '{}'", option);
-    }
-    settings.provider_options[option.substr(0, equals)] = option.substr(equals + 1);
-  }
-  settings.provider_options =
-      provider::checked_options(settings.provider, settings.provider_options);
+  settings = with_flags_applied(call, settings);
   if (!settings.joins.empty()) check_joinable(call.home, settings);
   return settings;
 }
@@ -104,6 +93,23 @@ Flag listen_flag() {
   return {.names = "--listen",
           .value = "IP:PORT",
           .help = "where a new controller listens (a free port of 127.0.0.1)"};
+}
+
+controller::HomeSettings with_flags_applied(const Invocation& call,
+                                            controller::HomeSettings settings) {
+  settings.store = chosen_store(call.arguments).value_or(settings.store);
+  settings.provider = call.arguments.text("provider").value_or(settings.provider);
+  settings.listen = call.arguments.text("listen").value_or(settings.listen);
+  for (const std::string& option : call.arguments.values("provider-option")) {
+    const std::size_t equals = option.find('=');
+    if (equals == std::string::npos) {
+      throw Error(ErrorKind::invalid, "--provider-option takes KEY=VALUE, not '{}'", option);
+    }
+    settings.provider_options[option.substr(0, equals)] = option.substr(equals + 1);
+  }
+  settings.provider_options =
+      provider::checked_options(settings.provider, settings.provider_options);
+  return settings;
 }
 
 void check_chosen_settings(const Invocation& call) {

@@ -19,6 +19,8 @@ void add_uniter_facade(Facades& facades);
 void add_charm_services(Facades& facades);
 void add_role_services(Facades& facades);
 void add_client_secrets(Facades& facades);
+void add_backup_facade(Facades& facades);
+void add_upgrader_facade(Facades& facades);
 
 /// The grant of a method that names no entity, or whose caller may touch them all.
 inline constexpr auto any_item = [](const Session& /*session*/, const auto& /*item*/) {

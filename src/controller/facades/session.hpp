@@ -1,7 +1,9 @@
 #pragma once
 
 #include "api/watcher_table.hpp"
+#include "controller/backup/spout.hpp"
 #include "controller/models/catalogue.hpp"
+#include "controller/upgrades/agent_programs.hpp"
 
 namespace drover::controller {
 
@@ -22,6 +24,7 @@ struct Lobby {
   const Surroundings& world;
   Catalogue models;
   Killing killing;
+  AgentPrograms agent_programs{world};
   std::map<std::pair<const Host*, std::string>, Session*> agents;  ///< By model and machine.
   std::string token_key;  ///< Signs the web server's tokens. Empty while that is closed.
 };
@@ -53,6 +56,7 @@ class Session {
   /// False again once its machine is gone or has another secret.
   bool is_agent() const;
 
+  const std::string& machine() const { return machine_; }
   bool owns_machine(const std::string& machine) const { return machine == machine_; }
   bool owns_unit(const std::string& unit) const;
   const std::string& secret_hash() const { return secret_hash_; }
@@ -72,6 +76,8 @@ class Session {
 
   /// The part of a charm's archive or a resource that has arrived.
   std::string& upload() { return upload_; }
+
+  backup::Spout& backup() { return backup_; }
 
   /// Keeps the controller from ending, after a `Kill`, until this connection has closed.
   void listen_to_killing();
@@ -97,6 +103,7 @@ class Session {
   Cause cause_;
   api::WatcherTable watchers_;
   std::string upload_;
+  backup::Spout backup_;
   bool listens_to_killing_ = false;
   bool replaced_ = false;
   async::Signal changed_;

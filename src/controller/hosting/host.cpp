@@ -42,10 +42,25 @@ Host::~Host() {
 }
 
 Scene Host::scene() const {
-  return {state(), hub_.ledger(), party_since_, troubles_, [this](const std::string& unit) {
+  return {state(),
+          hub_.ledger(),
+          party_since_,
+          troubles_,
+          [this](const std::string& unit) {
             const auto activity = activities_.find(party::uniter(unit));
             return activity == activities_.end() ? "" : activity->second.output;
-          }};
+          },
+          upgrade_.note()};
+}
+
+wire::AgentConfig Host::agent_config(const std::string& machine, const std::string& secret) const {
+  return {.model_uuid = state().info().uuid,
+          .model_name = state().info().name,
+          .machine = machine,
+          .secret = secret,
+          .controller = world_.address,
+          .ca_certificate = world_.ca_certificate,
+          .peers = peers()};
 }
 
 std::vector<std::string> Host::peers() const {
@@ -181,6 +196,7 @@ void Host::dismiss_parties_of(const model::Change& change) {
     dismiss(party::machiner(machine->id), "machine " + machine->id);
     dismiss(party::deployer(machine->id), "machine " + machine->id);
     commands_.forget(machine->id);
+    upgrade_.forget(machine->id);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "controller/hosting/history.hpp"
 #include "controller/hosting/hook_tally.hpp"
 #include "controller/hosting/surroundings.hpp"
+#include "controller/upgrades/upgrade.hpp"
 #include "controller/views/scene.hpp"
 #include "model/model.hpp"
 #include "watch/hub.hpp"
@@ -38,10 +39,14 @@ class Host {
   Stream<wire::client::Progress>& progress() { return progress_; }
   EventStream& events() { return events_; }
   const HookTally& hook_tally() const { return hook_tally_; }
+  Upgrade& upgrade() { return upgrade_; }
   Scene scene() const;
 
   /// The addresses of the other controllers.
   std::vector<std::string> peers() const;
+
+  /// What the provider is to give a machine's agent.
+  wire::AgentConfig agent_config(const std::string& machine, const std::string& secret) const;
 
   /// The model's `change` and `decide`, for changes that `drover history` is to trace back.
   Task<void> change(Cause cause, model::Model::Rule rule);
@@ -102,6 +107,7 @@ class Host {
   Stream<wire::client::Progress> progress_;
   EventStream events_{*this};
   HookTally hook_tally_;
+  Upgrade upgrade_;
 
   struct Activity {
     std::string unit;

@@ -34,6 +34,9 @@ struct Surroundings {
   fs::path dashboard_folder;  ///< The page's files.
   fs::path web_file;          ///< Keeps the web server's port and key while it is open.
 
+  fs::path home{};           ///< For what a backup takes beside the store.
+  fs::path agents_folder{};  ///< Has PROCESSOR/drover-agent. If empty, no agent is upgraded.
+
   /// A reader of events that is further behind starts again from the present state.
   std::size_t most_unread_events = 4096;
 

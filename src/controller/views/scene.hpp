@@ -23,6 +23,8 @@ struct Scene {
 
   /// The end of what a unit's running hook has printed so far.
   std::function<std::string(const std::string& unit)> recent_output;
+
+  std::string upgrade_note{};  ///< How the upgrade of the agents stands, if there is one.
 };
 
 }  // namespace drover::controller

@@ -89,6 +89,7 @@ std::vector<std::string> notes_on(const Scene& scene, const std::string& caveat,
   }
   for (const auto& rollout : scene.state.records<model::Rollout>())
     note(rollout_obstacle(scene, *rollout));
+  if (!scene.upgrade_note.empty()) notes.push_back(scene.upgrade_note);
   for (const auto& [worker, trouble] : scene.troubles) {
     notes.push_back(fmt::format("the {} is trying again after an error: {}", worker, trouble));
   }

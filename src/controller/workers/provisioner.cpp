@@ -140,13 +140,7 @@ class Provisioner {
                                     sha256(secret));
     });
     if (!needs_agent) co_return;
-    co_await provider.install_agent(instance.id, {.model_uuid = host_.state().info().uuid,
-                                                  .model_name = host_.state().info().name,
-                                                  .machine = machine.id,
-                                                  .secret = secret,
-                                                  .controller = host_.world().address,
-                                                  .ca_certificate = host_.world().ca_certificate,
-                                                  .peers = host_.peers()});
+    co_await provider.install_agent(instance.id, host_.agent_config(machine.id, secret));
   }
 
   Task<void> revive(model::Machine machine) {

@@ -2,6 +2,7 @@
 
 #include "async/runner.hpp"
 #include "controller/views/parties.hpp"
+#include "controller/workers/summoner.hpp"
 
 namespace drover::controller {
 
@@ -20,6 +21,7 @@ Task<void> run_workers(Host& host) {
   observers.start("elector", [&] { return run_elector(host); });
   observers.start("healer", [&] { return run_healer(host); });
   observers.start("rollouts", [&] { return run_rollouts(host); });
+  observers.start("summoner", [&] { return run_summoner(host); });
   co_await runner.run(observers.run(async::forever()));
 }
 

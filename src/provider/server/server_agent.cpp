@@ -40,7 +40,7 @@ systemctl daemon-reload
 if grep -qsF "$folder/juju-exec" /usr/bin/juju-exec; then rm /usr/bin/juju-exec; fi
 keys=/root/.ssh/authorized_keys
 if grep -qs ' (from drover)$' $keys; then sed -i --follow-symlinks '/ (from drover)$/d' $keys; fi
-rm -rf "${program%/*}" "$folder/tools" "$folder/juju-exec" "$folder"/agent.json*
+rm -rf "${program%/*}" "$folder/programs" "$folder/tools" "$folder/juju-exec" "$folder"/agent.json*
 if [ -d "$folder" ]; then sync "$folder"; fi
 sync /etc/systemd/system)sh";
 

@@ -1,0 +1,16 @@
+#pragma once
+
+// What a backup holds of a home, beside its store and its settings.
+
+#include "controller/backup/archive.hpp"
+#include "controller/home.hpp"
+
+namespace drover::controller::backup {
+
+/// Each folder comes before what is in it.
+std::vector<Part> parts_of_home(const Home& home);
+
+/// Whether `parts_of_home` could give this path. A restore writes nowhere else.
+bool is_backed_up(const fs::path& path);
+
+}  // namespace drover::controller::backup

@@ -1,0 +1,101 @@
+#include "controller/workers/summoner.hpp"
+
+#include "async/retry.hpp"
+#include "async/semaphore.hpp"
+#include "base/digest.hpp"
+#include "controller/hosting/host.hpp"
+#include "controller/views/parties.hpp"
+#include "model/layout.hpp"
+#include "model/rules/machines.hpp"
+
+namespace drover::controller {
+namespace {
+
+/// Longer than an agent lets pass between its attempts. Summoning one restarts it, which would cut
+/// a hook short.
+constexpr Duration time_to_come_unasked = 8s;
+
+/// The value of a summons once the machine may have been given a secret that the store lacks.
+constexpr const char* summons_begun = "begun";
+
+class Summoner {
+ public:
+  explicit Summoner(Host& host)
+      : host_(host),
+        store_(host.world().store),
+        prefix_(summons_prefix(host.state().info().uuid)) {}
+
+  Task<void> run() {
+    const store::Listing listing = co_await store_.list(prefix_, store::Detail::with_values);
+    if (listing.entries.empty()) co_return;
+    co_await host_.world().clock.sleep(time_to_come_unasked);
+    std::vector<Task<void>> all;
+    all.reserve(listing.entries.size());
+    for (const store::Entry& summons : listing.entries) {
+      all.push_back(serve(summons.key.substr(prefix_.size()), summons.value == summons_begun));
+    }
+    co_await async::run_all(std::move(all));
+  }
+
+ private:
+  Task<void> serve(std::string id, bool has_begun) {
+    for (int failures = 1; needs_summoning(id, has_begun); ++failures) {
+      if (!std::exchange(has_begun, true)) {
+        co_await store_.commit({.writes = {{prefix_ + id, summons_begun}}});
+      }
+      const auto outcome = co_await async::attempt(summon(id));
+      // An instance that is gone is the healer's matter.
+      if (outcome.ok() || outcome.failed_with(ErrorKind::not_found)) break;
+      const std::string error =
+          "cannot tell its agent of the restored controller: " + outcome.error().message();
+      co_await host_.model().change(
+          [&](model::Draft& draft) { model::record_provider_error(draft, id, error); });
+      co_await host_.world().clock.sleep(async::Backoff{}.after(failures));
+    }
+    co_await store_.commit({.writes = {{prefix_ + id, std::nullopt}}});
+  }
+
+  /// One that has not started gets its agent from the provisioner.
+  bool needs_summoning(const std::string& id, bool has_begun) const {
+    const auto machine = host_.state().find<model::Machine>(id);
+    if (!machine || !machine->started || machine->life == wire::Life::dead) return false;
+    return has_begun ||
+           host_.hub().ledger().standing(party::machiner(id)) == watch::Ledger::Standing::absent;
+  }
+
+  /// The old secret holds until the new one is in place, so a provider that is out of reach locks
+  /// no agent out.
+  Task<void> summon(std::string id) {
+    const async::Semaphore::Permit turn = co_await turns_.acquire();
+    const std::string instance = host_.state().get<model::Machine>(id).instance;
+    const std::string secret = host_.world().random.token();
+    co_await host_.provider().install_agent(instance, host_.agent_config(id, secret));
+    co_await host_.model().change([&](model::Draft& draft) {
+      draft.edit<model::Machine>(id, [&](model::Machine& record) {
+        // An empty one was revoked.
+        if (!record.secret_hash.empty()) record.secret_hash = sha256(secret);
+      });
+      model::record_provider_error(draft, id, "");
+    });
+    host_.log(wire::LogLevel::info, "summoner",
+              fmt::format("told the agent of machine {} of the restored controller", id));
+  }
+
+  Host& host_;
+  store::Store& store_;
+  std::string prefix_;
+  async::Semaphore turns_{16};
+};
+
+}  // namespace
+
+std::string summons_prefix(const std::string& model_uuid) {
+  return model::prefix_of(model_uuid) + "summons/";
+}
+
+Task<void> run_summoner(Host& host) {
+  Summoner summoner(host);
+  co_await summoner.run();
+}
+
+}  // namespace drover::controller
