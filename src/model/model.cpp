@@ -14,6 +14,14 @@ Error model_is_closed() {
   return {ErrorKind::disconnected, "the controller has stopped serving this model"};
 }
 
+/// A commit that is reported as failed may have been applied. Memory is then behind the store, and
+/// must answer nobody: not even a request that seems to change nothing.
+Task<void> check_nothing_was_written(store::Store& store, store::Condition head) {
+  const std::optional<store::Entry> stored = co_await store.get(head.key);
+  if (stored && stored->revision == head.revision) co_return;
+  throw Error(ErrorKind::failed, "the store has changed the model, though it reported a failure");
+}
+
 }  // namespace
 
 struct Model::Request {
@@ -168,7 +176,7 @@ Task<void> Model::write_batch(const Observer& observer) {
   if (!batch.empty()) {
     auto outcome = co_await async::attempt(store_.commit(batch.transaction(prefix_, head_)));
     if (!outcome.ok()) {
-      // If it was written after all, the head has moved, and the next batch finds out.
+      co_await check_nothing_was_written(store_, {prefix_ + head_path, head_});
       failure = outcome.error();
     } else if (!outcome.value()) {
       throw Error(ErrorKind::refused, "the model was changed by another owner");

@@ -8,6 +8,29 @@
 namespace drover::model {
 namespace {
 
+/// Reports each commit as failed.
+class FailingStore final : public store::Store {
+ public:
+  explicit FailingStore(store::Store& real) : real_(real) {}
+
+  Task<std::optional<store::Entry>> get(std::string key) override { return real_.get(key); }
+  Task<store::Listing> list(std::string prefix, store::Detail detail) override {
+    return real_.list(prefix, detail);
+  }
+  Task<store::Feed> changes(std::string prefix, store::Revision after) override {
+    return real_.changes(prefix, after);
+  }
+  Task<std::optional<store::Revision>> commit(store::Transaction transaction) override {
+    if (applies) co_await real_.commit(transaction);
+    throw Error(ErrorKind::failed, "the disk failed");
+  }
+
+  bool applies = false;
+
+ private:
+  store::Store& real_;
+};
+
 class StoredModel : public testing::Test {
  protected:
   StoredModel() {
@@ -104,6 +127,23 @@ TEST_F(StoredModel, ASecondOwnerFencesTheFirstOut) {
             ErrorKind::disconnected);
   EXPECT_EQ(machines_in(*model), 0);
   EXPECT_EQ(machines_in(*open()), 0);
+}
+
+TEST_F(StoredModel, GoesOnAfterAFailedCommitOnlyIfNothingWasWritten) {
+  FailingStore failing(*store);
+  const store::Revision head = loop.run(store->get("model/u/head")).value().revision;
+  const auto fail_once = [&] {
+    model =
+        std::make_unique<Model>(failing, clock, random, loop.run(load_state(*store, "u")), head);
+    return submit({add_one_machine});
+  };
+  EXPECT_EQ(fail_once(), Names{"failed"});
+  EXPECT_TRUE(ending.ok());
+
+  failing.applies = true;
+  EXPECT_EQ(fail_once(), Names{"disconnected"});
+  EXPECT_FALSE(ending.ok());
+  EXPECT_EQ(machines_in(*open()), 1);
 }
 
 TEST_F(StoredModel, AReloadEqualsMemory) {
