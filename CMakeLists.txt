@@ -17,6 +17,7 @@ include(cmake/rooms.cmake)
 add_subdirectory(src)
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(dashboard)
+  add_subdirectory(tests/simulation EXCLUDE_FROM_ALL)
 endif()
 
 if(DROVER_TESTS)

@@ -31,7 +31,10 @@ endforeach()
 target_link_libraries(modules_tests PRIVATE transfer_libraries)
 target_link_libraries(remote_tests PRIVATE drover_winrm)
 
-drover_tests(simulation drover_controller drover_agent)
+add_executable(simulation_tests simulation/simulation_test.cpp simulation/onlooker.cpp)
+target_link_libraries(simulation_tests PRIVATE test_support simulator)
+gtest_discover_tests(simulation_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS simulation TIMEOUT 600)
+
 drover_tests(system drover_controller drover_data)
 target_sources(provider_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)
 target_sources(system_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)
@@ -70,6 +73,7 @@ foreach(playbook ${playbooks})
 endforeach()
 
 script_test(corpus callbacks callbacks/compare)
+script_test(simulation planted_bugs_apply simulation/planted/run --check)
 
 file(GLOB page_tests CONFIGURE_DEPENDS dashboard/*.test.ts)
 foreach(file ${page_tests})

@@ -2,10 +2,12 @@
 
 namespace drover::simulation {
 
-Onlooker::Onlooker(World& world, Duration longest_stall)
-    : stage_(world.stage()),
+Onlooker::Onlooker(World& world, Duration longest_stall, Findings& findings)
+    : stage_(world.stage),
       longest_stall_(longest_stall),
-      link_(stage_.clock, world.network().dialer(), {.model = "default", .secret = user_secret}) {}
+      findings_(findings),
+      link_(stage_.clock, world.network.dialer_for("onlooker"),
+            {.model = model_name, .secret = user_secret}) {}
 
 Task<void> Onlooker::run() {
   return async::race(link_.run(), follow_despite_losses());
@@ -23,17 +25,17 @@ Task<void> Onlooker::follow_despite_losses() {
 Task<void> Onlooker::follow(api::Client& client) {
   const wire::WatchEvent first =
       co_await client.call(wire::client::watch, {.kind = wire::client::events_kind});
-  replay.take_all(first.event);
+  findings_.replay.take_all(first.event);
   for (;;) {
     if (stage_.random.one_in(10)) co_await stage_.clock.sleep(stage_.random.up_to(longest_stall_));
     co_await read(client, first.watcher, 20s);
     const wire::ModelStatus status = co_await client.call(wire::client::status, {});
     // With no event since the last read, the status in between is the one that was told.
     if (co_await read(client, first.watcher, 1ms)) continue;
-    ++comparisons;
-    if (encode(replay.status()) == encode(status)) continue;
+    ++findings_.comparisons;
+    if (encode(findings_.replay.status()) == encode(status)) continue;
     throw Error(ErrorKind::failed, "the events add up to\n{}\nbut the status is\n{}",
-                encode(replay.status()), encode(status));
+                encode(findings_.replay.status()), encode(status));
   }
 }
 
@@ -42,7 +44,7 @@ Task<bool> Onlooker::read(api::Client& client, std::uint64_t watcher, Duration p
       co_await client.call(wire::next, {.watchers = {watcher}, .wait_ms = patience.count()});
   if (events.empty()) co_return false;
   if (events.front().ended) throw events.front().ended->error();
-  replay.take_all(events.front().event);
+  findings_.replay.take_all(events.front().event);
   co_return true;
 }
 

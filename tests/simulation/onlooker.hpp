@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/link/link.hpp"
-#include "simulation/world.hpp"
+#include "simulation/world/world.hpp"
 #include "support/replay.hpp"
 
 namespace drover::simulation {
@@ -9,14 +9,16 @@ namespace drover::simulation {
 /// Follows the model's events, and keeps comparing what they add up to with its status.
 class Onlooker {
  public:
+  struct Findings {
+    test::Replay replay;
+    int comparisons = 0;
+  };
+
   /// Now and then it reads nothing for up to `longest_stall`.
-  Onlooker(World& world, Duration longest_stall);
+  Onlooker(World& world, Duration longest_stall, Findings& findings);
 
   /// Runs until it is cancelled.
   Task<void> run();
-
-  test::Replay replay;
-  int comparisons = 0;
 
  private:
   Task<void> follow_despite_losses();
@@ -27,6 +29,7 @@ class Onlooker {
 
   Stage& stage_;
   Duration longest_stall_;
+  Findings& findings_;
   agent::Link link_;
 };
 
