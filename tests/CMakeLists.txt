@@ -35,7 +35,7 @@ add_executable(simulation_tests simulation/simulation_test.cpp simulation/onlook
 target_link_libraries(simulation_tests PRIVATE test_support simulator)
 gtest_discover_tests(simulation_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS simulation TIMEOUT 600)
 
-drover_tests(system drover_controller drover_data)
+drover_tests(system drover_cli)
 target_sources(provider_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)
 target_sources(system_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)
 

@@ -18,8 +18,8 @@ inline Error permission_denied() {
 template <typename Session>
 class Dispatcher {
  public:
-  /// Whether this kind of caller may use a method at all.
-  using Admits = bool (*)(const Session&);
+  /// Whether this kind of caller may use a method at all. It may throw a refusal that says more.
+  using Admits = std::function<bool(const Session&)>;
 
   /// `grant(session, item)` is asked for each item. Only then does `handle(session, item)` run; it
   /// returns the method's result, or a task that gives it.
@@ -42,7 +42,7 @@ class Dispatcher {
         co_return to_json<typename Method::Out>(handle(session, std::move(item)));
       }
     };
-    methods_[{method.facade, method.version, method.name}] = {admits, invoke};
+    methods_[{method.facade, method.version, method.name}] = {std::move(admits), invoke};
   }
 
   /// The items are taken in order, and one's failure does not stop the next.
@@ -52,8 +52,8 @@ class Dispatcher {
     if (found == methods_.end()) {
       reply.error = wire::Fault::of(Error(ErrorKind::not_supported, "{}({}).{} is not supported",
                                           request.facade, request.version, request.method));
-    } else if (!found->second.admits(session)) {
-      reply.error = wire::Fault::of(permission_denied());
+    } else if (const std::optional<Error> refusal = refusal_of(found->second, session)) {
+      reply.error = wire::Fault::of(*refusal);
     } else {
       for (const Json& item : request.items) {
         Outcome<Json> outcome = co_await async::attempt(found->second.invoke(session, item));
@@ -65,11 +65,29 @@ class Dispatcher {
     co_return reply;
   }
 
+  /// A call of each method, with no items.
+  std::vector<wire::Request> every_call() const {
+    std::vector<wire::Request> calls;
+    for (const auto& [key, entry] : methods_) {
+      const auto& [facade, version, name] = key;
+      calls.push_back({.facade = facade, .version = version, .method = name});
+    }
+    return calls;
+  }
+
  private:
   struct Entry {
-    Admits admits = nullptr;
+    Admits admits;
     std::function<Task<Json>(Session&, const Json&)> invoke;
   };
+
+  static std::optional<Error> refusal_of(const Entry& method, const Session& session) {
+    try {
+      return method.admits(session) ? std::nullopt : std::optional(permission_denied());
+    } catch (const Error& error) {
+      return error;
+    }
+  }
 
   std::map<std::tuple<std::string, int, std::string>, Entry> methods_;
 };

@@ -1,9 +1,8 @@
 #include "controller/controller.hpp"
 
 #include "base/log.hpp"
-#include "controller/facades/client_exports.hpp"
+#include "controller/every_facade.hpp"
 #include "controller/facades/conversation.hpp"
-#include "controller/web/server.hpp"
 #include "model/format.hpp"
 #include "model/layout.hpp"
 #include "model/rules/guards.hpp"
@@ -15,21 +14,7 @@ class Controller {
  public:
   Controller(const Surroundings& surroundings, api::Listener& listener)
       : lobby_(surroundings), listener_(listener) {
-    add_session_facades(facades_);
-    add_controller_facade(facades_);
-    web::add_web_methods(facades_, web_);
-    add_client_queries(facades_);
-    add_client_additions(facades_);
-    add_client_changes(facades_);
-    add_client_exports(facades_);
-    add_machiner_facade(facades_);
-    add_deployer_facade(facades_);
-    add_uniter_facade(facades_);
-    add_charm_services(facades_);
-    add_role_services(facades_);
-    add_client_secrets(facades_);
-    add_backup_facade(facades_);
-    add_upgrader_facade(facades_);
+    add_every_facade(facades_, web_);
   }
 
   Task<void> run(std::function<void()> on_ready) {
@@ -39,6 +24,7 @@ class Controller {
  private:
   Task<void> serve_until_killed(std::function<void()> on_ready) {
     const auto open_doors = [&] {
+      connections_.spawn(lobby_.users.run());
       connections_.spawn(accept_connections());
       web_.reopen();
       connections_.spawn(web_.run());

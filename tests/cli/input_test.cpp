@@ -122,7 +122,8 @@ TEST(ModelReferences, MayNameTheControllerAndTheUser) {
   }
   EXPECT_EQ(test::error_of([] { model_name_in("aws:shop"); }).message(),
             "there is no controller 'aws'");
-  EXPECT_EQ(test::error_of([] { model_name_in("ada/shop"); }).message(), "there is no user 'ada'");
+  EXPECT_EQ(test::error_of([] { model_name_in("ada/shop"); }).message(),
+            "user 'ada' owns no model");
   EXPECT_EQ(test::error_of([] { model_name_in(""); }).kind(), ErrorKind::invalid);
 }
 

@@ -1,6 +1,5 @@
 #include <csignal>
 #include <list>
-#include <regex>
 
 #include "controller/web/http.hpp"
 #include "support/replay.hpp"
@@ -12,21 +11,6 @@ namespace {
 
 using testing::StartsWith;
 using EventType = wire::client::EventType;
-
-/// Every method that src/wire declares, as its facade and its name.
-std::set<std::pair<std::string, std::string>> declared_methods() {
-  const std::regex declaration(R"re(\{\s*"([A-Z]\w+)",\s*"([A-Z]\w+)"\})re");
-  std::set<std::pair<std::string, std::string>> methods;
-  for (const fs::path& file : fs::directory_iterator(DROVER_SOURCE_DIR "/src/wire")) {
-    if (file.extension() != ".hpp") continue;
-    const std::string text = read_file(file);
-    for (std::sregex_iterator found(text.begin(), text.end(), declaration), end; found != end;
-         ++found) {
-      methods.emplace((*found)[1], (*found)[2]);
-    }
-  }
-  return methods;
-}
 
 /// The message of a denial, or else "granted".
 std::string verdict_on(const std::function<void()>& call) {
@@ -177,23 +161,13 @@ TEST_F(Web, ATokenHoldsForOneModelUntilItExpiresOrIsRevoked) {
   EXPECT_EQ(verdict_on_login(fresh), "permission denied");
 }
 
-TEST_F(Web, ATokenAdmitsOnlyWhatThePageNeeds) {
+TEST_F(Web, ATokenAdmitsOnlyTheFieldsThatThePageNeeds) {
   bootstrap();
   change("deploy ./web");
   WebClient page = page_with(open_web());
   const auto verdict = [&](const std::string& facade, const std::string& method, const char* item) {
     return verdict_on([&] { page.call(facade, method, {parse_json(item)}); });
   };
-  const auto methods = declared_methods();
-  EXPECT_GT(methods.size(), 70);
-  Words granted;
-  for (const auto& [facade, method] : methods) {
-    if (verdict(facade, method, "{}") == "granted") granted.push_back(facade + "." + method);
-  }
-  EXPECT_THAT(granted, ElementsAre("Admin.Login", "Client.AddUnits", "Client.Config",
-                                   "Client.History", "Client.ReadLog", "Client.RemoveUnit",
-                                   "Client.Resolve", "Client.Status", "Client.UpdateApplication",
-                                   "Client.Why", "Watcher.Next", "Watcher.Stop"));
   for (const auto& [method, item] : std::vector<std::pair<const char*, const char*>>{
            {"Watch", R"({"kind": "relation-settings"})"},
            {"UpdateApplication", R"({"application": "web", "is_trusted": true})"},

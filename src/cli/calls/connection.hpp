@@ -2,16 +2,17 @@
 
 #include "api/roster.hpp"
 #include "cli/command.hpp"
+#include "cli/input/pass.hpp"
 #include "wire/client_facade.hpp"
 #include "wire/controller_facade.hpp"
 
 namespace drover::cli {
 
-/// A connection to the home's controller, or to one that shares its store, which closes when this
-/// goes.
+/// A connection to the home's controller, to one that shares its store, or to the one that the home
+/// has logged in to. It closes when this goes.
 class Connection final : public api::Caller {
  public:
-  Connection(async::Worker& owner, std::unique_ptr<api::Channel> channel);
+  Connection(async::Worker& owner, std::unique_ptr<api::Channel> channel, std::string address);
   Connection(Connection&&) = default;
   ~Connection() override;
 
@@ -20,7 +21,6 @@ class Connection final : public api::Caller {
   /// Closes the connection if the controller that `controllers` has logged in to falls silent.
   void stay_in_touch(async::Worker& owner, const api::Roster& controllers);
 
-  /// Known once it stays in touch.
   const std::string& address() const { return address_; }
 
   /// Many items in one round trip. Throws the first error.
@@ -47,6 +47,9 @@ class Connection final : public api::Caller {
 /// These throw `disconnected` if the controller is stopped, and `timed_out` if it does not answer.
 Task<Connection> connect_to_controller(Invocation& call);
 Task<Connection> connect_to_model(Invocation& call, std::string model);
+
+/// With a pass that the home need not have kept.
+Task<Connection> connect_with(Invocation& call, Pass pass);
 
 /// To one of those that share a store, and to no other.
 Task<Connection> connect_to_controller_at(Invocation& call, std::string address);

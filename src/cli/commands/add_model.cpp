@@ -7,8 +7,7 @@
 namespace drover::cli {
 namespace {
 
-void check_cloud(const controller::Home& home, const std::string& cloud) {
-  const std::string provider = home.settings().value().provider;
+void check_cloud(const std::string& provider, const std::string& cloud) {
   if (cloud == provider) return;
   throw Error(ErrorKind::not_supported, "this controller has no cloud '{}'", cloud)
       .with_hint("its models all use the provider '{}', so leave the cloud out", provider);
@@ -22,7 +21,7 @@ Task<void> run_add_model(Invocation& call) {
   const JsonObject config = written_values(initial_settings(call.arguments, name));
 
   Connection controller = co_await connect_to_controller(call);
-  if (operands.size() > 1) check_cloud(call.home, operands[1]);
+  if (operands.size() > 1) check_cloud((co_await controller.overview()).provider, operands[1]);
   co_await controller.call(wire::controller::add_model, {.name = name, .config = config});
   const bool stays = call.arguments.has("no-switch");
   if (!stays) switch_to(call, name);

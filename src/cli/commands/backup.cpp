@@ -76,8 +76,8 @@ Task<void> run_backup(Invocation& call) {
     }
     co_return;
   };
-  co_await (call.home.controller_pid() ? back_up_running(call, write)
-                                       : back_up_stopped(call, write));
+  co_await (call.home.controller_pid() || pass_in(call.home) ? back_up_running(call, write)
+                                                             : back_up_stopped(call, write));
   sync_path(draft);
   const controller::backup::Contents contents = controller::backup::examine(draft);
   fs::rename(draft, file);

@@ -96,6 +96,7 @@ void report_on_pool(const Invocation& call) {
 Task<void> run_kill_controller(Invocation& call) {
   for (const std::string& name : call.arguments.operands) check_controller_name(name);
   const Duration limit = call.arguments.duration("timeout").value_or(time_to_clean_up);
+  check_not_logged_in(call.home);
   if (!call.home.settings()) {
     call.console.say("There is no controller in {}, so nothing to remove.",
                      call.home.root().string());

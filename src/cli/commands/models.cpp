@@ -54,14 +54,15 @@ Task<void> run_models(Invocation& call) {
   check_controller_name(call.arguments.text("controller"));
   const Format format = format_of(call.arguments);
   Connection controller = co_await connect_to_controller(call);
-  const std::vector<ModelSummary> models = (co_await controller.overview()).models;
+  const wire::controller::Overview overview = co_await controller.overview();
+  const std::vector<ModelSummary>& models = overview.models;
   const std::optional<std::string> current = current_model(call.home);
   if (format != Format::text) {
     call.console.print(render_document(models_document(models, current), format));
   } else if (models.empty()) {
     call.console.say("There are no models. `drover add-model NAME` makes one.");
   } else {
-    const bool is_shared = call.home.store_location().is_etcd();
+    const bool is_shared = !overview.controllers.empty();
     call.console.print(
         render_table(models_rows(models, current, is_shared), call.console.output_has_colour()));
   }

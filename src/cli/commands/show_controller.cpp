@@ -7,9 +7,9 @@
 namespace drover::cli {
 namespace {
 
-JsonObject controller_document(const controller::Home& home,
+JsonObject controller_document(const controller::Home& home, const std::string& address,
                                const wire::controller::Overview& overview) {
-  const controller::Access access = home.access().value();
+  const std::string user = pass_in(home).value_or(Pass{.user = user_name}).user;
   JsonObject models;
   for (const wire::controller::ModelSummary& model : overview.models) {
     models[model.name] = JsonObject{
@@ -18,17 +18,20 @@ JsonObject controller_document(const controller::Home& home,
       models[model.name].as_object()["api-endpoint"] = model.controller;
   }
   const bool is_shared = !overview.controllers.empty();
-  const Json endpoints = to_json(is_shared ? overview.controllers : std::vector{access.address});
-  JsonObject document{{"pid", overview.pid},
-                      {"details", JsonObject{{"api-endpoints", endpoints},
-                                             {"cloud", overview.provider},
-                                             {"agent-version", wire::juju_version},
-                                             {"drover-version", overview.version},
-                                             {"home", home.root().string()},
-                                             {"ca-cert", access.ca_certificate}}},
-                      {"models", std::move(models)},
-                      {"account", JsonObject{{"user", user_name}, {"access", "superuser"}}}};
-  if (is_shared) document["details"].as_object()["store"] = home.store_location().url;
+  const Json endpoints = to_json(is_shared ? overview.controllers : std::vector{address});
+  JsonObject document{
+      {"pid", overview.pid},
+      {"details", JsonObject{{"api-endpoints", endpoints},
+                             {"cloud", overview.provider},
+                             {"agent-version", wire::juju_version},
+                             {"drover-version", overview.version},
+                             {"home", home.root().string()},
+                             {"ca-cert", ca_certificate_for(home)}}},
+      {"models", std::move(models)},
+      {"account",
+       JsonObject{{"user", user}, {"access", user == user_name ? "superuser" : "login"}}}};
+  if (is_shared && home.settings())
+    document["details"].as_object()["store"] = home.store_location().url;
   if (const auto current = current_model(home)) {
     document["current-model"] = fmt::format("{}/{}", user_name, *current);
   }
@@ -53,23 +56,23 @@ Task<void> run_show_controller(Invocation& call) {
   Connection controller = co_await connect_to_controller(call);
   const wire::controller::Overview overview = co_await controller.overview();
   if (format != Format::text) {
-    const JsonObject document{{"pid", overview.pid},
-                              {controller_name, controller_document(call.home, overview)}};
+    const JsonObject document{
+        {"pid", overview.pid},
+        {controller_name, controller_document(call.home, controller.address(), overview)}};
     call.console.print(render_document(document, format));
     co_return;
   }
   std::vector<std::string> models;
   for (const auto& model : overview.models) models.push_back(model.name);
   const bool is_shared = !overview.controllers.empty();
-  std::vector<Row> rows{
-      {"Controller", controller_name},
-      {"Version", overview.version},
-      {"Process", std::to_string(overview.pid)},
-      {"Provider", overview.provider},
-      {"Address", is_shared ? overview.controllers.front() : call.home.access().value().address},
-      {"Home", call.home.root().string()},
-      {"Models", join(models, ", ")}};
-  if (is_shared) rows.push_back({"Store", call.home.store_location().url});
+  std::vector<Row> rows{{"Controller", controller_name},
+                        {"Version", overview.version},
+                        {"Process", std::to_string(overview.pid)},
+                        {"Provider", overview.provider},
+                        {"Address", controller.address()},
+                        {"Home", call.home.root().string()},
+                        {"Models", join(models, ", ")}};
+  if (is_shared && call.home.settings()) rows.push_back({"Store", call.home.store_location().url});
   call.console.print(render_table(rows));
   if (is_shared) call.console.print("\n" + render_table(ownership_rows(overview)));
 }

@@ -2,6 +2,7 @@
 #include "cli/calls/connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/input/pass.hpp"
 #include "cli/output/format.hpp"
 
 namespace drover::cli {
@@ -9,7 +10,7 @@ namespace {
 
 /// A controller has no UUID of its own, but has one CA for life.
 std::string controller_uuid(const controller::Home& home) {
-  std::string uuid = sha256(home.access().value().ca_certificate).substr(0, 32);
+  std::string uuid = sha256(ca_certificate_for(home)).substr(0, 32);
   for (const std::size_t position : {20, 16, 12, 8}) uuid.insert(position, "-");
   return uuid;
 }

@@ -23,7 +23,7 @@ class BringUp {
 
   Task<void> preview() {
     wire::ModelStatus status{.name = model_};
-    if (call_.home.access()) {
+    if (call_.home.access() || pass_in(call_.home)) {
       auto connection = co_await async::attempt(connect_to_model(call_, model_));
       if (!connection.failed_with(ErrorKind::not_found)) {
         status = co_await connection.value().status();
@@ -96,15 +96,21 @@ std::string model_for(const Invocation& call, const charm::Bundle& bundle) {
   return bundle.model ? *bundle.model : current_model(call.home).value_or(default_model);
 }
 
+bool has_controller_flags(const Arguments& arguments) {
+  return arguments.has("provider") || arguments.has("provider-option");
+}
+
 Task<void> run_up(Invocation& call) {
   charm::Bundle bundle = bundle_given_to(call);
   std::string model = model_for(call, bundle);
   BringUp bring_up(call, std::move(bundle), std::move(model));
+  // With a pass, only flags for a new controller lead there, and are refused.
+  const bool has_own_controller = !pass_in(call.home) || has_controller_flags(call.arguments);
   if (call.arguments.has("dry-run")) {
-    check_chosen_settings(call);
+    if (has_own_controller) check_chosen_settings(call);
     co_return co_await bring_up.preview();
   }
-  if (co_await ensure_controller(call, std::nullopt)) {
+  if (has_own_controller && co_await ensure_controller(call, std::nullopt)) {
     call.console.say("Started the controller, with the {} provider.",
                      call.home.settings().value().provider);
   }

@@ -1,6 +1,7 @@
 #include "cli/input/model_choice.hpp"
 
 #include "base/text.hpp"
+#include "cli/input/pass.hpp"
 #include "wire/names.hpp"
 
 namespace drover::cli {
@@ -39,7 +40,7 @@ void check_controller_name(const std::optional<std::string>& name) {
 }
 
 void check_bootstrapped(const controller::Home& home) {
-  if (home.access()) return;
+  if (home.access() || pass_in(home)) return;
   throw Error(ErrorKind::refused, "there is no controller in {}", home.root().string())
       .with_hint("start one with `drover bootstrap`, or with `drover up BUNDLE`");
 }
@@ -48,7 +49,7 @@ std::string model_name_in(const std::string& reference) {
   std::string name = reference;
   check_controller_name(take_prefix(name, ':'));
   if (const auto user = take_prefix(name, '/'); user && *user != user_name) {
-    throw Error(ErrorKind::not_found, "there is no user '{}'", *user)
+    throw Error(ErrorKind::not_found, "user '{}' owns no model", *user)
         .with_hint("every model belongs to '{}'", user_name);
   }
   wire::check_model_name(name);

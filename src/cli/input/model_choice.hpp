@@ -6,7 +6,7 @@
 
 namespace drover::cli {
 
-/// A home has one controller and one user. Where Juju's forms name them, they are called this.
+/// A home has one controller, and one user owns every model. Juju's forms name them so.
 constexpr const char* controller_name = "drover";
 constexpr const char* user_name = "admin";
 
@@ -18,7 +18,7 @@ Flag controller_flag();
 /// Throws `not_found` for any name but `controller_name`.
 void check_controller_name(const std::optional<std::string>& name);
 
-/// Throws unless a controller has served from this home at some time.
+/// Throws unless a controller has served from this home at some time, or it has logged in to one.
 void check_bootstrapped(const controller::Home& home);
 
 /// The name in `[controller:][user/]name`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/input/pass.hpp"
 #include "cli/plan/hosts.hpp"
 #include "settings/config_file.hpp"
 
@@ -15,6 +16,7 @@ std::optional<provider::PoolHosts> pool_of(const Invocation& call) {
 }
 
 void check_home_may_have_pool(const controller::Home& home) {
+  check_not_logged_in(home);
   if (!home.access()) return;
   const std::string provider = home.settings().value().provider;
   if (provider == provider::pool_provider_name) return;

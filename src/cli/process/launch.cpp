@@ -15,6 +15,7 @@ namespace drover::cli {
 namespace {
 
 controller::HomeSettings chosen_settings(const Invocation& call) {
+  check_not_logged_in(call.home);
   controller::HomeSettings settings{.provider = provider::default_provider};
   const std::optional<controller::HomeSettings> joining = settings_to_join(call);
   if (call.home.access()) {

@@ -21,9 +21,8 @@ Task<std::string> read_backup(Session& session, Nothing /*item*/) {
 }  // namespace
 
 void add_backup_facade(Facades& facades) {
-  const auto admits = [](const Session& session) { return session.is_user(); };
-  facades.add(wire::backup::take, admits, any_item, take_backup);
-  facades.add(wire::backup::read, admits, any_item, read_backup);
+  add_for_admin(facades, wire::backup::take, take_backup);
+  add_for_admin(facades, wire::backup::read, read_backup);
 }
 
 }  // namespace drover::controller

@@ -117,11 +117,11 @@ Task<wire::RelationStatus> relate(Session& session, wire::client::Relate request
 }  // namespace
 
 void add_client_additions(Facades& facades) {
-  add_for_user(facades, wire::client::upload, take_chunk);
-  add_for_user(facades, wire::client::deploy, deploy_application);
-  add_for_user(facades, wire::client::add_units, add_units_in_steps);
-  add_for_user(facades, wire::client::add_machines, add_machines_in_steps);
-  add_for_user(facades, wire::client::add_relation, relate);
+  add_for_user(facades, Level::write, wire::client::upload, take_chunk);
+  add_for_user(facades, Level::write, wire::client::deploy, deploy_application);
+  add_for_user(facades, Level::write, wire::client::add_units, add_units_in_steps);
+  add_for_user(facades, Level::write, wire::client::add_machines, add_machines_in_steps);
+  add_for_user(facades, Level::write, wire::client::add_relation, relate);
 }
 
 }  // namespace drover::controller

@@ -63,31 +63,35 @@ Task<wire::client::Names> resolve_units(Session& session, wire::client::Resolve 
 }  // namespace
 
 void add_client_changes(Facades& facades) {
-  add_for_user(facades, wire::client::set_model_config, change_model_config);
-  add_for_user(facades, wire::client::change_ssh_keys, by_rule(model::change_ssh_keys));
-  add_for_user(facades, wire::client::update, update_one_application);
-  add_for_user(facades, wire::client::constrain_model, constrain_model);
-  add_for_user(facades, wire::client::rollback, by_rule(model::roll_back));
-  add_for_user(facades, wire::client::pause, by_rule(model::set_paused));
-  add_for_user(facades, wire::client::replace_machine, replace_one_machine);
-  add_for_user(facades, wire::client::change_storage, by_rule(model::change_storage));
-  add_for_user(facades, wire::client::resolve, resolve_units);
-  add_for_user(facades, wire::client::accept_rewind, [](Session& session, Nothing /*item*/) {
-    return session.model().change(model::accept_rewind);
-  });
+  add_for_user(facades, Level::write, wire::client::set_model_config, change_model_config);
+  add_for_user(facades, Level::admin, wire::client::change_ssh_keys,
+               by_rule(model::change_ssh_keys));
+  add_for_user(facades, Level::write, wire::client::update, update_one_application);
+  add_for_user(facades, Level::write, wire::client::constrain_model, constrain_model);
+  add_for_user(facades, Level::write, wire::client::rollback, by_rule(model::roll_back));
+  add_for_user(facades, Level::write, wire::client::pause, by_rule(model::set_paused));
+  add_for_user(facades, Level::write, wire::client::replace_machine, replace_one_machine);
+  add_for_user(facades, Level::write, wire::client::change_storage, by_rule(model::change_storage));
+  add_for_user(facades, Level::write, wire::client::resolve, resolve_units);
+  add_for_user(facades, Level::admin, wire::client::accept_rewind,
+               [](Session& session, Nothing /*item*/) {
+                 return session.model().change(model::accept_rewind);
+               });
 
-  add_for_user(facades, wire::client::remove_unit, by_removal(model::destroy_unit));
-  add_for_user(facades, wire::client::remove_application, by_removal(model::destroy_application));
-  add_for_user(facades, wire::client::remove_machine, by_removal(model::destroy_machine));
-  add_for_user(facades, wire::client::remove_all,
+  add_for_user(facades, Level::write, wire::client::remove_unit, by_removal(model::destroy_unit));
+  add_for_user(facades, Level::write, wire::client::remove_application,
+               by_removal(model::destroy_application));
+  add_for_user(facades, Level::write, wire::client::remove_machine,
+               by_removal(model::destroy_machine));
+  add_for_user(facades, Level::write, wire::client::remove_all,
                by_rule([](model::Draft& draft, const wire::client::Remove& request) {
                  model::destroy_contents(draft, request.force, request.destroys_storage);
                }));
-  add_for_user(facades, wire::client::remove_storage,
+  add_for_user(facades, Level::write, wire::client::remove_storage,
                by_rule([](model::Draft& draft, const wire::client::Remove& request) {
                  model::destroy_storage(draft, request.name, request.force);
                }));
-  add_for_user(facades, wire::client::remove_relation,
+  add_for_user(facades, Level::write, wire::client::remove_relation,
                by_rule([](model::Draft& draft, const wire::client::Relate& request) {
                  model::destroy_relation(draft, request.first, request.second, request.force);
                }));

@@ -39,8 +39,8 @@ Task<wire::uniter::Piece> piece_for_user(Session& session, const wire::client::D
 }  // namespace
 
 void add_client_exports(Facades& facades) {
-  add_for_user(facades, wire::client::machine_details, details_of_machines);
-  add_for_user(facades, wire::client::download, piece_for_user);
+  add_for_user(facades, Level::write, wire::client::machine_details, details_of_machines);
+  add_for_user(facades, Level::write, wire::client::download, piece_for_user);
 }
 
 }  // namespace drover::controller

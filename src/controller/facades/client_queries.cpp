@@ -61,6 +61,10 @@ wire::WatchEvent watch_for_user(Session& session, const wire::WatchRequest& requ
   if (request.kind == "progress") return session.watchers().add(host.progress().follow());
   if (request.kind == wire::client::events_kind)
     return session.watchers().add(host.events().follow());
+  // Charms hand each other passwords in their relations.
+  if (request.kind == "relation-settings" && !session.admits_at(Level::write)) {
+    throw api::permission_denied();
+  }
   return session.watchers().add(watch::open_named(host.hub(), request, ""));
 }
 
@@ -132,32 +136,35 @@ Task<wire::ExecResult> run_on_target(Session& session, wire::client::Exec reques
 }  // namespace
 
 void add_client_queries(Facades& facades) {
-  add_for_user(facades, wire::client::status, [](Session& session, Nothing /*item*/) {
+  add_for_user(facades, Level::read, wire::client::status, [](Session& session, Nothing /*item*/) {
     const provider::Provider& provider = session.host().provider();
     return status_of(session.host().scene(), provider.caveat(), provider.guard());
   });
-  add_for_user(facades, wire::client::watch, watch_for_user);
-  add_for_user(facades, wire::client::wait, wait_for_model);
-  add_for_user(facades, wire::client::read_log, read_model_log);
-  add_for_user(facades, wire::client::model_config, model_settings);
-  add_for_user(facades, wire::client::config, application_settings);
-  add_for_user(facades, wire::client::has_charm, [](Session& session, const std::string& id) {
-    return session.state().find<model::Charm>(id) != nullptr;
-  });
-  add_for_user(facades, wire::client::exec, run_on_target);
-  add_for_user(facades, wire::client::actions, actions_of);
-  add_for_user(facades, wire::client::check_constraints,
+  add_for_user(facades, Level::read, wire::client::watch, watch_for_user);
+  add_for_user(facades, Level::read, wire::client::wait, wait_for_model);
+  add_for_user(facades, Level::read, wire::client::read_log, read_model_log);
+  add_for_user(facades, Level::read, wire::client::model_config, model_settings);
+  add_for_user(facades, Level::read, wire::client::config, application_settings);
+  add_for_user(facades, Level::read, wire::client::has_charm,
+               [](Session& session, const std::string& id) {
+                 return session.state().find<model::Charm>(id) != nullptr;
+               });
+  add_for_user(facades, Level::write, wire::client::exec, run_on_target);
+  add_for_user(facades, Level::read, wire::client::actions, actions_of);
+  add_for_user(facades, Level::read, wire::client::check_constraints,
                [](Session& session, const wire::Constraints& constraints) {
                  session.host().provider().check_constraints(constraints);
                });
-  add_for_user(facades, wire::client::relations_of, [](Session& session, const std::string& unit) {
-    return relation_contents_of(session.state(), unit);
-  });
-  add_for_user(facades, wire::client::why, [](Session& session, const std::string& entity) {
-    const Scene scene = session.host().scene();
-    return entity.empty() ? obstacles_in(scene) : explain(scene, entity);
-  });
-  add_for_user(facades, wire::client::history,
+  add_for_user(facades, Level::write, wire::client::relations_of,
+               [](Session& session, const std::string& unit) {
+                 return relation_contents_of(session.state(), unit);
+               });
+  add_for_user(facades, Level::read, wire::client::why,
+               [](Session& session, const std::string& entity) {
+                 const Scene scene = session.host().scene();
+                 return entity.empty() ? obstacles_in(scene) : explain(scene, entity);
+               });
+  add_for_user(facades, Level::read, wire::client::history,
                [](Session& session, const wire::client::ReadHistory& request) {
                  return session.host().history().read(request);
                });

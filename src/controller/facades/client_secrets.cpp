@@ -36,10 +36,10 @@ std::map<int, Timestamp> revisions_of_secret(Session& session, const std::string
 }  // namespace
 
 void add_client_secrets(Facades& facades) {
-  add_for_user(facades, wire::client::change_secret, change_one_secret);
-  add_for_user(facades, wire::client::secrets, all_secrets);
-  add_for_user(facades, wire::client::read_secret, reveal_secret);
-  add_for_user(facades, wire::client::secret_revisions, revisions_of_secret);
+  add_for_user(facades, Level::write, wire::client::change_secret, change_one_secret);
+  add_for_user(facades, Level::read, wire::client::secrets, all_secrets);
+  add_for_user(facades, Level::write, wire::client::read_secret, reveal_secret);
+  add_for_user(facades, Level::read, wire::client::secret_revisions, revisions_of_secret);
 }
 
 }  // namespace drover::controller

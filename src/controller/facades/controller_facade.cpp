@@ -12,6 +12,8 @@ Task<wire::controller::Overview> describe_controller(Session& session, Nothing /
                                       .version = DROVER_VERSION,
                                       .provider = world.provider_name,
                                       .models = co_await session.lobby().models.summaries()};
+  std::erase_if(overview.models,
+                [&](const auto& model) { return session.level_in(model.uuid) == Level::none; });
   if (world.shares_store) {
     overview.controllers = co_await stored_peers(world);
     overview.controllers.insert(overview.controllers.begin(), world.address);
@@ -25,10 +27,18 @@ Task<wire::controller::ModelSummary> add_one_model(Session& session,
 }
 
 Task<void> destroy_one_model(Session& session, wire::controller::DestroyModel request) {
+  co_await session.model_held_at(Level::admin, request.name);
   const auto host = co_await session.lobby().models.find(request.name);
-  co_await host->change({{"`drover destroy-model`"}}, [&](model::Draft& draft) {
+  co_await host->change(session.cause_for("drover destroy-model"), [&](model::Draft& draft) {
     model::destroy_model(draft, request.force, request.destroys_storage);
   });
+}
+
+/// To a user who has no access to it, a model is not there.
+Task<void> await_model_removal(Session& session, std::string name) {
+  const std::optional<std::string> uuid = session.lobby().models.uuid_of(name);
+  if (!uuid || session.level_in(*uuid) == Level::none) co_return;
+  co_await session.lobby().models.await_removal(name);
 }
 
 Task<void> check_all_may_go(Lobby& lobby) {
@@ -53,16 +63,11 @@ Task<void> kill_controller(Session& session, Nothing /*item*/) {
 }  // namespace
 
 void add_controller_facade(Facades& facades) {
-  const auto add = [&](auto method, auto handle) {
-    facades.add(method, [](const Session& session) { return session.is_user(); }, any_item, handle);
-  };
-  add(wire::controller::describe, describe_controller);
-  add(wire::controller::add_model, add_one_model);
-  add(wire::controller::destroy_model, destroy_one_model);
-  add(wire::controller::await_removal, [](Session& session, std::string name) {
-    return session.lobby().models.await_removal(std::move(name));
-  });
-  add(wire::controller::kill, kill_controller);
+  add_for_any_user(facades, wire::controller::describe, describe_controller);
+  add_for_any_user(facades, wire::controller::destroy_model, destroy_one_model);
+  add_for_any_user(facades, wire::controller::await_removal, await_model_removal);
+  add_for_admin(facades, wire::controller::add_model, add_one_model);
+  add_for_admin(facades, wire::controller::kill, kill_controller);
 }
 
 }  // namespace drover::controller

@@ -21,17 +21,30 @@ void add_role_services(Facades& facades);
 void add_client_secrets(Facades& facades);
 void add_backup_facade(Facades& facades);
 void add_upgrader_facade(Facades& facades);
+void add_users_facade(Facades& facades);
 
 /// The grant of a method that names no entity, or whose caller may touch them all.
 inline constexpr auto any_item = [](const Session& /*session*/, const auto& /*item*/) {
   return true;
 };
 
-/// Adds a method of the Client facade, whose user may touch everything in the model.
+/// Adds a method of the Client facade, for users with at least this access to their model.
 template <typename Method, typename Handle>
-void add_for_user(Facades& facades, Method method, Handle handle) {
-  const auto admits = [](const Session& session) { return session.is_user_of_model(); };
+void add_for_user(Facades& facades, Level needed, Method method, Handle handle) {
+  const auto admits = [needed](const Session& session) { return session.admits_at(needed); };
   facades.add(method, admits, any_item, handle);
+}
+
+/// Adds a method that concerns no single model. It must itself keep to what its caller may see.
+template <typename Method, typename Handle>
+void add_for_any_user(Facades& facades, Method method, Handle handle) {
+  facades.add(method, std::mem_fn(&Session::is_user), any_item, handle);
+}
+
+/// Adds a method for the user `admin` alone.
+template <typename Method, typename Handle>
+void add_for_admin(Facades& facades, Method method, Handle handle) {
+  facades.add(method, std::mem_fn(&Session::admits_as_admin), any_item, handle);
 }
 
 /// Adds a method for agents, who may touch only what `grant` allows.

@@ -2,21 +2,17 @@
 
 #include <algorithm>
 
+#include "api/methods.hpp"
 #include "wire/events.hpp"
 
 namespace drover::controller {
 namespace {
 
-template <typename Method>
-bool is_call_of(const wire::Request& request, Method method) {
-  return request.facade == method.facade && request.method == method.name;
-}
-
 /// Whether it calls this method, and leaves every field but `fields` out or at its default.
 template <typename Method>
 bool is_call_with_only(const wire::Request& request, Method method,
                        const std::set<std::string_view>& fields) {
-  if (!is_call_of(request, method)) return false;
+  if (!api::is_call_of(request, method)) return false;
   const JsonObject defaults = to_json(typename Method::In{}).as_object();
   const auto is_granted = [&](const auto& field) {
     const Json* usual = defaults.if_contains(field.key());
@@ -39,9 +35,9 @@ bool is_watch_of_events(const wire::Request& request) {
 
 bool is_granted_to_page(const wire::Request& request) {
   namespace client = wire::client;
-  const auto is_any_of = [&](auto... methods) { return (is_call_of(request, methods) || ...); };
-  return is_any_of(wire::login, wire::next, wire::stop, client::status, client::config, client::why,
-                   client::history, client::read_log, client::resolve) ||
+  return api::is_call_of(request, wire::login, wire::next, wire::stop, client::status,
+                         client::config, client::why, client::history, client::read_log,
+                         client::resolve) ||
          is_watch_of_events(request) ||
          is_call_with_only(request, client::add_units, {"application", "count", "up_to"}) ||
          is_call_with_only(request, client::remove_unit, {"name"}) ||

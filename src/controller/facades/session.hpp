@@ -1,6 +1,8 @@
 #pragma once
 
 #include "api/watcher_table.hpp"
+#include "controller/access/audit_log.hpp"
+#include "controller/access/users.hpp"
 #include "controller/backup/spout.hpp"
 #include "controller/models/catalogue.hpp"
 #include "controller/upgrades/agent_programs.hpp"
@@ -23,6 +25,8 @@ struct Lobby {
 
   const Surroundings& world;
   Catalogue models;
+  Users users{world};
+  AuditLog audit_log{world};
   Killing killing;
   AgentPrograms agent_programs{world};
   std::map<std::pair<const Host*, std::string>, Session*> agents;  ///< By model and machine.
@@ -43,12 +47,33 @@ class Session {
   Task<wire::Welcome> log_in(wire::Login login);
 
   /// Returns when the connection is to be closed: nobody logged in in time, its model has ended,
-  /// its token has expired, or the same agent has connected again.
+  /// its token or some of its access is gone, or the same agent has connected again.
   Task<void> until_over();
 
   bool is_logged_in() const { return caller_ != Caller::unknown; }
-  bool is_user() const { return caller_ == Caller::user; }
-  bool is_user_of_model() const { return (is_user() || caller_ == Caller::dashboard) && host_; }
+
+  // What a user may do is looked up at each call, so a revocation holds at once.
+
+  bool is_user() const { return user() != nullptr; }
+  bool is_admin() const { return is_user() && bearer_.user == wire::users::admin; }
+  Level level_in(const std::string& model_uuid) const;
+
+  /// Whether it has this access to the model that it logged in to. A user who has less is told so,
+  /// by an error.
+  bool admits_at(Level needed) const;
+  bool admits_as_admin() const;
+
+  /// Whether it may go on pulling from its watchers.
+  bool keeps_its_access() const;
+
+  /// Gives the model's UUID. Throws `denied` if the user has less access, and `not_found` if none.
+  Task<std::string> model_held_at(Level needed, std::string name);
+
+  /// Who it is, for the audit log. An agent, and one who has not logged in, has no name.
+  const Bearer& bearer() const { return bearer_; }
+  const std::string& command() const { return command_; }
+  bool has_model() const { return host_ != nullptr; }
+  Cause cause_for(const std::string& command) const;
 
   /// Asked before the facades are, whose own grants still hold.
   bool may_call(const wire::Request& request) const;
@@ -85,18 +110,27 @@ class Session {
  private:
   enum class Caller { unknown, user, agent, dashboard };
 
-  Task<std::optional<std::string>> redirection_of(wire::Login login);
-  Task<void> admit_user(wire::Login login);
-  Task<void> admit_agent(wire::Login login);
+  const User* user() const;
+  Task<std::optional<std::string>> redirection_to(std::string model);
+
+  // These give the owner's address instead, if the model is another controller's.
+  Task<std::optional<std::string>> admit_user(wire::Login login);
+  Task<std::optional<std::string>> admit_agent(wire::Login login);
+
   Task<void> admit_dashboard(wire::Login login);
   Task<void> until_logged_in();
   Task<void> until_expired();
+  Task<void> until_access_is_lost();
+  Task<void> until_dismissed();
   Task<void> until_replaced();
 
   Lobby& lobby_;
   Door door_;
   Caller caller_ = Caller::unknown;
-  Timestamp expiry_ = 0;  ///< Of the dashboard's token.
+  Bearer bearer_;
+  std::string command_;
+  Level highest_level_ = Level::none;  ///< That the user has had in its model on this connection.
+  std::optional<Timestamp> expiry_;    ///< Of its token.
   std::shared_ptr<Host> host_;
   std::string machine_;
   std::string secret_hash_;

@@ -8,7 +8,7 @@ void add_session_facades(Facades& facades) {
   facades.add(wire::login, anyone, any_item,
               [](Session& session, wire::Login login) { return session.log_in(std::move(login)); });
 
-  const auto may_watch = [](const Session& session) { return session.is_logged_in(); };
+  const auto may_watch = [](const Session& session) { return session.keeps_its_access(); };
   facades.add(wire::peers, may_watch, any_item, [](Session& session, Nothing /*item*/) {
     return session.lobby().models.peers().value_or(std::vector<std::string>());
   });

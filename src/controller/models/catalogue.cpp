@@ -173,6 +173,11 @@ std::optional<std::string> Catalogue::name_of(const std::string& uuid) const {
   return std::nullopt;
 }
 
+std::optional<std::string> Catalogue::uuid_of(const std::string& name) const {
+  const auto found = entries_.find(name);
+  return found == entries_.end() ? std::nullopt : std::optional(found->second.uuid);
+}
+
 Task<std::vector<std::shared_ptr<Host>>> Catalogue::hosts() {
   std::vector<std::shared_ptr<Host>> loaded;
   for (const std::string& name : keys_of(entries_)) {

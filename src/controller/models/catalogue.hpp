@@ -30,6 +30,8 @@ class Catalogue {
   void check_in_touch() const;
 
   std::optional<std::string> name_of(const std::string& uuid) const;
+  std::optional<std::string> uuid_of(const std::string& name) const;
+  std::vector<std::string> names() const { return keys_of(entries_); }
 
   /// Every model that can be loaded here.
   Task<std::vector<std::shared_ptr<Host>>> hosts();

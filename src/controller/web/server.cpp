@@ -206,13 +206,12 @@ Task<Response> Server::response_to(const Request& request) {
 }
 
 void add_web_methods(Facades& facades, Server& server) {
-  const auto admits = [](const Session& session) { return session.is_user(); };
-  facades.add(wire::controller::open_web, admits, any_item,
-              [&server](Session& /*session*/, wire::controller::OpenWeb request) {
-                return server.open(std::move(request));
-              });
-  facades.add(wire::controller::close_web, admits, any_item,
-              [&server](Session& /*session*/, Nothing /*item*/) { server.close(); });
+  add_for_admin(facades, wire::controller::open_web,
+                [&server](Session& /*session*/, wire::controller::OpenWeb request) {
+                  return server.open(std::move(request));
+                });
+  add_for_admin(facades, wire::controller::close_web,
+                [&server](Session& /*session*/, Nothing /*item*/) { server.close(); });
 }
 
 }  // namespace drover::controller::web

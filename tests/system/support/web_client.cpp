@@ -58,11 +58,15 @@ std::string WebClient::rest() {
   return std::exchange(unread_, "") + read_to_end(socket_.get());
 }
 
+wire::Reply WebClient::reply_to(const wire::Request& request) {
+  send_message(encode(request));
+  return decode<wire::Reply>(receive_message());
+}
+
 Json WebClient::call(const std::string& facade, const std::string& method,
                      std::vector<Json> items) {
-  send_message(encode(
-      wire::Request{.facade = facade, .version = 1, .method = method, .items = std::move(items)}));
-  const auto reply = decode<wire::Reply>(receive_message());
+  const wire::Reply reply =
+      reply_to({.facade = facade, .version = 1, .method = method, .items = std::move(items)});
   if (reply.error) throw reply.error->error();
   if (reply.results.at(0).error) throw reply.results[0].error->error();
   return reply.results[0].result;

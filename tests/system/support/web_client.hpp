@@ -21,6 +21,8 @@ class WebClient {
   /// Waits for the server to close the connection, and gives what came until then.
   std::string rest();
 
+  wire::Reply reply_to(const wire::Request& request);
+
   /// Throws the error of the call, or that of its first item.
   Json call(const std::string& facade, const std::string& method, std::vector<Json> items);
 
