@@ -20,7 +20,8 @@ class Channel {
   /// holds up no other. A dialled channel has been through it already.
   virtual Task<void> handshake() = 0;
 
-  /// A message of more than `most_bytes` ends the channel.
+  /// Throws `limit` as soon as a message has more than `most_bytes`. The next call passes over the
+  /// rest of it, so the other side can finish sending and read why it is refused.
   virtual Task<std::string> receive(std::size_t most_bytes) = 0;
   virtual Task<void> send(std::string message) = 0;
 };

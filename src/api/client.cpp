@@ -1,5 +1,7 @@
 #include "api/client.hpp"
 
+#include "api/limits.hpp"
+
 namespace drover::api {
 
 Task<void> Client::run(Task<void> body) {
@@ -16,7 +18,10 @@ Task<void> Client::run(Task<void> body) {
 
 Task<std::vector<wire::ItemResult>> Client::send(wire::Request request) {
   if (lost_) throw Error(*lost_);
-  enqueue(request);
+  std::string message = numbered(request);
+  // The controller's own refusal would have no id, and so would end the connection.
+  weigh_request(message);
+  enqueue(std::move(message));
   const auto pending = std::make_shared<Pending>();
   pending_.emplace(request.id, pending);
 
@@ -37,9 +42,13 @@ Task<void> Client::until_lost() {
   throw Error(*lost_);
 }
 
-void Client::enqueue(wire::Request& request) {
+std::string Client::numbered(wire::Request& request) {
   request.id = next_id_++;
-  outbox_.push_back(encode(request));
+  return encode(request);
+}
+
+void Client::enqueue(std::string message) {
+  outbox_.push_back(std::move(message));
   outbox_filled_.notify();
 }
 

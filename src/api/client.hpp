@@ -69,7 +69,7 @@ class Client final : public Caller {
   template <typename Method>
   void tell(Method method, const typename Method::In& item) {
     wire::Request request = request_for(method, {to_json(item)});
-    if (!lost_) enqueue(request);
+    if (!lost_) enqueue(numbered(request));
   }
 
   bool is_lost() const { return lost_.has_value(); }
@@ -83,7 +83,8 @@ class Client final : public Caller {
     async::Signal ready;
   };
 
-  void enqueue(wire::Request& request);
+  std::string numbered(wire::Request& request);
+  void enqueue(std::string message);
   Task<void> carry();
   Task<void> read_replies();
   Task<void> write_requests();

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "api/gathering.hpp"
 #include "async/task.hpp"
 #include "wire/envelope.hpp"
 
@@ -55,11 +56,19 @@ class Dispatcher {
     } else if (const std::optional<Error> refusal = refusal_of(found->second, session)) {
       reply.error = wire::Fault::of(*refusal);
     } else {
+      constexpr std::size_t items_a_turn = 100;
+      Gathering gathering(gathered_, &session);
       for (const Json& item : request.items) {
+        if (std::optional<wire::Fault> excess = gathering.refusal()) {
+          reply.results.resize(request.items.size(), {.error = std::move(excess)});
+          break;
+        }
         Outcome<Json> outcome = co_await async::attempt(found->second.invoke(session, item));
         reply.results.push_back(outcome.ok()
                                     ? wire::ItemResult{.result = std::move(outcome.value())}
                                     : wire::ItemResult{.error = wire::Fault::of(outcome.error())});
+        if (reply.results.size() < request.items.size()) gathering.count(reply.results.back());
+        if (reply.results.size() % items_a_turn == 0) co_await async::yield();
       }
     }
     co_return reply;
@@ -90,6 +99,7 @@ class Dispatcher {
   }
 
   std::map<std::tuple<std::string, int, std::string>, Entry> methods_;
+  mutable Gathering::Totals gathered_;
 };
 
 }  // namespace drover::api

@@ -1,15 +1,21 @@
 #include "api/watcher_table.hpp"
 
+#include "api/limits.hpp"
+
 namespace drover::api {
 
-wire::WatchEvent WatcherTable::add(std::shared_ptr<Source> source) {
-  constexpr std::size_t most_watchers = 100'000;
+wire::WatchEvent WatcherTable::add(std::shared_ptr<Source> source, const std::string& watched) {
   if (entries_.size() >= most_watchers) {
     throw Error(ErrorKind::limit, "a connection may have at most {} watchers", most_watchers);
   }
+  if (alike_.contains(watched) && alike_.at(watched) >= most_watchers_alike) {
+    throw Error(ErrorKind::limit, "a connection may have at most {} {}", most_watchers_alike,
+                watched.empty() ? "streams" : "watchers of the same thing");
+  }
   wire::WatchEvent first{.watcher = next_id_++};
   if (source->has_event()) first.event = source->take_json();
-  entries_.emplace(first.watcher, std::make_shared<Entry>(Entry{std::move(source)}));
+  entries_.emplace(first.watcher, std::make_shared<Entry>(Entry{std::move(source), watched}));
+  ++alike_[watched];
   return first;
 }
 
@@ -37,7 +43,7 @@ Task<std::vector<wire::WatchEvent>> WatcherTable::next(wire::Next request) {
     entries[index]->awaited = false;
     if (source.ending()) {
       events.push_back({.watcher = id, .ended = wire::Fault::of(*source.ending())});
-      entries_.erase(id);
+      forget(id);
     } else if (source.has_event()) {
       events.push_back({.watcher = id, .event = source.take_json()});
     }
@@ -46,9 +52,14 @@ Task<std::vector<wire::WatchEvent>> WatcherTable::next(wire::Next request) {
 }
 
 void WatcherTable::stop(std::uint64_t id) {
-  const auto stopped = entries_.extract(id);
-  if (!stopped) return;
-  stopped.mapped()->source->end(Error(ErrorKind::interrupted, "the watcher was stopped"));
+  if (!entries_.contains(id)) return;
+  entries_.at(id)->source->end(Error(ErrorKind::interrupted, "the watcher was stopped"));
+  forget(id);
+}
+
+void WatcherTable::forget(std::uint64_t id) {
+  const auto gone = entries_.extract(id);
+  if (gone && --alike_.at(gone.mapped()->watched) == 0) alike_.erase(gone.mapped()->watched);
 }
 
 auto WatcherTable::look_up(const std::vector<std::uint64_t>& ids) const

@@ -13,8 +13,9 @@ class WatcherTable {
  public:
   explicit WatcherTable(async::Clock& clock) : clock_(clock) {}
 
-  /// Gives the new id, with the first event if there is one.
-  wire::WatchEvent add(std::shared_ptr<Source> source);
+  /// Gives the new id, with the first event if there is one. Each watcher may hold a copy of what
+  /// it watches, so only a few may have the same `watched`. Streams leave that empty.
+  wire::WatchEvent add(std::shared_ptr<Source> source, const std::string& watched = "");
 
   Task<std::vector<wire::WatchEvent>> next(wire::Next request);
 
@@ -24,14 +25,17 @@ class WatcherTable {
  private:
   struct Entry {
     std::shared_ptr<Source> source;
+    std::string watched;
     bool awaited = false;
   };
 
   std::vector<std::shared_ptr<Entry>> look_up(const std::vector<std::uint64_t>& ids) const;
+  void forget(std::uint64_t id);
 
   async::Clock& clock_;
   std::uint64_t next_id_ = 1;
   std::map<std::uint64_t, std::shared_ptr<Entry>> entries_;
+  std::map<std::string, std::size_t> alike_;  ///< How many watch each thing.
 };
 
 }  // namespace drover::api

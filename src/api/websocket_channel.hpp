@@ -8,6 +8,7 @@
 #include <boost/beast/websocket/stream.hpp>
 
 #include "api/channel.hpp"
+#include "api/limits.hpp"
 #include "api/tcp.hpp"
 #include "async/signal.hpp"
 
@@ -75,16 +76,23 @@ class WebSocketChannel : public Channel {
     check_open();
     std::string& message = link_->incoming;
     std::size_t size = 0;
-    do {
-      if (size == message.size()) message.resize(std::max(2 * size, idle_room));
+    for (bool is_whole = false; !is_whole;) {
+      if (size == message.size()) {
+        message.resize(std::max(std::min(2 * size, most_bytes + 1), idle_room));
+      }
       const boost::asio::mutable_buffer room = boost::asio::buffer(message) + size;
       size += co_await perform(
           [&](LinkHandler done) { link_->stream.async_read_some(room, std::move(done)); });
-      if (size > most_bytes) {
-        link_->close();
-        throw Error(ErrorKind::limit, "a message is larger than {} bytes", most_bytes);
+      is_whole = link_->stream.is_message_done();
+      if (is_passing_over_) {
+        is_passing_over_ = !std::exchange(is_whole, false);
+        size = 0;
+      } else if (size > most_bytes) {
+        is_passing_over_ = !is_whole;
+        std::string().swap(message);
+        throw message_too_large(most_bytes);
       }
-    } while (!link_->stream.is_message_done());
+    }
     message.resize(size);
     co_return std::exchange(message, {});
   }
@@ -125,6 +133,7 @@ class WebSocketChannel : public Channel {
   }
 
   std::shared_ptr<Link> link_;
+  bool is_passing_over_ = false;  ///< The rest of a message that was too large.
 };
 
 }  // namespace drover::api

@@ -1,5 +1,8 @@
 #include "controller/controller.hpp"
 
+#include <unistd.h>
+
+#include "api/porch.hpp"
 #include "base/log.hpp"
 #include "controller/every_facade.hpp"
 #include "controller/facades/conversation.hpp"
@@ -9,6 +12,11 @@
 
 namespace drover::controller {
 namespace {
+
+/// They must leave descriptors for everything else.
+std::size_t places_for_strangers(const Surroundings& world) {
+  return std::min<std::size_t>(world.most_strangers, sysconf(_SC_OPEN_MAX) / 2);
+}
 
 class Controller {
  public:
@@ -58,8 +66,12 @@ class Controller {
 
   Task<void> serve_connection(std::unique_ptr<api::Channel> channel) {
     Session session(lobby_, Session::Door::api);
-    const auto ending = co_await async::attempt(converse(session, *channel, facades_));
-    if (!ending.ok() && !ending.failed_with(ErrorKind::disconnected)) {
+    async::Worker work;
+    const api::Porch::Place place = porch_.enter([&] {
+      if (!session.is_logged_in()) work.stop();
+    });
+    const auto ending = co_await async::attempt(work.run(converse(session, *channel, facades_)));
+    if (!ending.ok() && !ending.failed_with(ErrorKind::disconnected) && session.is_logged_in()) {
       log_warning("a connection ended: {}", ending.error().message());
     }
   }
@@ -68,6 +80,7 @@ class Controller {
   Lobby lobby_;
   api::Listener& listener_;
   web::Server web_{lobby_, facades_};
+  api::Porch porch_{places_for_strangers(lobby_.world)};
   async::Worker connections_;
 };
 

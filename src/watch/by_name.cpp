@@ -5,6 +5,8 @@
 namespace drover::watch {
 namespace {
 
+constexpr std::size_t longest_subject = 256;
+
 using Request = wire::WatchRequest;
 using Opened = std::unique_ptr<Subscriber>;
 using Opener = Opened (*)(Hub&, const Request&, const std::string& party);
@@ -78,11 +80,23 @@ std::unique_ptr<Subscriber> open_named(Hub& hub, const Request& request, const s
     throw Error(ErrorKind::not_supported, "watching '{}' is not supported", request.kind)
         .with_nearest(request.kind, keys_of(openers()));
   }
+  if (request.subject.size() > longest_subject) {
+    throw Error(ErrorKind::limit, "a watcher's subject may have at most {} bytes", longest_subject);
+  }
   return found->second(hub, request, party);
 }
 
 bool is_known_kind(const std::string& kind) {
   return openers().contains(kind);
+}
+
+std::string watched_by(const Request& request) {
+  static const std::set<std::string> of_whole_model{"machines",  "applications", "units",
+                                                    "relations", "model-config", "min-units",
+                                                    "ports",     "cleanups"};
+  if (of_whole_model.contains(request.kind)) return request.kind;
+  const int relation = request.kind.starts_with("relation-") ? request.relation : 0;
+  return fmt::format("{} {} {}", request.kind, relation, request.subject);
 }
 
 }  // namespace drover::watch

@@ -11,4 +11,7 @@ std::unique_ptr<Subscriber> open_named(Hub& hub, const wire::WatchRequest& reque
 
 bool is_known_kind(const std::string& kind);
 
+/// The same for any two requests that watch the same thing, whatever their unused fields hold.
+std::string watched_by(const wire::WatchRequest& request);
+
 }  // namespace drover::watch

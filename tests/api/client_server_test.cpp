@@ -1,5 +1,6 @@
 #include "api/client.hpp"
 #include "api/dispatcher.hpp"
+#include "api/line.hpp"
 #include "api/server.hpp"
 #include "api/watcher_table.hpp"
 #include "support/expect.hpp"
@@ -7,47 +8,6 @@
 
 namespace drover::api {
 namespace {
-
-/// Two queues of messages, which either end can close.
-struct Line {
-  std::array<std::deque<std::string>, 2> to_end;
-  bool closed = false;
-  async::Signal changed;
-
-  void close() {
-    closed = true;
-    changed.notify();
-  }
-};
-
-class LineEnd final : public Channel {
- public:
-  LineEnd(Line& line, int end) : line_(line), end_(end) {}
-  ~LineEnd() override { line_.close(); }
-
-  Task<void> handshake() override { co_return; }
-
-  Task<std::string> receive(std::size_t most_bytes) override {
-    std::deque<std::string>& inbox = line_.to_end.at(end_);
-    while (inbox.empty() && !line_.closed) co_await line_.changed.wait();
-    if (line_.closed || inbox.front().size() > most_bytes) {
-      throw Error(ErrorKind::disconnected, "the line is down");
-    }
-    std::string message = std::move(inbox.front());
-    inbox.pop_front();
-    co_return message;
-  }
-
-  Task<void> send(std::string message) override {
-    line_.to_end.at(1 - end_).push_back(std::move(message));
-    line_.changed.notify();
-    co_return;
-  }
-
- private:
-  Line& line_;
-  int end_;
-};
 
 /// Its event is how often it rang since the last one.
 struct Bell final : Source {
@@ -68,6 +28,12 @@ constexpr wire::Method<std::string, Nothing> greet{"Test", "Greet"};
 constexpr wire::Method<int, int> halve{"Test", "Halve"};
 constexpr wire::Method<Nothing, wire::WatchEvent> watch_bell{"Test", "Watch"};
 
+/// Gives that many bytes. For none, it never answers.
+constexpr wire::Method<std::size_t, std::string> fill{"Test", "Fill"};
+constexpr wire::Method<Json, Nothing> linger{"Test", "Linger"};
+
+constexpr std::size_t megabyte = 1024 * 1024;
+
 class Calls : public testing::Test {
  protected:
   Calls() {
@@ -87,6 +53,13 @@ class Calls : public testing::Test {
       bell = made;
       return visit.watchers.add(made);
     });
+    methods.add(fill, known, any_item, [](Visit&, std::size_t size) -> Task<std::string> {
+      if (size == 0) co_await async::forever();
+      co_return std::string(size, 'x');
+    });
+    methods.add(linger, known, any_item, [](Visit&, const Json&) { return async::forever(); });
+    methods.add(wire::login, anyone, any_item,
+                [](Visit&, const wire::Login&) -> wire::Welcome { throw permission_denied(); });
     methods.add(wire::next, known, any_item,
                 [](Visit& visit, wire::Next next) { return visit.watchers.next(std::move(next)); });
     methods.add(wire::stop, known, any_item,
@@ -97,7 +70,8 @@ class Calls : public testing::Test {
     LineEnd channel(served, 1);
     Visit visit{WatcherTable(clock)};
     const Service service{[&] { return visit.logged_in; },
-                          [&](wire::Request call) { return methods.answer(visit, call); }};
+                          [&](wire::Request call) { return methods.answer(visit, call); },
+                          most_bytes};
     const Error ending = co_await test::error_of(serve(channel, service));
     EXPECT_EQ(ending.kind(), ErrorKind::disconnected);
   }
@@ -131,6 +105,14 @@ class Calls : public testing::Test {
     EXPECT_EQ(error.kind(), kind) << error.message();
   }
 
+  template <typename T>
+  static Task<void> expect_limit(std::string words, Task<T> call) {
+    const Error error = co_await test::error_of(std::move(call));
+    EXPECT_EQ(error.kind(), ErrorKind::limit);
+    EXPECT_THAT(error.message(), testing::HasSubstr(words));
+  }
+
+  std::size_t most_bytes = most_bytes_in_flight;
   async::Loop loop;
   test::VirtualClock clock;
   Dispatcher<Visit> methods;
@@ -175,7 +157,8 @@ TEST_F(Calls, OnlyACallerWhoLoggedInMaySendMuch) {
     const std::string much(100'000, 'x');
     co_await client.call(greet, "");
     co_await client.call(greet, much);
-    co_await expect_error(ErrorKind::disconnected, other.call(greet, much));
+    const Error loss = co_await test::error_of(other.call(greet, much));
+    EXPECT_THAT(loss.message(), testing::HasSubstr("at most 16384 bytes"));
   });
 }
 
@@ -239,6 +222,123 @@ TEST_F(Calls, ALostConnectionFailsEveryCallAndEndsItsWatchers) {
     EXPECT_TRUE(bell.expired());
     co_await other.call(greet, "");
   });
+}
+
+Json nested(int depth) {
+  return depth == 0 ? Json("[[\"[{\\") : Json(JsonArray(1, nested(depth - 1)));
+}
+
+TEST(Requests, AreWeighedByTheirBytesAndValues) {
+  const auto refusal = [](const std::string& json) {
+    return test::error_of([&] { weigh_request(json); }).message();
+  };
+  EXPECT_NO_THROW(parse_json(dump_json(nested(deepest_nesting))));
+  EXPECT_NO_THROW(weigh_request(dump_json(nested(deepest_nesting))));
+  EXPECT_THAT(refusal(dump_json(nested(deepest_nesting + 1))), testing::HasSubstr("64 deep"));
+  EXPECT_THAT(refusal(R"("\\")" + std::string(most_values + 1, ',')),
+              testing::HasSubstr("1000000 values"));
+  EXPECT_THAT(refusal(std::string(wire::largest_message + 1, ' ')), testing::HasSubstr("bytes"));
+  EXPECT_GT(weigh_request("[0,0,0]"), 3 * sizeof(Json));
+  EXPECT_EQ(weigh_request(R"("\",,,")"), 7);
+}
+
+TEST_F(Calls, ARequestPastALimitIsRefusedAndTheConnectionGoesOn) {
+  converse([&]() -> Task<void> {
+    co_await client.call(greet, "");
+    co_await expect_limit("64 deep", client.call(linger, nested(deepest_nesting)));
+    co_await expect_limit("50000 items", client.call_each(halve, std::vector(most_items + 1, 2)));
+    EXPECT_THAT(handled, testing::IsEmpty());
+    co_await expect_limit("a reply may have", client.call(fill, wire::largest_message));
+    EXPECT_EQ(co_await client.call(halve, 2), 1);
+
+    // One who does not check first is told by the controller.
+    client.tell(linger, nested(deepest_nesting));
+    const Error loss = co_await test::error_of(client.until_lost());
+    EXPECT_THAT(loss.message(), testing::HasSubstr("64 deep"));
+  });
+}
+
+TEST_F(Calls, InFlightAreCounted) {
+  converse([&]() -> Task<void> {
+    co_await client.call(greet, "");
+    for (std::size_t call = 1; call < most_calls_in_flight; ++call) client.tell(linger, {});
+    co_await client.call(halve, 2);
+    co_await clock.sleep(1s);
+    client.tell(linger, {});
+    co_await expect_limit("10000 calls", client.call(halve, 2));
+  });
+}
+
+TEST_F(Calls, InFlightAndUnreadRepliesShareALimitOfBytes) {
+  most_bytes = megabyte;
+  converse([&]() -> Task<void> {
+    const std::string third(megabyte / 3, 'x');
+    co_await client.call(greet, "");
+    for (int call = 0; call < 4; ++call) co_await client.call(greet, third);
+    client.tell(linger, Json(third));
+    client.tell(linger, Json(third));
+    co_await expect_limit("at most 1 MB", client.call(greet, third));
+
+    line.is_clogged = true;
+    later([&] {
+      line.is_clogged = false;
+      line.changed.notify();
+    });
+    client.tell(fill, megabyte / 4);
+    co_await expect_limit("unread replies", client.call(fill, megabyte / 4));
+    EXPECT_THAT(co_await client.call(fill, megabyte / 4), testing::SizeIs(megabyte / 4));
+  });
+}
+
+TEST_F(Calls, ThatGatherTooMuchLeaveTheirFurtherItemsUndone) {
+  converse([&]() -> Task<void> {
+    constexpr std::size_t half = most_bytes_gathered / 2;
+    const auto items_done = [&](Client& caller, std::vector<std::size_t> sizes) -> Task<long> {
+      const auto results = co_await caller.call_each(fill, std::move(sizes));
+      co_return std::ranges::count_if(results, &Outcome<std::string>::ok);
+    };
+    co_await client.call(greet, "");
+    co_await other.call(greet, "");
+    EXPECT_EQ(co_await items_done(client, {half, half, 1, 1}), 2);
+    EXPECT_EQ(co_await items_done(client, {1, 1}), 2);
+
+    // These wait for ever at their last item, and hold what they have.
+    for (const std::size_t size : {half, half - 100}) {
+      worker.spawn(async::task_of([this, size]() -> Task<void> {
+        co_await async::attempt(client.call_each(fill, {size, 0}));
+      }));
+    }
+    co_await clock.sleep(1s);
+    EXPECT_EQ(co_await items_done(client, {100, 1}), 1);
+    EXPECT_EQ(co_await items_done(other, {100, 1}), 2);
+  });
+}
+
+TEST_F(Calls, FailedLoginsEndTheConnection) {
+  converse([&]() -> Task<void> {
+    for (std::size_t tried = 0; tried < most_failed_logins; ++tried) {
+      co_await expect_error(ErrorKind::denied, client.call(wire::login, {}));
+    }
+    co_await expect_limit("10 logins", client.call(wire::login, {}));
+    co_await expect_error(ErrorKind::disconnected, client.call(greet, ""));
+    co_await expect_limit("10 logins", other.call_each(wire::login, std::vector<wire::Login>(11)));
+  });
+}
+
+TEST_F(Calls, WatchersAreCountedInAllAndByWhatTheyWatch) {
+  WatcherTable table(clock);
+  const auto source = std::make_shared<Bell>();
+  const auto refusal = [&](const std::string& watched) {
+    return test::error_of([&] { table.add(source, watched); }).message();
+  };
+  for (std::size_t count = 0; count < most_watchers_alike; ++count) table.add(source, "a");
+  EXPECT_THAT(refusal("a"), testing::HasSubstr("8 watchers of the same thing"));
+  table.stop(1);
+  table.add(source, "a");
+  for (std::size_t count = most_watchers_alike; count < most_watchers; ++count) {
+    table.add(source, std::to_string(count));
+  }
+  EXPECT_THAT(refusal("b"), testing::HasSubstr("100000 watchers"));
 }
 
 }  // namespace

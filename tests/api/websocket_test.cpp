@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include "api/tcp.hpp"
 #include "async/clock.hpp"
 #include "async/loop.hpp"
 #include "base/files.hpp"
@@ -98,14 +99,24 @@ TEST_F(WebSocket, DeliversWhatWasSentBeforeItClosed) {
   EXPECT_EQ(failure_of(client->receive(plenty)), ErrorKind::disconnected);
 }
 
-TEST_F(WebSocket, EndsAtAMessageOverTheLimit) {
+TEST_F(WebSocket, PassesOverAMessageOverTheLimit) {
   connect();
   loop.run(client->send(std::string(5000, 'x')));
   loop.run(client->send(std::string(5001, 'x')));
   EXPECT_THAT(loop.run(server->receive(5000)), testing::SizeIs(5000));
   EXPECT_EQ(failure_of(server->receive(5000)), ErrorKind::limit);
-  EXPECT_EQ(failure_of(server->send("more")), ErrorKind::disconnected);
-  EXPECT_EQ(failure_of(client->receive(plenty)), ErrorKind::disconnected);
+
+  const auto send_much = [&]() -> Task<void> {
+    co_await client->send(std::string(5'000'000, 'x'));
+    EXPECT_EQ(co_await client->receive(plenty), "too much");
+    co_await client->send("less");
+  };
+  const auto refuse_it = [&]() -> Task<void> {
+    EXPECT_EQ((co_await test::error_of(server->receive(5000))).kind(), ErrorKind::limit);
+    co_await server->send("too much");
+    EXPECT_EQ(co_await server->receive(5000), "less");
+  };
+  run_both(send_much(), refuse_it());
 }
 
 TEST_F(WebSocket, RefusesAnotherAuthoritysController) {
@@ -165,10 +176,15 @@ TEST_F(WebSocket, SaysWhereNobodyListens) {
   EXPECT_THAT(error.message(), testing::HasSubstr(listening.address));
 }
 
-TEST_F(WebSocket, GivesUpOnAControllerThatNeverAnswers) {
-  const Error error = loop.run(test::error_of(dial(authority.certificate)));
-  EXPECT_EQ(error.kind(), ErrorKind::disconnected);
-  EXPECT_THAT(error.message(), testing::HasSubstr("no answer"));
+TEST_F(WebSocket, GivesUpOnAHandshakeThatTheOtherSideNeverFinishes) {
+  const auto expect_no_answer = [](Task<void> opening) -> Task<void> {
+    const Error error = co_await test::error_of(std::move(opening));
+    EXPECT_EQ(error.kind(), ErrorKind::disconnected);
+    EXPECT_THAT(error.message(), testing::HasSubstr("no answer"));
+  };
+  Tcp::socket silent = make_tcp_socket(Tcp::v4());
+  silent.connect(parse_socket_address(listening.address));
+  run_both(expect_no_answer(accept_one()), expect_no_answer(dial(authority.certificate)));
 }
 
 TEST_F(WebSocket, ListensAgainOnThePortThatItJustUsed) {

@@ -65,7 +65,8 @@ wire::WatchEvent watch_for_user(Session& session, const wire::WatchRequest& requ
   if (request.kind == "relation-settings" && !session.admits_at(Level::write)) {
     throw api::permission_denied();
   }
-  return session.watchers().add(watch::open_named(host.hub(), request, ""));
+  return session.watchers().add(watch::open_named(host.hub(), request, ""),
+                                watch::watched_by(request));
 }
 
 wire::client::LogPage read_model_log(Session& session, const wire::client::ReadLog& request) {

@@ -26,10 +26,11 @@ wire::WatchEvent open_for_agent(Session& session, const wire::WatchRequest& requ
   if (life_of_owner == wire::Life::dead) {
     throw Error(ErrorKind::terminate, "'{}' is dead", request.owner);
   }
+  const std::string watched = party + " " + watch::watched_by(request);
   if (request.kind == wire::commands_kind) {
-    return session.watchers().add(session.host().commands().open_inbox(request.owner));
+    return session.watchers().add(session.host().commands().open_inbox(request.owner), watched);
   }
-  return session.watchers().add(watch::open_named(session.host().hub(), request, party));
+  return session.watchers().add(watch::open_named(session.host().hub(), request, party), watched);
 }
 
 bool is_unknown_kind(const std::string& kind) {

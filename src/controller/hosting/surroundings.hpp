@@ -40,6 +40,9 @@ struct Surroundings {
   /// A reader of events that is further behind starts again from the present state.
   std::size_t most_unread_events = 4096;
 
+  /// Connections that have not logged in. All of a large model's agents may come at once.
+  std::size_t most_strangers = 8192;
+
   /// Whether other controllers may use the store too. Each model then needs an owner with a lease.
   bool shares_store = false;
 

@@ -1,0 +1,26 @@
+#include "api/gathering.hpp"
+
+#include "api/limits.hpp"
+
+namespace drover::api {
+
+Gathering::~Gathering() {
+  if (bytes_ == 0) return;
+  totals_[connection_] -= bytes_;
+  if (totals_[connection_] == 0) totals_.erase(connection_);
+}
+
+void Gathering::count(const wire::ItemResult& result) {
+  const std::size_t bytes = encode(result).size();
+  bytes_ += bytes;
+  totals_[connection_] += bytes;
+}
+
+std::optional<wire::Fault> Gathering::refusal() const {
+  if (bytes_ == 0 || totals_.at(connection_) <= most_bytes_gathered) return std::nullopt;
+  return wire::Fault::of(Error(ErrorKind::limit,
+                               "not done, since earlier items' results may have at most {} MB",
+                               most_bytes_gathered >> 20U));
+}
+
+}  // namespace drover::api
