@@ -12,6 +12,9 @@ namespace {
 /// As in Linux.
 constexpr int most_links_followed = 40;
 
+/// Without this, a few long links that all others go through would take hours to follow.
+constexpr std::size_t most_steps = 256;
+
 void check_parents(const Contents& contents, const std::string& path) {
   for (auto slash = path.find('/'); slash != path.npos; slash = path.find('/', slash + 1)) {
     const auto parent = contents.find(path.substr(0, slash));
@@ -55,6 +58,10 @@ std::string member_path(const std::string& name) {
     if (part.size() > NAME_MAX) throw too_long();
     if (!part.empty() && part != ".") parts.push_back(std::move(part));
   }
+  if (parts.size() > deepest_path) {
+    throw Error(ErrorKind::limit, "a path in the charm is more than {} deep: {}...", deepest_path,
+                valid_utf8(name.substr(0, 60)));
+  }
   return join(parts, "/");
 }
 
@@ -68,8 +75,14 @@ void check_confined(const Contents& contents) {
 // Step by step, as the kernel does: where "a" is a link, "a/.." is not the folder that holds it.
 std::string follow_links(const Contents& contents, const std::string& path) {
   std::vector<std::string> ahead;  // The next step is the last.
-  const auto go_through = [&](const std::string& steps) {
-    const std::vector<std::string> parts = split(steps, '/');
+  std::size_t steps = 0;
+  const auto go_through = [&](const std::string& way) {
+    const std::vector<std::string> parts = split(way, '/');
+    steps += parts.size();
+    if (steps > most_steps) {
+      throw Error(ErrorKind::limit, "the charm's link '{}' leads through more than {} names", path,
+                  most_steps);
+    }
     ahead.insert(ahead.end(), parts.rbegin(), parts.rend());
   };
   const auto leads_outside = [&] {
@@ -77,7 +90,11 @@ std::string follow_links(const Contents& contents, const std::string& path) {
   };
 
   go_through(path);
-  std::vector<std::string> reached;
+  std::string reached;
+  const auto go_up = [&] {
+    const std::size_t slash = reached.rfind('/');
+    reached.erase(slash == reached.npos ? 0 : slash);
+  };
   int links = 0;
   while (!ahead.empty()) {
     const std::string step = std::move(ahead.back());
@@ -85,21 +102,21 @@ std::string follow_links(const Contents& contents, const std::string& path) {
     if (step.empty() || step == ".") continue;
     if (step == "..") {
       if (reached.empty()) throw leads_outside();
-      reached.pop_back();
+      go_up();
       continue;
     }
 
-    reached.push_back(step);
-    const auto found = contents.find(join(reached, "/"));
+    reached += reached.empty() ? step : "/" + step;
+    const auto found = contents.find(reached);
     if (found == contents.end() || found->second.kind != Member::Kind::link) continue;
     if (found->second.data.starts_with('/')) throw leads_outside();
     if (++links > most_links_followed) {
       throw Error(ErrorKind::invalid, "the charm's link '{}' leads in a circle", path);
     }
-    reached.pop_back();
+    go_up();
     go_through(found->second.data);
   }
-  return join(reached, "/");
+  return reached;
 }
 
 const Member* find_file(const Contents& contents, const std::string& path) {

@@ -14,6 +14,7 @@ namespace drover::charm {
 constexpr std::size_t most_members = 100'000;
 constexpr std::size_t most_unpacked_bytes = 512 * 1024 * 1024;
 constexpr std::size_t longest_path = 1024;
+constexpr std::size_t deepest_path = 100;
 
 struct Member {
   enum class Kind { file, folder, link };

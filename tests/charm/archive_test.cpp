@@ -195,6 +195,18 @@ TEST_F(Archives, PastTheLimitsAreRefusedUnread) {
 
   put("long.charm", zip_with({{std::string(256, 'x'), {}}}));
   EXPECT_THAT(refusal("long.charm"), HasSubstr("longer than"));
+
+  put("deep.charm", zip_with({{join(std::vector<std::string>(deepest_path + 1, "a"), "/"), {}}}));
+  EXPECT_THAT(refusal("deep.charm"), HasSubstr("more than 100 deep"));
+
+  const std::string detour = join(std::vector<std::string>(80, "x/.."), "/");
+  put("maze.charm", zip_with({{"a", link_to(detour + "/b")}, {"b", link_to(detour + "/c")}}));
+  EXPECT_THAT(refusal("maze.charm"), HasSubstr("more than 256 names"));
+
+  Contents crowd;
+  while (crowd.size() < most_members) crowd[std::to_string(crowd.size())] = {};
+  put("crowd.charm", zip_with(std::move(crowd)));
+  EXPECT_THAT(refusal("crowd.charm"), HasSubstr("more than 100000 files"));
 }
 
 TEST_F(Archives, WhoseHooksCouldNotRunAreRefused) {
