@@ -81,7 +81,7 @@ void be_tool(const Tool& tool, const std::vector<std::string>& arguments) {
   const Json value = call_agent(call);
   const auto format = call.flags.extract("format");
   const std::string text = format_tool_output(value, format ? format.mapped() : "smart");
-  if (output) return write_file(output.mapped(), text);
+  if (output) return write_file(output.mapped(), text, tool.name == "secret-get" ? 0600 : 0644);
   write_all(STDOUT_FILENO, text);
 }
 

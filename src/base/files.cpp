@@ -55,6 +55,14 @@ Error naming(const fs::path& path, const Error& error) {
   return {error.kind(), "{}: {}", path.string(), error.message()};
 }
 
+/// Nobody else may write to the parents that it makes, or they could put another in its place.
+void make_folder(const fs::path& path, mode_t mode) {
+  if (!fs::exists(path.parent_path())) make_folder(path.parent_path(), 0755);
+  if (mkdir(path.c_str(), mode) != 0 && !(errno == EEXIST && fs::is_directory(path))) {
+    throw errno_error("make the folder " + path.string());
+  }
+}
+
 void write_named(const Descriptor& file, const fs::path& path, std::string_view bytes) {
   try {
     write_all(file.get(), bytes);
@@ -101,10 +109,7 @@ void sync_path(const fs::path& path) {
 
 void make_private_folder(const fs::path& path) {
   // The first `parent_path` only takes off the slash, which `path` may have had already.
-  fs::create_directories((fs::absolute(path) / "").parent_path().parent_path());
-  if (mkdir(path.c_str(), 0700) != 0 && !(errno == EEXIST && fs::is_directory(path))) {
-    throw errno_error("make the folder " + path.string());
-  }
+  make_folder((fs::absolute(path) / "").parent_path(), 0700);
 }
 
 void remove_tree(const fs::path& path) {
