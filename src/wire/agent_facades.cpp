@@ -16,7 +16,9 @@ void uniter::check_size(const Commit& writes) {
   constexpr std::size_t most_records = 100;
   std::size_t records = writes.bags.size() + writes.application_bags.size();
   for (const auto& [id, change] : writes.secrets) records += 3 + change.removed_revisions.size();
-  for (const auto& [name, count] : writes.new_storage) records += 1 + count;
+  for (const auto& [name, count] : writes.new_storage) {
+    records += 1 + static_cast<std::size_t>(std::max(count, 0));
+  }
   if (records > most_records) {
     throw Error(ErrorKind::limit,
                 "one hook may write to at most {} relations, or a third as many secrets",

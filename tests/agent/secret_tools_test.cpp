@@ -3,6 +3,7 @@
 #include "agent/tool_fixture.hpp"
 #include "base/digest.hpp"
 #include "base/files.hpp"
+#include "wire/allowances.hpp"
 
 namespace drover::agent {
 namespace {
@@ -18,6 +19,7 @@ class SecretTools : public ToolFixture {
   SecretTools() {
     write_file(folder.path() / "value", "new\n");
     own_as("web");
+    controller.answer(uniter::check_secrets, {});
     controller.answer(uniter::read_secret, {{"password", to_base64("old")}});
   }
 
@@ -174,6 +176,19 @@ TEST_F(SecretTools, AFollowerManagesNoneOfItsApplications) {
     EXPECT_THAT(refusal(words), HasSubstr("not the leader")) << words[0];
   }
   EXPECT_FALSE(context->commit());
+}
+
+TEST_F(SecretTools, FailAtTheCallThatTheControllerHasNoRoomFor) {
+  run({"secret-add", "first=1"});
+  run({"secret-add", "second=2"});
+  EXPECT_THAT(controller.last_asked(uniter::check_secrets).secrets, testing::SizeIs(2));
+
+  controller.refuse(uniter::check_secrets, Error(ErrorKind::limit, "no room"));
+  EXPECT_EQ(refusal({"secret-add", "third=3"}), "no room");
+  EXPECT_EQ(refusal({"secret-set", id, "third=3"}), "no room");
+  EXPECT_EQ(refusal({"secret-grant", id, "-r", "7"}), "no room");
+  EXPECT_THAT(writes().secrets, testing::SizeIs(2));
+  run({"secret-remove", id});
 }
 
 }  // namespace

@@ -110,5 +110,15 @@ TEST_F(UnitTools, CredentialGetNeedsTrust) {
   EXPECT_TRUE(cloud.contains("type") && cloud.contains("name"));
 }
 
+TEST_F(UnitTools, OpenPortFailsPastTheLimitWhereClosePortStillWorks) {
+  for (int port = 1; port <= 1000; ++port) remote.view.openings.insert({{port, port}, ""});
+  run({"open-port", "5000"});
+  begin();
+  for (int port = 1001; port <= 1200; ++port) remote.view.openings.insert({{port, port}, ""});
+  EXPECT_THAT(refusal({"open-port", "5000"}), HasSubstr("at most 64 KB"));
+  run({"close-port", "80"});
+  EXPECT_EQ(writes().openings.value().size(), 1199);
+}
+
 }  // namespace
 }  // namespace drover::agent

@@ -2,6 +2,7 @@
 
 #include "base/digest.hpp"
 #include "cli/calls/waiting.hpp"
+#include "cli/output/format.hpp"
 #include "cli/output/table.hpp"
 #include "cli/output/task_document.hpp"
 #include "support/expect.hpp"
@@ -11,6 +12,8 @@ namespace {
 
 TEST(PrintableText, SpellsOutControlsAndKeepsTheRest) {
   EXPECT_EQ(printable("é\ta\r\nb\r\x1b[0m\xc2\x9b"), "é\ta\nb\\x0d\\x1b[0m\\x9b");
+  EXPECT_EQ(render_document("\x1b\x7f\xc2\x9b", Format::json), R"("\u001b\u007f\u009b")"
+                                                               "\n");
 }
 
 TEST(PrintableText, IsUtf8WithNoControlsWhateverTheBytes) {

@@ -32,6 +32,12 @@ TEST_F(LogBooks, KeepTheNewestTwoFiles) {
   EXPECT_TRUE(fs::is_empty(folder.path()));
 }
 
+TEST_F(LogBooks, KeepTheirSizeUnderOneLargeBatch) {
+  constexpr std::size_t bytes_a_file = 100'000;
+  LogBook(path, bytes_a_file).append(std::vector(1000, line(std::string(1000, 'x'))));
+  EXPECT_THAT(read().size(), testing::AllOf(testing::Gt(bytes_a_file), testing::Lt(400'000)));
+}
+
 TEST_F(LogBooks, ATornLineCostsNoOther) {
   LogBook(path).append({line("a"), line("b")});
   fs::resize_file(path, fs::file_size(path) - 5);
@@ -87,6 +93,11 @@ TEST_F(CommandsInFlight, AreHandedOverOnceAndMatchedWithTheirResult) {
     commands.finish({"web/1", {.id = "one", .code = 5}});
   });
   EXPECT_EQ(outcome.value().value().code, 3);
+}
+
+TEST_F(CommandsInFlight, FailOnAResultThatCannotBeRead) {
+  const auto outcome = run_while([&] { commands.finish({"web/0", {.id = "one", .error = "?"}}); });
+  EXPECT_THAT(outcome.value().error().message(), testing::HasSubstr("malformed base64"));
 }
 
 TEST_F(CommandsInFlight, AreNeverRunAgainByAnAgentThatReconnects) {

@@ -87,5 +87,23 @@ TEST_F(HookWrites, ShareOneLimitOfSize) {
   EXPECT_FALSE(state.find<UnitState>("web/0"));
 }
 
+TEST_F(HookWrites, OfTheLargestSizeDoNotKeepAUnitFromBeingForcedOut) {
+  const auto bag_of = [](std::size_t kilobytes) {
+    return wire::Bag{{"a", std::string(kilobytes * 1024, 'x')}};
+  };
+  commit({.unit = "web/0", .bags = {{web_db, bag_of(165)}}});
+  commit({.unit = "web/0", .bags = {{web_logs, bag_of(1020)}}});
+  run(set_leader_settings, wire::uniter::SetLeaderSettings{"web/0", bag_of(255)});
+  run(schedule_cleanup, CleanupKind::unit, "web/0", true);
+  clean_up();
+  EXPECT_EQ(life<Unit>("web/0"), "removed");
+}
+
+TEST_F(HookWrites, CannotOffsetTheirNumberWithANegativeCount) {
+  Commit writes{.unit = "web/0", .new_storage = {{"data", -100}}};
+  for (int relation = 0; relation < 110; ++relation) writes.bags[relation] = {};
+  EXPECT_EQ(test::error_of([&] { commit(writes); }).kind(), ErrorKind::limit);
+}
+
 }  // namespace
 }  // namespace drover::model

@@ -2,8 +2,10 @@
 
 #include "base/digest.hpp"
 #include "model/layout.hpp"
+#include "model/rules/allowances.hpp"
 #include "model/rules/leadership.hpp"
 #include "model/shop_rules.hpp"
+#include "wire/allowances.hpp"
 
 namespace drover::model {
 namespace {
@@ -231,6 +233,49 @@ TEST_F(SecretRules, AUsersMistakesAreRefused) {
       {asking({.id = users, .granted = {{.reader = "wbe"}}}), ErrorKind::not_found, "'web'"},
       {asking({.id = users, .removed_revisions = {2}}), ErrorKind::not_found, "no revision 2"},
   });
+}
+
+TEST_F(SecretRules, ARemovedOnesRevisionsDoNotPassToWhoeverTakesItsId) {
+  change({.is_removed = true});
+  change({.owner = "logs/0"}, "logs/0");
+  EXPECT_EQ(read_by("logs/0"), "not_found");
+}
+
+TEST_F(SecretRules, AGrantNamesAnApplicationOrAUnitThatExists) {
+  change({.granted = {{"web/1", web_db}, {"web/77", web_db}, {"web/ any text", web_db}}});
+  EXPECT_EQ(info().grants, (std::set<wire::Grant>{to_web, {"web/1", web_db}}));
+}
+
+TEST_F(SecretRules, AnExpiryIsATimeThatCanBeReckonedWith) {
+  change({.expires = INT64_MAX});
+  EXPECT_EQ(info().expires, wire::latest_time);
+  change({.expires = INT64_MIN});
+  EXPECT_EQ(info().expires, 1);
+}
+
+TEST_F(SecretRules, EachOwnerHasOnlySoMuchRoom) {
+  const auto losses_of = [&](SecretChange wanted) {
+    if (wanted.id.empty()) wanted.id = id;
+    Commit writes{.unit = "db/0", .id = "new", .secrets = {{wanted.id, wanted}}};
+    const std::string losses = join(leave_out_excess(state, writes), "");
+    EXPECT_EQ(writes.secrets.empty(), !losses.empty());
+    return losses;
+  };
+  const std::string long_label(longest_secret_label + 1, 'x');
+  EXPECT_THAT(losses_of({.label = long_label}), HasSubstr("label may have"));
+  EXPECT_THAT(losses_of({.description = std::string(20'000, 'x')}), HasSubstr("16 KB"));
+  EXPECT_EQ(read({.unit = "web/0", .id = id, .label = long_label}), "limit");
+
+  constexpr std::size_t megabyte = 1024 * 1024;
+  for (int number = 2; number <= 33; ++number) {
+    EXPECT_EQ(losses_of({.content = password("more")}), "");
+    put(SecretRevision{.secret = id, .number = number, .sealed = std::string(megabyte, 'x')});
+  }
+  EXPECT_THAT(losses_of({.content = password("more")}), HasSubstr("of db may take at most 32 MB"));
+  EXPECT_THAT(losses_of({.id = other_id, .owner = "db"}), HasSubstr("32 MB"));
+  EXPECT_THAT(losses_of({.granted = {{"web/1", web_db}}}), HasSubstr("32 MB"));
+  EXPECT_EQ(losses_of({.id = other_id, .owner = "db/0", .content = password("own")}), "");
+  EXPECT_EQ(losses_of({.revoked = {to_web}, .removed_revisions = {2}}), "");
 }
 
 }  // namespace

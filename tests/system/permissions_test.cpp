@@ -58,7 +58,7 @@ const std::vector<std::pair<std::string, std::string>> permission_rules{
      "Uniter.ReadCharm Uniter.ReadResource Uniter.ReadSecret Uniter.ReadState "
      "Uniter.ReleaseStorage Uniter.Resign Uniter.SetActivity Uniter.SetFailure "
      "Uniter.SetLeaderSettings Uniter.SetStatus Uniter.SetVersion Uniter.Statuses Uniter.TakeTurn "
-     "Uniter.View Upgrader.AwaitTurn Upgrader.Fail Upgrader.Read"}};
+     "Uniter.CheckSecrets Uniter.View Upgrader.AwaitTurn Upgrader.Fail Upgrader.Read"}};
 
 std::string name_of_call(const wire::Request& call) {
   return call.facade + "." + call.method;

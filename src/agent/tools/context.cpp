@@ -1,4 +1,5 @@
 #include "agent/tools/context.hpp"
+#include "wire/allowances.hpp"
 #include "wire/names.hpp"
 
 namespace drover::agent {
@@ -116,6 +117,7 @@ const wire::uniter::Openings& HookContext::openings() const {
 }
 
 void HookContext::set_openings(wire::uniter::Openings openings) {
+  wire::uniter::check_openings(openings, remote_.view.openings);
   write([&](wire::uniter::Commit& commit) {
     commit.openings.reset();
     if (openings != remote_.view.openings) commit.openings = openings;

@@ -4,6 +4,7 @@
 
 #include "agent/tools/tool.hpp"
 #include "base/digest.hpp"
+#include "wire/allowances.hpp"
 #include "wire/names.hpp"
 
 namespace drover::agent {
@@ -70,12 +71,23 @@ Task<SecretInfo> managed_secret(HookContext& context, const ToolCall& call) {
               id.empty() ? call.flags.at("label") : id);
 }
 
-void change_secret(HookContext& context, const std::string& id,
-                   const std::function<void(SecretChange&)>& change) {
-  context.write([&](wire::uniter::Commit& commit) {
-    commit.secrets[id].id = id;
-    change(commit.secrets[id]);
-  });
+using SecretEdit = std::function<void(SecretChange&)>;
+
+void edit_secret_in(wire::uniter::Commit& commit, const std::string& id, const SecretEdit& edit) {
+  commit.secrets[id].id = id;
+  edit(commit.secrets[id]);
+}
+
+void change_secret(HookContext& context, const std::string& id, const SecretEdit& edit) {
+  context.write([&](wire::uniter::Commit& commit) { edit_secret_in(commit, id, edit); });
+}
+
+/// For a change that takes room, of which only the controller knows how much is left.
+Task<void> add_to_secret(HookContext& context, std::string id, SecretEdit edit) {
+  wire::uniter::Commit trial{.unit = context.unit(), .secrets = context.writes().secrets};
+  edit_secret_in(trial, id, edit);
+  co_await context.station().link.call(wire::uniter::check_secrets, trial);
+  context.write([&](wire::uniter::Commit& commit) { commit.secrets = trial.secrets; });
 }
 
 Task<void> describe_secret(HookContext& context, const ToolCall& call, std::string id,
@@ -88,7 +100,7 @@ Task<void> describe_secret(HookContext& context, const ToolCall& call, std::stri
                 other.label);
   }
   if (new_owner || !call.settings.empty()) wire::check_secret_content(call.settings);
-  change_secret(context, id, [&](SecretChange& change) {
+  co_await add_to_secret(context, id, [&](SecretChange& change) {
     if (new_owner) change.owner = new_owner;
     if (!call.settings.empty()) change.content = call.settings;
     if (label) change.label = label;
@@ -206,7 +218,8 @@ wire::Grant chosen_grant(const HookContext& context, const ToolCall& call) {
 Task<Json> secret_grant(HookContext& context, const ToolCall& call) {
   const wire::Grant grant = chosen_grant(context, call);
   const SecretInfo secret = co_await managed_secret(context, call);
-  change_secret(context, secret.id, [&](SecretChange& change) { change.granted.insert(grant); });
+  co_await add_to_secret(context, secret.id,
+                         [&](SecretChange& change) { change.granted.insert(grant); });
   co_return Json();
 }
 

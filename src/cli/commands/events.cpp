@@ -3,6 +3,7 @@
 #include "cli/calls/waiting.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/output/format.hpp"
 #include "wire/events.hpp"
 
 namespace drover::cli {
@@ -12,23 +13,6 @@ namespace {
 bool nobody_reads(const Console& console) {
   pollfd output{.fd = console.files().output};
   return poll(&output, 1, 0) > 0;
-}
-
-/// JSON leaves DEL and U+0080 to U+009F as they are, and a terminal would obey them.
-std::string event_line(const wire::client::Event& event) {
-  const std::string json = encode(event);
-  std::string line;
-  for (std::size_t at = 0; at < json.size(); ++at) {
-    const bool is_upper_control =
-        json[at] == '\xc2' && static_cast<unsigned char>(json[at + 1]) < 0xa0;
-    if (is_upper_control) ++at;
-    if (is_upper_control || json[at] == '\x7f') {
-      line += fmt::format("\\u{:04x}", static_cast<unsigned char>(json[at]));
-    } else {
-      line += json[at];
-    }
-  }
-  return line + '\n';
 }
 
 Task<void> print_events(Invocation& call, std::string name) {
@@ -42,7 +26,7 @@ Task<void> print_events(Invocation& call, std::string name) {
     if (batch.is_null()) continue;
     const auto events = from_json<wire::client::Batch<wire::client::Event>>(batch).items;
     for (const wire::client::Event& event : events) {
-      call.console.print(event_line(event));
+      call.console.print(render_document(to_json(event), Format::json));
       if (event.type == wire::client::EventType::synced && call.arguments.has("no-tail")) co_return;
     }
   }

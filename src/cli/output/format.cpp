@@ -4,6 +4,26 @@
 #include "base/yaml.hpp"
 
 namespace drover::cli {
+namespace {
+
+/// JSON leaves DEL and U+0080 to U+009F as they are, and a terminal would obey them.
+std::string json_line(const Json& document) {
+  const std::string json = dump_json(document);
+  std::string line;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const bool is_upper_control =
+        json[at] == '\xc2' && static_cast<unsigned char>(json[at + 1]) < 0xa0;
+    if (is_upper_control) ++at;
+    if (is_upper_control || json[at] == '\x7f') {
+      line += fmt::format("\\u{:04x}", static_cast<unsigned char>(json[at]));
+    } else {
+      line += json[at];
+    }
+  }
+  return line + '\n';
+}
+
+}  // namespace
 
 Flag format_flag() {
   return {.names = "--format", .value = "FORMAT", .help = "tabular (the default), json or yaml"};
@@ -23,7 +43,7 @@ Format format_of(const Arguments& arguments) {
 }
 
 std::string render_document(const Json& document, Format format) {
-  return format == Format::json ? dump_json(document) + "\n" : yaml::dump(document);
+  return format == Format::json ? json_line(document) : yaml::dump(document);
 }
 
 std::string value_text(const Json& value) {

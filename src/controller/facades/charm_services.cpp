@@ -4,9 +4,11 @@
 #include "controller/facades/facades.hpp"
 #include "controller/views/status.hpp"
 #include "controller/views/unit_view.hpp"
+#include "model/rules/allowances.hpp"
 #include "model/rules/leadership.hpp"
 #include "model/rules/reports.hpp"
 #include "model/rules/secrets.hpp"
+#include "wire/allowances.hpp"
 #include "wire/names.hpp"
 
 namespace drover::controller {
@@ -102,6 +104,10 @@ void add_charm_services(Facades& facades) {
                 });
   add_for_agent(facades, uniter::read_secret, about_its_unit, read_secret_as_unit);
   add_for_agent(facades, uniter::owned_secrets, its_unit, secrets_owned_by);
+  add_for_agent(facades, uniter::check_secrets, about_its_unit,
+                [](Session& session, const uniter::Commit& commit) {
+                  model::check_secrets_fit(session.state(), commit);
+                });
   add_for_agent(facades, uniter::read_resource, about_its_unit, read_resource_piece);
   add_for_agent(facades, uniter::exec, about_its_unit, exec_from_machine);
 }

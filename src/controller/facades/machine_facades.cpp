@@ -1,6 +1,7 @@
 // The Machiner and Deployer facades: an agent's calls about its machine.
 
 #include "controller/facades/facades.hpp"
+#include "controller/hosting/clipping.hpp"
 #include "controller/views/parties.hpp"
 #include "controller/views/unit_view.hpp"
 #include "model/rules/life.hpp"
@@ -63,9 +64,11 @@ bool holds_storage(const Session& session, const std::string& id) {
 void take_agent_log(Session& session, wire::machiner::Log log) {
   // An agent cannot speak for others. The last words of a unit that has gone become the machine's.
   for (wire::LogRecord& record : log.records) {
-    if (record.entity == log.machine || session.owns_unit(record.entity)) continue;
-    record.source = record.entity + " " + record.source;
-    record.entity = log.machine;
+    if (record.entity != log.machine && !session.owns_unit(record.entity)) {
+      record.source = record.entity + " " + record.source;
+      record.entity = log.machine;
+    }
+    record = clipped(std::move(record));
   }
   session.host().take_log(log.records);
 }

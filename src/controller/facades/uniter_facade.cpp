@@ -2,8 +2,10 @@
 
 #include "base/digest.hpp"
 #include "controller/facades/facades.hpp"
+#include "controller/hosting/clipping.hpp"
 #include "controller/views/parties.hpp"
 #include "controller/views/unit_view.hpp"
+#include "model/rules/allowances.hpp"
 #include "model/rules/leadership.hpp"
 #include "model/rules/life.hpp"
 #include "model/rules/relations.hpp"
@@ -80,9 +82,15 @@ auto by_move_in_relation(Move move) {
 
 Task<void> commit_writes(Session& session, wire::uniter::Commit commit) {
   Host& host = session.host();
+  std::vector<std::string> losses;
   co_await host.change(host.activity_of(commit.unit), [&](model::Draft& draft) {
+    std::ranges::move(model::leave_out_excess(draft.state(), commit), std::back_inserter(losses));
     model::commit_hook(draft, commit, host.world().secrets_key);
   });
+  for (const std::string& loss : losses) {
+    host.log_book().append(
+        {{host.world().clock.now(), commit.unit, wire::LogLevel::error, "controller", loss}});
+  }
 }
 
 Task<void> resign_lead(Session& session, std::string unit) {
@@ -112,16 +120,17 @@ void add_uniter_facade(Facades& facades) {
                 by_rule([](model::Draft& draft, const uniter::About& request) {
                   model::release_storage(draft, request.unit, request.text);
                 }));
-  add_for_agent(
-      facades, uniter::finish_hook, about_its_unit,
-      [](Session& session, wire::HookRun run) { session.host().finish_hook(std::move(run)); });
+  add_for_agent(facades, uniter::finish_hook, about_its_unit,
+                [](Session& session, wire::HookRun run) {
+                  session.host().finish_hook(clipped(std::move(run)));
+                });
   add_for_agent(facades, uniter::set_status, about_its_unit, by_rule(model::set_workload_status));
   add_for_agent(facades, uniter::set_failure, about_its_unit, by_rule(model::set_failure));
   add_for_agent(facades, uniter::ensure_dead, its_unit, by_rule(model::ensure_unit_dead));
 
   add_for_agent(facades, uniter::set_activity, about_its_unit,
                 [](Session& session, const uniter::SetActivity& request) {
-                  session.host().begin_activity(request);
+                  session.host().begin_activity(clipped(request));
                 });
   add_for_agent(
       facades, uniter::finish_command,

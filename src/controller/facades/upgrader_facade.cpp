@@ -7,8 +7,11 @@
 namespace drover::controller {
 namespace {
 
+/// Only in the model's log, which is bounded, since an agent can bring this about at will.
 void tell_of_upgrade(Session& session, wire::LogLevel level, const std::string& news) {
-  session.host().log(level, "upgrader", fmt::format("machine {} {}", session.machine(), news));
+  session.host().log_book().append(
+      {{session.lobby().world.clock.now(), "controller", level, "upgrader",
+        fmt::format("machine {} {}", session.machine(), news)}});
   session.host().events().note_troubles();
 }
 

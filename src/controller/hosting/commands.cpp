@@ -2,7 +2,25 @@
 
 #include <algorithm>
 
+#include "base/digest.hpp"
+
 namespace drover::controller {
+
+namespace {
+
+/// Found out here, it fails this command alone, and not all that ran beside it.
+wire::ExecResult checked_result(const std::string& target, wire::ExecResult result) {
+  try {
+    from_base64(result.output);
+    from_base64(result.error);
+  } catch (const Error& error) {
+    throw Error(ErrorKind::failed, "the agent of '{}' gave the command's output as {}", target,
+                error.message());
+  }
+  return result;
+}
+
+}  // namespace
 
 struct Commands::Run {
   wire::ExecCommand command;
@@ -70,7 +88,7 @@ Task<wire::ExecResult> Commands::run(std::string target, wire::ExecCommand comma
   run->command = std::move(command);
   inbox_of(target)->add(run);
   while (!run->result && !run->agent_lost) co_await run->ended.wait();
-  if (run->result) co_return std::move(*run->result);
+  if (run->result) co_return checked_result(target, std::move(*run->result));
   throw Error(ErrorKind::failed, "the agent of '{}' went away, and the command {}", target,
               run->handed_over ? "may or may not have run" : "did not run");
 }

@@ -38,13 +38,16 @@ LogBook::LogBook(fs::path path, std::size_t bytes_a_file)
     : path_(std::move(path)), bytes_a_file_(bytes_a_file) {}
 
 void LogBook::append(const std::vector<wire::LogRecord>& records) {
-  std::string lines;
-  for (const wire::LogRecord& record : records) {
-    lines += encode(record) + '\n';
-    stream_.send(record);
-  }
+  for (const wire::LogRecord& record : records) stream_.send(record);
   if (path_.empty()) return;
   try {
+    // In pieces, so that no file grows far past its size.
+    constexpr std::size_t largest_piece = 64 * 1024;
+    std::string lines;
+    for (const wire::LogRecord& record : records) {
+      if (lines.size() >= largest_piece) write(std::exchange(lines, {}));
+      lines += encode(record) + '\n';
+    }
     write(lines);
   } catch (const std::exception& error) {
     log_warning("lost {} records of a model's log: {}", records.size(), error.what());

@@ -53,7 +53,10 @@ bool force_out_unit(Draft& draft, const std::string& unit) {
   doom_unit(draft, unit);
   if (!force_out_units(draft, group::subordinates_of(unit))) return false;
   if (!expel_members(draft, group::memberships_of(unit))) return false;
-  if (draft->find<Unit>(unit)) erase_unit(draft, unit, true);
+  if (!draft->find<Unit>(unit)) return true;
+  // Its settings and its application's leader's may not fit one transaction together.
+  if (!draft.has_room()) return false;
+  erase_unit(draft, unit, true);
   return true;
 }
 

@@ -1,12 +1,22 @@
 #include "model/rules/machines.hpp"
 
+#include <algorithm>
+
 #include "model/rules/guards.hpp"
 #include "model/rules/healing.hpp"
+#include "wire/networks.hpp"
 
 namespace drover::model {
 namespace {
 
 constexpr std::size_t longest_provider_error = 4096;
+
+/// Other units' roles write it into their files.
+bool is_host_name(const std::string& name) {
+  constexpr std::size_t longest = 253;
+  return name.size() <= longest && !name.starts_with('-') &&
+         to_lower(name).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") == name.npos;
+}
 
 }  // namespace
 
@@ -63,12 +73,13 @@ void start_machine(Draft& draft, const wire::machiner::Start& report,
     if (!record.started) record.since = draft.now();
     record.started = true;
     record.fate = Fate::running;
-    record.hostname = report.hostname;
+    record.hostname = is_host_name(report.hostname) ? report.hostname : "";
 
     // The provider knows best which address is which; the machine's own word fills the gaps.
     wire::Addresses& known = record.addresses;
-    if (known.private_address.empty() && !report.addresses.empty()) {
-      known.private_address = report.addresses.front();
+    const auto own = std::ranges::find_if(report.addresses, wire::is_ip_address);
+    if (known.private_address.empty() && own != report.addresses.end()) {
+      known.private_address = *own;
     }
     if (known.public_address.empty()) known.public_address = known.private_address;
   });

@@ -26,8 +26,10 @@ void commit_application_bags(Draft& draft, const Unit& unit, const wire::uniter:
 bool is_across(const State& state, const std::string& unit, const wire::Grant& grant) {
   const auto relation = state.find<Relation>(std::to_string(grant.relation.value_or(-1)));
   const std::string own = wire::application_of(unit);
-  return relation && relation->involves(own) &&
-         relation->side_facing(own).application == wire::application_of(grant.reader);
+  if (!relation || !relation->involves(own)) return false;
+  const std::string& other = relation->side_facing(own).application;
+  const Ref<Unit> reader = state.find<Unit>(grant.reader);
+  return other == (reader ? reader->application : grant.reader);
 }
 
 void commit_secrets(Draft& draft, const wire::uniter::Commit& commit, bool leads,
@@ -86,6 +88,13 @@ void set_workload_version(Draft& draft, const wire::uniter::About& request) {
 }
 
 void set_failure(Draft& draft, const wire::uniter::SetFailure& request) {
+  // Clipping would not do, since the agent goes on until its view shows what it sent.
+  constexpr std::size_t longest = wire::uniter::longest_status_message;
+  if (request.failure &&
+      std::max(request.failure->hook.size(), request.failure->output.size()) > longest) {
+    throw Error(ErrorKind::limit, "a failed hook's name and output may each have at most {} bytes",
+                longest);
+  }
   draft.edit<Report>(request.unit, [&](Report& report) {
     if (request.failure && !report.failure) report.failed_since = draft.now();
     report.failure = request.failure;
@@ -96,7 +105,11 @@ void set_failure(Draft& draft, const wire::uniter::SetFailure& request) {
 }
 
 void commit_hook(Draft& draft, const wire::uniter::Commit& commit, const std::string& key) {
+  constexpr std::size_t longest_id = 128;
   if (commit.id.empty()) throw Error(ErrorKind::invalid, "the commit has no id");
+  if (commit.id.size() > longest_id) {
+    throw Error(ErrorKind::limit, "a commit's id may have at most {} bytes", longest_id);
+  }
   if (draft->get<Report>(commit.unit).last_commit == commit.id) return;
   wire::uniter::check_size(commit);
   draft.edit<Report>(commit.unit, [&](Report& report) { report.last_commit = commit.id; });

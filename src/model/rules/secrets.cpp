@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/sealing.hpp"
+#include "model/rules/allowances.hpp"
 #include "model/rules/life.hpp"
+#include "wire/allowances.hpp"
 #include "wire/names.hpp"
 
 namespace drover::model {
@@ -84,7 +86,10 @@ void add_revision(Draft& draft, Secret& secret, const wire::Bag& content, const 
 void change_description(SecretInfo& info, const wire::SecretChange& change, Timestamp now) {
   info.label = change.label.value_or(info.label);
   info.description = change.description.value_or(info.description);
-  info.expires = change.expires.value_or(info.expires);
+  if (change.expires) {
+    // 0 is never, so a time before that becomes the first after it.
+    info.expires = *change.expires < 0 ? 1 : std::min(*change.expires, wire::latest_time);
+  }
   info.prunes = change.prunes.value_or(info.prunes);
   if (change.rotation.value_or(info.rotation) == info.rotation) return;
   info.rotation = change.rotation.value();
@@ -134,6 +139,10 @@ void check_user_change(const State& state, const wire::SecretChange& change) {
 void change_secret(Draft& draft, const wire::SecretChange& change, const std::string& key) {
   const Ref<Secret> known = draft->find<Secret>(change.id);
   if ((known != nullptr) == change.owner.has_value()) return;
+  // A new secret with the id of a removed one would inherit the revisions that are still there.
+  if (!known &&
+      draft->find<Cleanup>(Cleanup{.kind = CleanupKind::secret, .target = change.id}.key()))
+    return;
   Secret secret =
       known ? *known
             : Secret{{.id = change.id, .owner = change.owner.value(), .created = draft.now()}};
@@ -177,6 +186,7 @@ void note_rotation(Draft& draft, const std::string& id) {
 
 wire::Bag read_secret(Draft& draft, const wire::uniter::ReadSecret& request,
                       const std::string& key) {
+  check_secret_label(request.label);
   const std::string labelled =
       request.label.empty() ? "" : id_labelled(draft.state(), request.unit, request.label);
   const std::string& id = request.id.empty() ? labelled : request.id;
