@@ -29,7 +29,7 @@ drover_room(playbook drover_jinja drover_settings drover_modules)
 drover_room(inventory drover_settings)
 
 drover_room(watch drover_model drover_api)
-drover_room(provider drover_winrm drover_wire)
+drover_room(provider drover_winrm drover_wire drover_store)
 drover_room(agent drover_api drover_charm)
 drover_room(play drover_playbook drover_inventory drover_remote transfer_libraries)
 

@@ -86,8 +86,8 @@ const std::vector<CommandGroup>& command_groups() {
         revoke_token_command(), remove_user_command(), login_command(), logout_command(),
         whoami_command(), audit_command()}},
       {"The controller",
-       {bootstrap_command(), controller_command(), show_controller_command(), backup_command(),
-        restore_command(), kill_controller_command()}},
+       {bootstrap_command(), controller_command(), show_controller_command(), invite_command(),
+        backup_command(), restore_command(), kill_controller_command()}},
       {"drover itself", {help_command(), version_command()}},
       {"", {as_root_command()}},
   };

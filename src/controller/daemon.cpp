@@ -1,17 +1,17 @@
 #include "controller/daemon.hpp"
 
 #include <sys/resource.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "api/websocket.hpp"
 #include "async/descriptors.hpp"
 #include "base/log.hpp"
-#include "base/process.hpp"
 #include "controller/controller.hpp"
 #include "controller/models/lease.hpp"
 #include "controller/shared_store.hpp"
+#include "controller/site.hpp"
 #include "model/format.hpp"
+#include "provider/pool/pool.hpp"
 #include "provider/registry.hpp"
 
 namespace drover::controller {
@@ -25,20 +25,6 @@ void raise_open_files_limit() {
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = std::clamp(enough, limit.rlim_cur, limit.rlim_max);
   if (setrlimit(RLIMIT_NOFILE, &limit) != 0) throw errno_error("raise the limit of open files");
-}
-
-fs::path libexec_folder() {
-  return own_program().parent_path().parent_path() / "libexec/drover";
-}
-
-provider::Site site_of(const Home& home, async::Clock& clock) {
-  utsname host{};
-  uname(&host);
-  return {.clock = clock,
-          .home = home.root(),
-          .machines_folder = home.machines_folder(),
-          .agent_program = libexec_folder() / host.machine / "drover-agent",
-          .options = home.settings().value().provider_options};
 }
 
 /// Does what may fail because of this host or of the settings, and starts to listen.
@@ -58,15 +44,10 @@ Task<api::Listening> open_for_clients(const Home& home, provider::Site site) {
 Task<api::Listening> open_and_claim(const Home& home, provider::Site site) {
   api::Listening listening = co_await open_for_clients(home, std::move(site));
   if (!home.store_location().is_etcd()) co_return listening;
-  home.first().secrets_key();  // It is made before the store is.
-  auto store = co_await async::attempt(store::open_store(home.store_location()));
-  if (store.failed_with(ErrorKind::disconnected)) {
-    // Commands would take that kind for a controller that is still starting, and wait.
-    throw Error(ErrorKind::failed, "{}", store.error().message())
-        .with_hint("{}", store.error().hint());
-  }
-  co_await model::usable_format(*store.value());  // Before the first write.
-  co_await claim_store(*store.value(), home);
+  home.secrets_key();  // It is made before the store is.
+  const auto store = co_await open_store_of(home);
+  co_await model::usable_format(*store);  // Before the first write.
+  co_await claim_store(*store, home);
   co_return listening;
 }
 
@@ -76,15 +57,32 @@ Task<void> hand_over(const Surroundings& world) {
       async::within(world.clock, 2s, give_up_leases(world.store, world.address)));
 }
 
+/// A full disk must not cost the lease.
+void keep_peers_in(const Home& home, const std::vector<std::string>& addresses) {
+  try {
+    home.record_peers(addresses);
+  } catch (const Error& error) {
+    log_warning("cannot keep the other controllers' addresses: {}", error.message());
+  }
+}
+
+Task<void> destroy_machines(std::string provider_name, provider::Site site) {
+  co_await provider::destroy_all(provider_name, site);
+  co_await provider::copy_pool_into_home(site);
+}
+
 /// Returns whether a user killed the controller, as opposed to a signal stopping it.
-Task<bool> serve_home(const Home& home, provider::Site site, api::Listener& listener,
+Task<bool> serve_home(const Home& home, async::Clock& clock, api::Listener& listener,
                       std::function<void()> on_ready) {
   const std::string provider_name = home.settings().value().provider;
   const Access access = home.access().value();
-  site.controller_address = access.address;
-  const std::string secrets_key = home.first().secrets_key();  // It is made before the store is.
+  const std::string secrets_key = home.secrets_key();  // It is made before the store is.
   const auto store = co_await store::open_store(home.store_location());
-  make_private_folder(home.first().model_logs_folder());
+  const auto shared = providers_part(*store, home);
+  provider::Site site = site_of(home.machines_home(), clock, shared.get());
+  site.controller_address = access.address;
+  co_await provider::move_pool_into_store(site);
+  make_private_folder(home.machines_home().model_logs_folder());
   SecureRandom random;
   const Surroundings surroundings{
       .clock = site.clock,
@@ -93,18 +91,19 @@ Task<bool> serve_home(const Home& home, provider::Site site, api::Listener& list
       .provider_name = provider_name,
       .open_provider =
           [&](const std::string& uuid) { return provider::open(provider_name, site, uuid); },
-      .destroy_machines = [&] { return provider::destroy_all(provider_name, site); },
+      .destroy_machines = [&] { return destroy_machines(provider_name, site); },
       .address = access.address,
       .ca_certificate = access.ca_certificate,
       .user_secret = access.secret,
       .secrets_key = secrets_key,
-      .log_folder = home.first().model_logs_folder(),
+      .log_folder = home.machines_home().model_logs_folder(),
       .pid = getpid(),
       .dashboard_folder = libexec_folder() / "dashboard",
       .web_file = home.web_file(),
-      .home = home.first().root(),
+      .home = home.root(),
       .agents_folder = libexec_folder(),
-      .shares_store = home.store_location().is_etcd()};
+      .shares_store = home.store_location().is_etcd(),
+      .keep_peers = std::bind_front(keep_peers_in, home)};
 
   bool killed = false;
   const auto serve = [&]() -> Task<void> {
@@ -124,8 +123,14 @@ Task<std::unique_ptr<store::Store>> open_doomed_store(const Home& home, async::C
   if (!location.is_etcd() && !fs::exists(home.store_file())) co_return nullptr;
   auto store = co_await store::open_store(location);
   if (location.is_etcd()) {
-    if (co_await is_anothers(*store, home)) co_return nullptr;
-    check_no_peers(co_await living_controllers(*store, clock));
+    const HomeSettings settings = home.settings().value();
+    if (co_await claim_on_store(*store, home) == StoreClaim::anothers) {
+      if (provider::is_hosted(settings.provider)) co_return nullptr;
+      throw Error(ErrorKind::refused,
+                  "the store belongs to other controllers now, and so may the machines")
+          .with_hint("`drover kill-controller --leave` removes this controller alone");
+    }
+    check_no_peers(co_await living_peers(*store, clock, settings.listen));
   }
   co_await check_nothing_protected(*store);
   co_return store;
@@ -149,8 +154,7 @@ Task<void> run_daemon(Home home, std::function<void()> on_ready) {
   const api::Listening listening = std::move(opening.value());
   if (first_start) home.record_listening(listening.address);
 
-  const provider::Site site = site_of(home.first(), clock);
-  if (co_await serve_home(home, site, *listening.listener, std::move(on_ready))) {
+  if (co_await serve_home(home, clock, *listening.listener, std::move(on_ready))) {
     home.erase();
   } else {
     log_info("stopped by a signal; the machines go on running");
@@ -162,13 +166,28 @@ Task<void> destroy_without_controller(Home home) {
   if (!settings) co_return home.erase();
 
   const HomeLock lock(home);
-  if (home.has_joined()) co_return home.leave();
   async::SystemClock clock;
   auto store = co_await open_doomed_store(home, clock);
-  co_await provider::destroy_all(settings->provider, site_of(home, clock));
+  const auto shared = store ? providers_part(*store, home) : nullptr;
+  co_await destroy_machines(settings->provider, site_of(home, clock, shared.get()));
   if (store && settings->store.is_etcd()) co_await empty_store(*store);
   store.reset();
   home.erase();
+}
+
+Task<void> check_may_leave(Home home, async::Clock& clock) {
+  const HomeSettings settings = home.settings().value();
+  if (!settings.machines_home.empty()) co_return;
+  if (settings.store.is_etcd() && provider::is_hosted(settings.provider)) {
+    throw Error(ErrorKind::refused, "the machines are in this home, so it is the last to go");
+  }
+  if (settings.store.is_etcd()) {
+    const auto store = co_await open_store_of(home);
+    if (co_await claim_on_store(*store, home) != StoreClaim::own) co_return;
+    if (!(co_await living_peers(*store, clock, settings.listen)).empty()) co_return;
+  }
+  throw Error(ErrorKind::refused, "no other controller runs, so the models would be left with none")
+      .with_hint("start another first; or leave out --leave, to remove every machine too");
 }
 
 }  // namespace drover::controller

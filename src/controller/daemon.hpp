@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "async/task.hpp"
+#include "async/clock.hpp"
 #include "controller/home.hpp"
 
 namespace drover::controller {
@@ -14,8 +14,10 @@ namespace drover::controller {
 /// erased the home. Throws `already_exists` if another controller holds the home.
 Task<void> run_daemon(Home home, std::function<void()> on_ready);
 
-/// What `Kill` does, for a home whose controller is not running. One that has joined another
-/// only leaves it.
+/// What `Kill` does, for a home whose controller is not running.
 Task<void> destroy_without_controller(Home home);
+
+/// Throws `refused` if the home may be the last with the keys to its models, or has their machines.
+Task<void> check_may_leave(Home home, async::Clock& clock);
 
 }  // namespace drover::controller

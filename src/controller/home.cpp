@@ -2,9 +2,10 @@
 //
 //     controller.log    current-model
 //     controller/       drover.lock, settings.json, credentials.json, store.db, web.json, logs/;
-//                       with etcd, mark and joined/ in place of store.db
+//                       secrets.key; with etcd, mark, peers.json and store-*.pem in place of
+//                       store.db
 //     machines/         a folder for each model, kept by the provider
-//     pool/             the enrolled hosts, which outlast the controller
+//     pool/             the enrolled hosts, which outlast the controller; with etcd, they are there
 
 #include "controller/home.hpp"
 
@@ -19,6 +20,7 @@
 #include "base/codec.hpp"
 #include "base/digest.hpp"
 #include "base/random.hpp"
+#include "controller/invitation.hpp"
 #include "store/etcd/url.hpp"
 
 namespace drover::controller {
@@ -30,9 +32,11 @@ struct SavedSettings {
   bool has_listened = false;
   std::map<std::string, std::string> provider_options;
   store::Location store;
-  std::string joins;
+  bool has_joined = false;
+  std::string machines_home = {};
 };
-DROVER_FIELDS(SavedSettings, provider, listen, has_listened, provider_options, store, joins)
+DROVER_FIELDS(SavedSettings, provider, listen, has_listened, provider_options, store, has_joined,
+              machines_home)
 
 struct SavedCredentials {
   std::string ca_certificate;
@@ -58,9 +62,16 @@ fs::path credentials_file_in(const fs::path& root) {
   return state_folder_in(root) / "credentials.json";
 }
 
-/// Has an empty file for each controller that has joined, named by its address.
-fs::path joined_folder_in(const fs::path& root) {
-  return state_folder_in(root) / "joined";
+fs::path secrets_key_file_in(const fs::path& root) {
+  return state_folder_in(root) / "secrets.key";
+}
+
+fs::path mark_file_in(const fs::path& root) {
+  return state_folder_in(root) / "mark";
+}
+
+fs::path peers_file_in(const fs::path& root) {
+  return state_folder_in(root) / "peers.json";
 }
 
 fs::path restore_mark_in(const fs::path& root) {
@@ -122,6 +133,43 @@ std::vector<fs::path> paths_in(const fs::path& folder) {
   return {fs::directory_iterator(folder), {}};
 }
 
+/// Leaves the lock, and the mark of a restore.
+void clear_state_folder(const fs::path& root) {
+  for (const fs::path& path : paths_in(state_folder_in(root))) {
+    if (path != lock_file_in(root) && path != restore_mark_in(root)) remove_tree(path);
+  }
+}
+
+/// They are only a hint, so a damaged file stops no command.
+std::vector<std::string> load_peers(const fs::path& root) {
+  try {
+    return decode<std::vector<std::string>>(read_file(peers_file_in(root)));
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+/// The peers come first, so that an attempt that was cut short can be told.
+void take_keys_from(const Invitation& invitation, const Home& home) {
+  const auto keep = [&](const fs::path& file, const std::string& content) {
+    if (content.empty()) return;
+    replace_file(file, content);
+    give_to_owner_of(home.root(), file);
+  };
+  keep(peers_file_in(home.root()), encode(invitation.controllers));
+  keep(credentials_file_in(home.root()),
+       encode(SavedCredentials{.ca_certificate = invitation.ca_certificate,
+                               .ca_private_key = invitation.ca_private_key,
+                               .user_secret = invitation.user_secret}));
+  keep(secrets_key_file_in(home.root()), invitation.secrets_key);
+  keep(mark_file_in(home.root()), invitation.mark);
+  const store::Location store = home.store_location_for(invitation);
+  keep(store.ca_file, invitation.store_ca);
+  keep(store.certificate_file, invitation.store_certificate);
+  keep(store.key_file, invitation.store_key);
+  keep(home.current_model_file(), invitation.current_model);
+}
+
 /// A model's is named by its UUID, and the local provider's trial has one of its own.
 bool is_providers_folder(const fs::path& path) {
   const std::string name = path.filename();
@@ -156,10 +204,6 @@ void check_store_kept(const SavedSettings& saved, const HomeSettings& wanted) {
                 saved.store.is_etcd() ? saved.store.url : "sqlite")
         .with_hint("for another, use another DROVER_HOME, or `drover kill-controller` first");
   }
-  if (wanted.joins == saved.joins) return;
-  throw Error(ErrorKind::refused, "this home has a controller already, which did not join {}",
-              wanted.joins)
-      .with_hint("give the new one a DROVER_HOME of its own");
 }
 
 /// Machines and agents were made for these settings, and would be lost with others.
@@ -207,10 +251,11 @@ std::optional<HomeSettings> Home::settings() const {
                       .listen = saved->listen,
                       .provider_options = saved->provider_options,
                       .store = saved->store,
-                      .joins = saved->joins};
+                      .has_joined = saved->has_joined,
+                      .machines_home = saved->machines_home};
 }
 
-void Home::initialise(const HomeSettings& settings) const {
+void Home::initialise(const HomeSettings& settings, const Invitation* invitation) const {
   make_private_folder(root_);
   // Two bootstraps at once must end up with the same CA.
   const Descriptor turn = open_file(root_, O_RDONLY | O_DIRECTORY);
@@ -225,8 +270,11 @@ void Home::initialise(const HomeSettings& settings) const {
     return;
   }
 
+  // A controller that is to stand alone must not have the keys of those that it did not join.
+  if (fs::exists(peers_file_in(root_))) clear_state_folder(root_);
+  if (invitation != nullptr) take_keys_from(*invitation, *this);
   const fs::path credentials = credentials_file_in(root_);
-  if (settings.joins.empty() && !fs::exists(credentials)) {
+  if (!fs::exists(credentials)) {
     const api::Identity authority = api::make_authority();
     replace_file(credentials, encode(SavedCredentials{.ca_certificate = authority.certificate,
                                                       .ca_private_key = authority.private_key,
@@ -237,36 +285,61 @@ void Home::initialise(const HomeSettings& settings) const {
                         .listen = settings.listen,
                         .provider_options = settings.provider_options,
                         .store = settings.store,
-                        .joins = settings.joins});
+                        .has_joined = settings.has_joined,
+                        .machines_home = settings.machines_home});
 }
 
 std::optional<Access> Home::access() const {
   const auto saved = load_saved<SavedSettings>(settings_file_in(root_));
   if (!saved || !saved->has_listened) return std::nullopt;
-  const SavedCredentials credentials = load_credentials(first().root());
+  const SavedCredentials credentials = load_credentials(root_);
   return Access{.address = saved->listen,
                 .ca_certificate = credentials.ca_certificate,
                 .secret = credentials.user_secret};
 }
 
 bool Home::has_joined() const {
-  return first().root() != root_;
+  const std::optional<HomeSettings> own = settings();
+  return own && own->has_joined;
 }
 
-Home Home::first() const {
+Home Home::machines_home() const {
   const std::optional<HomeSettings> own = settings();
-  return own && !own->joins.empty() ? Home(own->joins) : *this;
+  return own && !own->machines_home.empty() ? Home(own->machines_home) : *this;
+}
+
+Invitation Home::invitation() const {
+  const auto content_of = [](const fs::path& file) { return file.empty() ? "" : read_file(file); };
+  const HomeSettings own = settings().value();
+  const SavedCredentials credentials = load_credentials(root_);
+  return {.provider = own.provider,
+          .provider_options = own.provider_options,
+          .store_url = own.store.url,
+          .store_ca = content_of(own.store.ca_file),
+          .store_certificate = content_of(own.store.certificate_file),
+          .store_key = content_of(own.store.key_file),
+          .ca_certificate = credentials.ca_certificate,
+          .ca_private_key = credentials.ca_private_key,
+          .user_secret = credentials.user_secret,
+          .secrets_key = secrets_key(),
+          .mark = mark(),
+          .controllers = controller_addresses(),
+          .current_model = fs::exists(current_model_file()) ? read_file(current_model_file()) : ""};
+}
+
+store::Location Home::store_location_for(const Invitation& invitation) const {
+  const auto file_for = [this](const std::string& content, const char* name) {
+    return content.empty() ? "" : (state_folder_in(root_) / name).string();
+  };
+  return {.url = invitation.store_url,
+          .ca_file = file_for(invitation.store_ca, "store-ca.pem"),
+          .certificate_file = file_for(invitation.store_certificate, "store-cert.pem"),
+          .key_file = file_for(invitation.store_key, "store-key.pem")};
 }
 
 std::vector<std::string> Home::controller_addresses() const {
-  const Home shared = first();
-  std::vector<std::string> addresses{settings().value().listen};
-  if (const auto theirs = shared.settings()) addresses.push_back(theirs->listen);
-  std::error_code none_has_joined;
-  for (const auto& file :
-       fs::directory_iterator(joined_folder_in(shared.root()), none_has_joined)) {
-    addresses.push_back(file.path().filename());
-  }
+  std::vector<std::string> addresses = load_peers(root_);
+  addresses.insert(addresses.begin(), settings().value().listen);
   return addresses;
 }
 
@@ -312,7 +385,7 @@ fs::path Home::web_file() const {
 }
 
 std::string Home::secrets_key() const {
-  const fs::path file = state_folder_in(root_) / "secrets.key";
+  const fs::path file = secrets_key_file_in(root_);
   if (fs::exists(file)) return read_file(file);
   if (fs::exists(store_file()) || (store_location().is_etcd() && access())) {
     throw Error(ErrorKind::not_found, "{}, the key to the store's secrets, is missing",
@@ -323,17 +396,18 @@ std::string Home::secrets_key() const {
             file.string());
   }
   replace_file(file, to_hex(SecureRandom().bytes(32)));
+  give_to_owner_of(root_, file);
   return read_file(file);
 }
 
 std::string Home::mark() const {
-  const fs::path file = state_folder_in(root_) / "mark";
+  const fs::path file = mark_file_in(root_);
   if (!fs::exists(file)) replace_file(file, SecureRandom().token(), 0644);
   return read_file(file);
 }
 
 api::Identity Home::authority() const {
-  const SavedCredentials credentials = load_credentials(first().root());
+  const SavedCredentials credentials = load_credentials(root_);
   return {.certificate = credentials.ca_certificate, .private_key = credentials.ca_private_key};
 }
 
@@ -341,18 +415,19 @@ void Home::record_listening(const std::string& address) const {
   SavedSettings saved = load_saved<SavedSettings>(settings_file_in(root_)).value();
   saved.listen = address;
   saved.has_listened = true;
-  if (!saved.joins.empty()) {
-    make_private_folder(joined_folder_in(saved.joins));
-    give_to_owner_of(saved.joins, joined_folder_in(saved.joins));
-    write_file(joined_folder_in(saved.joins) / address, "");
-  }
   save_settings(root_, saved);
 }
 
-void Home::leave() const {
-  const HomeSettings own = settings().value();
-  fs::remove(joined_folder_in(own.joins) / own.listen);
-  erase();
+void Home::record_peers(const std::vector<std::string>& addresses) const {
+  constexpr std::size_t most_kept = 16;
+  const std::vector<std::string> before = load_peers(root_);
+  std::vector<std::string> peers = addresses;
+  for (const std::string& address : before) {
+    if (peers.size() < most_kept && std::ranges::count(peers, address) == 0) {
+      peers.push_back(address);
+    }
+  }
+  if (peers != before) replace_file(peers_file_in(root_), encode(peers), 0644);
 }
 
 void Home::erase() const {
@@ -400,9 +475,7 @@ std::unique_ptr<HomeLock> Home::begin_restore() const {
   auto lock = std::make_unique<HomeLock>(*this);
   write_file(restore_mark_in(root_), "");
   sync_path(state_folder_in(root_));
-  for (const fs::path& path : paths_in(state_folder_in(root_))) {
-    if (path != lock_file_in(root_) && path != restore_mark_in(root_)) remove_tree(path);
-  }
+  clear_state_folder(root_);
   return lock;
 }
 

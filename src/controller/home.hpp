@@ -17,7 +17,8 @@ struct HomeSettings {
   std::string listen = "127.0.0.1:0";  ///< Port 0 is replaced by a free one at the first start.
   std::map<std::string, std::string> provider_options;
   store::Location store;  ///< With no URL, it is the home's own SQLite file.
-  std::string joins;      ///< The first home, if this one's controller serves beside that one's.
+  bool has_joined = false;
+  std::string machines_home = {};  ///< Where the machines are, if that is another home.
 };
 
 /// How a client reaches the controller.
@@ -28,6 +29,7 @@ struct Access {
 };
 
 class HomeLock;
+struct Invitation;
 
 /// The folder with all of a user's state. The user makes it; a controller that runs as root
 /// leaves readable whatever the user's later commands need.
@@ -46,16 +48,23 @@ class Home {
   /// Makes the CA and the user's secret, unless they are there, and records the settings. Once a
   /// controller has listened, another provider, address or store is `refused`; but the
   /// members of etcd and the files for its TLS may change.
-  void initialise(const HomeSettings& settings) const;
+  /// A new home that joins takes its keys from the invitation.
+  void initialise(const HomeSettings& settings, const Invitation* invitation = nullptr) const;
 
   /// None unless a controller has listened from this home at some time.
   std::optional<Access> access() const;
 
   bool has_joined() const;
 
-  /// The home that this one has joined, or else this one. Controllers that share a store also share
-  /// its credentials, its secrets key, its machines and its models' logs.
-  Home first() const;
+  /// The home that has the folders of the machines and the models' logs. It is another only for a
+  /// controller that has joined, and whose provider's machines are on this host.
+  Home machines_home() const;
+
+  /// For a controller on etcd. It leaves `machines_home` to the caller, who knows the provider.
+  Invitation invitation() const;
+
+  /// With the files for TLS where `initialise` puts them.
+  store::Location store_location_for(const Invitation& invitation) const;
 
   /// Where the controllers that share this one's store listen when they run, this one first.
   std::vector<std::string> controller_addresses() const;
@@ -73,9 +82,6 @@ class Home {
 
   /// Removes what drover put here, and nothing else.
   void erase() const;
-
-  /// Erases a home that has joined, and takes its address out of the first.
-  void leave() const;
 
   // For a restore. From its beginning until it is finished, no controller can be made here.
 
@@ -98,11 +104,14 @@ class Home {
   /// It is made when it is first asked for.
   std::string secrets_key() const;
 
-  /// Tells this home from every other. It is made when it is first asked for.
+  /// Tells the homes that share a store from all others. It is made when it is first asked for.
   std::string mark() const;
 
   /// Keeps the address, so that agents find every later controller there too.
   void record_listening(const std::string& address) const;
+
+  /// Keeps them for `controller_addresses`, ahead of those that were heard of before.
+  void record_peers(const std::vector<std::string>& addresses) const;
 
   /// Undoes `initialise`, but keeps the controller's log.
   void erase_state() const;

@@ -17,6 +17,9 @@ struct Kind {
   /// Those of them whose value is a path. It is made absolute when the user gives it.
   std::vector<std::string> path_options;
 
+  /// If set, controllers on other hosts reach its machines only with this option.
+  std::string option_to_share = {};
+
   /// Touches nothing.
   std::unique_ptr<Provider> (*open)(const Site&, const std::string& model_uuid) = nullptr;
 

@@ -42,6 +42,9 @@ class Provider {
  public:
   virtual ~Provider() = default;
 
+  /// Where controllers share a store, this comes first: it learns what the model's last owner knew.
+  virtual Task<void> catch_up() { co_return; }
+
   /// Runs for as long as the controller serves the model, beside all other calls but `destroy`.
   virtual Task<void> run() { return async::forever(); }
 

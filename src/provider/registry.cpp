@@ -1,12 +1,17 @@
 #include "provider/registry.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "provider/ec2/ec2_provider.hpp"
+#include "provider/hosted/controller_address.hpp"
 #include "provider/local/local_provider.hpp"
 #include "provider/lxd/lxd_provider.hpp"
 #include "provider/plain/plain_provider.hpp"
+#include "provider/pool/pool.hpp"
 #include "provider/pool/pool_provider.hpp"
+#include "provider/server/ssh_server.hpp"
+#include "provider/shared_folder.hpp"
 
 namespace drover::provider {
 namespace {
@@ -36,6 +41,15 @@ const Kind& kind_named(const std::string& name) {
       .with_hint("the providers are: {}", join(names, ", "));
 }
 
+std::set<std::string> models_in_home(const Site& site) {
+  std::set<std::string> models;
+  if (!fs::exists(site.machines_folder)) return models;
+  for (const fs::directory_entry& model : fs::directory_iterator(site.machines_folder)) {
+    if (model.is_directory()) models.insert(model.path().filename());
+  }
+  return models;
+}
+
 }  // namespace
 
 bool needs_root(const std::string& name) {
@@ -61,6 +75,38 @@ Options checked_options(const std::string& name, Options options) {
   return options;
 }
 
+void check_shareable(const std::string& name, const Options& options, const std::string& listen) {
+  const Kind& kind = kind_named(name);
+  if (kind.is_hosted) return;
+  const auto has = [&](const std::string& key) {
+    return options.contains(key) && !options.at(key).empty();
+  };
+  if (!kind.option_to_share.empty() && !has(kind.option_to_share)) {
+    throw Error(ErrorKind::not_supported,
+                "without the option {}, the provider '{}' works only from this host, so its "
+                "controller cannot be one of several",
+                kind.option_to_share, name);
+  }
+  if (has(controller_address_option)) {
+    throw Error(ErrorKind::not_supported,
+                "the option {} leads agents to one controller, so that cannot be one of several",
+                controller_address_option);
+  }
+  const ControllerAddress address(listen);
+  if (!address.is_loopback() && !address.is_wildcard()) return;
+  throw Error(
+      ErrorKind::not_supported,
+      "a controller that listens on {} cannot be one of several: agents are sent to the "
+      "address that each listens on, and {}",
+      address.host,
+      address.is_loopback() ? "only its own tunnels lead to loopback" : "this names no host");
+}
+
+Options common_options(const std::string& name, Options options) {
+  for (const std::string& key : kind_named(name).path_options) options.erase(key);
+  return options;
+}
+
 Task<void> check_usable(std::string name, Site site) {
   if (const auto check = kind_named(name).check_usable) co_await check(site);
 }
@@ -70,14 +116,31 @@ std::unique_ptr<Provider> open(const std::string& name, const Site& site,
   return kind_named(name).open(site, model_uuid);
 }
 
+Task<void> share_home(Site site) {
+  if (site.shared == nullptr) co_return;
+  co_await move_pool_into_store(site);
+  for (const std::string& model : models_in_home(site)) {
+    SharedFolder folder(site, model);
+    co_await folder.catch_up();
+  }
+}
+
 Task<void> destroy_all(std::string name, Site site) {
   const Kind& kind = kind_named(name);
-  if (!fs::exists(site.machines_folder)) co_return;
+  std::set<std::string> models = models_in_home(site);
+  if (site.shared != nullptr) {
+    for (const store::Entry& entry : co_await shared_folders(*site.shared)) {
+      models.insert(split(entry.key, '/').at(1));
+    }
+  }
+  const auto destroy = [&](std::string model) -> Task<void> {
+    const auto machines = kind.open(site, model);
+    co_await machines->catch_up();
+    co_await machines->destroy();
+  };
   std::optional<Error> failure;
-  for (const fs::directory_entry& model : fs::directory_iterator(site.machines_folder)) {
-    if (!model.is_directory()) continue;
-    const auto machines = kind.open(site, model.path().filename());
-    const auto outcome = co_await async::attempt(machines->destroy());
+  for (const std::string& model : models) {
+    const auto outcome = co_await async::attempt(destroy(model));
     if (!outcome.ok()) failure = outcome.error();
   }
   if (failure) throw Error(*failure);

@@ -4,6 +4,7 @@
 
 #include "async/clock.hpp"
 #include "base/files.hpp"
+#include "store/store.hpp"
 
 namespace drover::provider {
 
@@ -21,6 +22,9 @@ struct Site {
 
   /// A program that calls `run_internal_command`.
   fs::path keeper_program = "/proc/self/exe";
+
+  /// Where controllers on several hosts keep what one alone has in its home. It seals its values.
+  store::Store* shared = nullptr;
 };
 
 }  // namespace drover::provider

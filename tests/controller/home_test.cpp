@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "base/process.hpp"
+#include "controller/invitation.hpp"
 #include "support/expect.hpp"
 
 namespace drover::controller {
@@ -105,6 +106,22 @@ TEST_F(Homes, NeverClaimSomebodyElsesFolders) {
             ErrorKind::refused);
   home.erase();
   EXPECT_TRUE(fs::exists(home.machines_folder() / "inventory.txt"));
+}
+
+TEST_F(Homes, KeepNoKeyOfAnInvitationThatCameToNothing) {
+  const Invitation invitation{.ca_certificate = "theirs", .mark = "theirs", .controllers = {"a:1"}};
+  home.initialise({.provider = "pool", .has_joined = true}, &invitation);
+  EXPECT_EQ(home.authority().certificate, "theirs");
+  home.initialise({.provider = "pool"});
+  EXPECT_NE(home.authority().certificate, "theirs");
+  EXPECT_NE(home.mark(), "theirs");
+}
+
+TEST_F(Homes, RememberControllersThatHaveStoppedBehindThoseThatRun) {
+  home.initialise({.provider = "pool", .listen = "own:1"});
+  home.record_peers({"a:1", "b:1"});
+  home.record_peers({"b:1", "c:1"});
+  EXPECT_THAT(home.controller_addresses(), testing::ElementsAre("own:1", "b:1", "c:1", "a:1"));
 }
 
 TEST_F(Homes, NameADamagedFile) {

@@ -19,7 +19,8 @@ class Nftables : public ProviderFixture {
   }
 
   void keep(const Firewall& firewall) {
-    loop.run(keep_nftables(*ground->reach(server), firewall, scratch.path() / "marks" / "0"));
+    SharedFolder marks({.clock = clock, .machines_folder = scratch.path()}, "marks");
+    loop.run(keep_nftables(*ground->reach(server), firewall, marks, "0"));
   }
 
   void listen() {

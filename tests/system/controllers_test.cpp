@@ -27,7 +27,7 @@ class Controllers : public System {
       if (HasFailure() && fs::exists(controller.controller_log())) {
         fmt::print("The log of {}:\n{}\n", name, read_file(controller.controller_log()));
       }
-      const Ended left = Program(command_in(name, "kill-controller --no-prompt")).finish();
+      const Ended left = Program(command_in(name, "kill-controller --leave --no-prompt")).finish();
       EXPECT_THAT(left.output, HasSubstr("machines stay")) << left.said();
     }
     System::TearDown();
@@ -44,6 +44,7 @@ class Controllers : public System {
   void bootstrap_on_etcd(test::EtcdSettings settings = {}) {
     etcd = std::make_unique<test::EtcdCluster>(std::move(settings));
     drover(bootstrapping());
+    drover("invite invitation");
   }
 
   Command command_in(const std::string& other_home, const std::string& arguments) const {
@@ -55,7 +56,7 @@ class Controllers : public System {
   /// `verb` is bootstrap or controller.
   Command joining(const std::string& name, const std::string& verb) {
     joined.emplace(name, home.root() / name);
-    return command_in(name, verb + " --join home");
+    return command_in(name, verb + " --join invitation");
   }
 
   void join(const std::string& name) {
@@ -80,7 +81,8 @@ TEST_F(Controllers, ShareModelsOutAndHandThemOver) {
   EXPECT_THAT(Program(command_in("stranger", bootstrapping())).finish().error,
               HasSubstr("belongs to the controller of another home"));
   EXPECT_THAT(refusal("bootstrap --store sqlite"), HasSubstr("has the store etcd://"));
-  EXPECT_THAT(refusal("bootstrap --join home"), HasSubstr("cannot join itself"));
+  EXPECT_THAT(refusal("bootstrap --join invitation"), HasSubstr("has a controller already"));
+  EXPECT_THAT(refusal("bootstrap --join home"), HasSubstr("`drover invite FILE`"));
 
   join("second");
   const std::string second = address_of(joined.at("second"));
@@ -91,6 +93,9 @@ TEST_F(Controllers, ShareModelsOutAndHandThemOver) {
   EXPECT_EQ(owner_of("default"), address_of(home));
   EXPECT_THAT(drover("models"), testing::ContainsRegex("shop.* " + second));
   EXPECT_THAT(refusal("kill-controller --no-prompt"), HasSubstr("other controllers serve"));
+  EXPECT_THAT(refusal("kill-controller --leave --no-prompt"), HasSubstr("the last to go"));
+  EXPECT_THAT(Program(command_in("second", "kill-controller --no-prompt")).finish().error,
+              HasSubstr("only that home can remove them"));
 
   change("deploy ./db");
   const std::string secret = exec("db/0", "secret-add password=kept");
@@ -150,6 +155,7 @@ TEST_F(Controllers, MoveAModelAwayFromOneThatIsCutOff) {
   if (geteuid() != 0) GTEST_SKIP() << "network namespaces need root";
   network = std::make_unique<SplitNetwork>();
   drover(fmt::format("bootstrap --provider plain --store {}", SplitNetwork::fragile_store));
+  drover("invite invitation");
   Program second(
       joining("second", fmt::format("controller --store {}", SplitNetwork::steady_store)));
   second.await_words("The controller is ready");
@@ -213,7 +219,7 @@ class ControllersOfLocalMachines : public Controllers {
 
 TEST_F(ControllersOfLocalMachines, TakeOverEachOthersMachines) {
   bootstrap_on_etcd();
-  EXPECT_THAT(Program(command_in("../outside", "bootstrap --join home")).finish().error,
+  EXPECT_THAT(Program(command_in("../outside", "bootstrap --join invitation")).finish().error,
               HasSubstr("local machines could read"));
   join("second");
   change("deploy ./db");

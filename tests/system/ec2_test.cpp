@@ -5,6 +5,7 @@
 #include "async/loop.hpp"
 #include "remote/operations.hpp"
 #include "support/ec2/cloud.hpp"
+#include "support/etcd_cluster.hpp"
 #include "system/support/fixture.hpp"
 
 namespace drover::system {
@@ -40,6 +41,7 @@ class OnMoto : public System {
   }
 
   std::optional<test::Ec2Cloud> cloud;
+  std::optional<test::EtcdCluster> etcd;
 };
 
 TEST_F(OnMoto, AModelComesUpThroughAKilledControllerIsExposedAndLeavesNothing) {
@@ -79,6 +81,27 @@ TEST_F(OnMoto, AModelComesUpThroughAKilledControllerIsExposedAndLeavesNothing) {
   EXPECT_THAT(cloud->live_instances(), IsEmpty());
   EXPECT_THAT(cloud->groups(), SizeIs(1));
   drover("kill-controller --no-prompt");
+  EXPECT_THAT(cloud->groups(), IsEmpty());
+}
+
+TEST_F(OnMoto, AnotherHomeTakesOverWithTheModelsKeyAndItsHostKeys) {
+  drover(fmt::format("{} --listen {}:0 --store {}", bootstrap_arguments(),
+                     test::Servers::own_address, etcd.emplace().location().url));
+  change("add-machine");
+  const fs::path notes = home.machines_folder() / model_uuid();
+  const fs::path host_key_file = notes / "host-keys" / instance_id("0");
+  const std::string key = read_file(notes / "ssh/key");
+  const std::string host_key = read_file(host_key_file);
+
+  replace_controller();
+  EXPECT_TRUE(read_file(notes / "ssh/key") == key);
+  EXPECT_EQ(read_file(host_key_file), host_key);
+
+  // As in the home of a controller that never had the model.
+  end_process(controller_pid(), SIGTERM);
+  remove_tree(home.machines_folder());
+  drover("kill-controller --no-prompt");
+  EXPECT_THAT(cloud->live_instances(), IsEmpty());
   EXPECT_THAT(cloud->groups(), IsEmpty());
 }
 

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "support/etcd_cluster.hpp"
 #include "support/lxd_server.hpp"
 #include "system/support/fixture.hpp"
 
@@ -51,6 +52,7 @@ class ModelOnLxd : public System {
   }
 
   std::optional<test::LxdServer> server;
+  std::optional<test::EtcdCluster> etcd;
 };
 
 TEST_F(ModelOnLxd, APairSettlesIsReachedHealsAndLeavesNothing) {
@@ -120,7 +122,7 @@ TEST_F(ModelOnLxd, AControllerKilledDuringAStartNeitherLeaksNorDoubles) {
   EXPECT_THAT(server->instances(), ElementsAre(container_of("0")));
 }
 
-TEST_F(ModelOnLxd, OverTlsAQuotaShowsOnItsMachineAndStopsNoOther) {
+TEST_F(ModelOnLxd, OverTlsAQuotaStopsNoOtherMachineAndAnotherHomeTakesOver) {
   const Ended made =
       Program({.argv = {"openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj",
                         "/CN=drover", "-keyout", "client.key", "-out", "client.crt"},
@@ -135,13 +137,20 @@ TEST_F(ModelOnLxd, OverTlsAQuotaShowsOnItsMachineAndStopsNoOther) {
       "--provider-option server-cert={}",
       test::LxdServer::url, server->certificate().string());
   EXPECT_THAT(refusal(over_tls), HasSubstr("--listen IP:PORT"));
-  drover(fmt::format("{} --listen {}:0", over_tls, test::LxdServer::bridge_address));
+  drover(fmt::format("{} --listen {}:0 --store {}", over_tls, test::LxdServer::bridge_address,
+                     etcd.emplace().location().url));
 
   drover("add-machine");
   begin("status --watch").await_words("give the machine a constraint");
   drover("deploy ./db --constraints mem=2G");
   begin("status --watch").await_words("active");
   EXPECT_EQ(lxc("config device list " + container_of("1")), "");
+
+  drover("remove-machine 0 --no-prompt");
+  replace_controller();
+  EXPECT_EQ(exec("db/0", "hostname"), container_of("1"));
+  drover("kill-controller --no-prompt");
+  EXPECT_THAT(server->instances(), IsEmpty());
 }
 
 }  // namespace

@@ -11,10 +11,11 @@ namespace drover::cli {
 namespace {
 
 /// Gives its name in the pool. A host that is there already keeps its name and its groups.
-std::string enrol_for_machine(const Invocation& call, const wire::Constraints& constraints) {
+Task<std::string> enrol_for_machine(const Invocation& call, provider::Pool& pool,
+                                    wire::Constraints constraints) {
   provider::PoolHost host = provider::parse_ssh_host(call.arguments.operands[0]);
   const provider::PoolLogin given = host.login;
-  provider::PoolFile(call.home.root()).change([&](provider::PoolHosts& hosts) {
+  co_await pool.change([&](provider::PoolHosts& hosts) {
     const auto known = std::ranges::find_if(hosts, [&](const provider::PoolHost& other) {
       return other.name == host.name || (other.login.address == given.address &&
                                          other.login.port.value_or(22) == given.port.value_or(22));
@@ -27,26 +28,27 @@ std::string enrol_for_machine(const Invocation& call, const wire::Constraints& c
     provider::enrol_host(hosts, host);
     provider::choose_host(hosts, {constraints, host.name});
   });
-  return host.name;
+  co_return host.name;
 }
 
 /// Throws unless a host is there to be had.
-std::string hosts_for_machines(const Invocation& call, const wire::client::AddMachines& request) {
+Task<std::string> hosts_for_machines(const Invocation& call, wire::client::AddMachines request) {
   const std::string& operand = call.arguments.operands[0];
-  const std::optional<provider::PoolHosts> pool = pool_of(call);
-  if (!pool) {
+  if (!has_pool(call)) {
     throw Error(ErrorKind::not_supported, "drover cannot add a machine at '{}'", operand)
         .with_hint(
             "this provider makes every machine; for several, give -n. Your own hosts take "
             "`drover bootstrap --provider pool`");
   }
+  const OpenPool opened = co_await open_pool(call);
+  const provider::PoolHosts hosts = co_await opened.pool->read();
   const bool is_login = operand.starts_with("ssh:");
-  if (request.count > 1 && (is_login || provider::find_pool_host(*pool, operand) != nullptr)) {
+  if (request.count > 1 && (is_login || provider::find_pool_host(hosts, operand) != nullptr)) {
     throw Error(ErrorKind::invalid, "a host is one machine, so '{}' takes no -n", operand);
   }
-  if (is_login) return enrol_for_machine(call, request.constraints);
-  provider::choose_host(*pool, {request.constraints, operand});
-  return operand;
+  if (is_login) co_return co_await enrol_for_machine(call, *opened.pool, request.constraints);
+  provider::choose_host(hosts, {request.constraints, operand});
+  co_return operand;
 }
 
 Task<void> run_add_machine(Invocation& call) {
@@ -57,7 +59,7 @@ Task<void> run_add_machine(Invocation& call) {
   }
   wire::client::AddMachines request{.count = arguments.count("num-machines", 1).value_or(1),
                                     .constraints = constraints_of(arguments)};
-  if (!arguments.operands.empty()) request.placement = hosts_for_machines(call, request);
+  if (!arguments.operands.empty()) request.placement = co_await hosts_for_machines(call, request);
   Connection model = co_await connect_to_model(call);
   for (const std::string& id : co_await model.call(wire::client::add_machines, request)) {
     call.console.say("Added machine {}.", id);

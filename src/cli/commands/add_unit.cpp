@@ -9,11 +9,11 @@ namespace {
 
 Task<void> run_add_unit(Invocation& call) {
   const int count = call.arguments.count("num-units", 1).value_or(1);
-  wire::client::AddUnits request{
-      .application = call.arguments.operands[0],
-      .count = count,
-      .machines = placement_of(call.arguments, count, names_of(pool_of(call))),
-      .storage = call.arguments.list("attach-storage")};
+  const charm::PoolNames pool = co_await names_to_place_on(call);
+  wire::client::AddUnits request{.application = call.arguments.operands[0],
+                                 .count = count,
+                                 .machines = placement_of(call.arguments, count, pool),
+                                 .storage = call.arguments.list("attach-storage")};
   Connection model = co_await connect_to_model(call);
   request.machines = co_await with_used_hosts_as_machines(call, model, request.machines);
   call.console.say("Added {}.", join(co_await model.call(wire::client::add_units, request), ", "));

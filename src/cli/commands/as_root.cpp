@@ -11,6 +11,8 @@ Task<void> act_as_root(std::string action, controller::Home home) {
     launch_controller(home);
   } else if (action == "destroy") {
     co_await tear_down_by_force(home);
+  } else if (action == "leave") {
+    co_await remove_controller_alone(home);
   } else {
     throw Error(ErrorKind::invalid, "there is no action '{}'", action);
   }
@@ -26,7 +28,7 @@ Task<void> run_for_sudo(Invocation& call) {
 
 CommandSpec as_root_command() {
   return {.name = "as-root",
-          .operands = {"launch|destroy", 1, 1},
+          .operands = {"launch|destroy|leave", 1, 1},
           .summary = "Do the part of another command that needs root",
           .details = "drover runs this itself, through sudo.",
           .examples = {"drover as-root launch --home /home/ada/.local/state/drover"},

@@ -56,7 +56,7 @@ Task<void> back_up_stopped(Invocation& call, ByteSink sink) {
     throw Error(ErrorKind::not_found, "the store {} is missing", call.home.store_file().string());
   }
   const auto store = co_await store::open_store(call.home.store_location());
-  co_await controller::backup::take(*store, call.home.first(), call.clock.now(), std::move(sink));
+  co_await controller::backup::take(*store, call.home, call.clock.now(), std::move(sink));
 }
 
 Task<void> run_backup(Invocation& call) {

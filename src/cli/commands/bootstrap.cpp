@@ -1,6 +1,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/store_choice.hpp"
+#include "cli/process/joining.hpp"
 #include "cli/process/launch.hpp"
 
 namespace drover::cli {
@@ -32,7 +33,8 @@ CommandSpec bootstrap_command() {
           "The local provider needs root, so sudo is asked, here only. If the provider cannot work "
           "on this host, the exit status is 3.",
       .examples = {"drover bootstrap", "drover bootstrap --provider plain",
-                   "drover bootstrap --store etcd://127.0.0.1:2379/drover"},
+                   "drover bootstrap --store etcd://127.0.0.1:2379/drover",
+                   "drover bootstrap --join invitation.json --listen 10.0.0.2:17070"},
       .flags = with_store_flags(
           {provider_flag(), provider_option_flag(), listen_flag(), join_flag(),
            unsupported("--config,--model-default", "use `drover model-config` afterwards"),

@@ -42,6 +42,7 @@ CommandSpec grant_secret_command();
 CommandSpec history_command();
 CommandSpec init_command();
 CommandSpec integrate_command();
+CommandSpec invite_command();
 CommandSpec kill_controller_command();
 CommandSpec login_command();
 CommandSpec logout_command();

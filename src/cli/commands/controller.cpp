@@ -5,6 +5,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/store_choice.hpp"
+#include "cli/process/joining.hpp"
 #include "cli/process/launch.hpp"
 #include "cli/process/report.hpp"
 #include "cli/process/sudo.hpp"

@@ -29,10 +29,10 @@ Task<void> deploy_bundle(Invocation& call) {
   }
   if (call.arguments.operands.size() > 1)
     throw Error(ErrorKind::invalid, "a bundle names its own applications");
-  const charm::Bundle bundle = bundle_given_to(call);
+  const charm::Bundle bundle = co_await bundle_given_to(call);
   Connection model = co_await connect_to_model(call);
   const wire::ModelStatus status = co_await model.status();
-  const Plan plan = make_plan(bundle, status, false, pool_of(call));
+  const Plan plan = make_plan(bundle, status, false, co_await pool_of(call));
   call.console.print(plan_text(plan, status, call.console.output_has_colour()));
   co_await apply_plan(model, bundle, plan);
 }
@@ -60,9 +60,10 @@ Task<void> run_deploy(Invocation& call) {
   wire::check_application_name(name);
   const ResourceFiles resources = resource_files(arguments.values("resource"), &charm.metadata);
   const int count = initial_units(arguments, charm.metadata);
+  const charm::PoolNames pool = co_await names_to_place_on(call);
   wire::client::AddUnits growth{.application = name,
                                 .count = count,
-                                .machines = placement_of(arguments, count, names_of(pool_of(call))),
+                                .machines = placement_of(arguments, count, pool),
                                 .storage = arguments.list("attach-storage")};
   wire::client::Deploy request{
       .application = name,

@@ -4,6 +4,7 @@
 #include "cli/input/model_choice.hpp"
 #include "cli/process/sudo.hpp"
 #include "cli/process/teardown.hpp"
+#include "controller/daemon.hpp"
 #include "controller/models/lease.hpp"
 #include "provider/pool/pool_hosts.hpp"
 
@@ -65,11 +66,15 @@ Task<void> tear_down(Invocation& call) {
 }
 
 Task<void> leave_the_others(Invocation& call) {
-  const std::string first = call.home.first().root();
+  if (call.home.access()) co_await controller::check_may_leave(call.home, call.clock);
   co_await ask_to_remove(call, {fmt::format("the controller in {}, but no model and no machine",
                                             call.home.root().string())});
-  co_await tear_down(call);
-  call.console.say("The controller is gone. The models and machines stay with {}.", first);
+  if (needs_sudo(call.home)) {
+    run_as_root(call, "leave", "only root can remove this controller: run this as root");
+  } else {
+    co_await remove_controller_alone(call.home);
+  }
+  call.console.say("This controller is gone. The models and machines stay with the others.");
 }
 
 Task<void> end_by_force(Invocation& call) {
@@ -95,6 +100,7 @@ void report_on_pool(const Invocation& call) {
 
 Task<void> run_kill_controller(Invocation& call) {
   for (const std::string& name : call.arguments.operands) check_controller_name(name);
+  call.arguments.allow_one_of({"leave", "timeout"});
   const Duration limit = call.arguments.duration("timeout").value_or(time_to_clean_up);
   check_not_logged_in(call.home);
   if (!call.home.settings()) {
@@ -102,7 +108,12 @@ Task<void> run_kill_controller(Invocation& call) {
                      call.home.root().string());
     co_return;
   }
-  if (call.home.has_joined()) co_return co_await leave_the_others(call);
+  if (call.arguments.has("leave")) co_return co_await leave_the_others(call);
+  if (const fs::path theirs = call.home.machines_home().root(); theirs != call.home.root()) {
+    throw Error(ErrorKind::refused, "the machines are in {}, so only that home can remove them",
+                theirs.string())
+        .with_hint("`drover kill-controller --leave` removes this controller alone");
+  }
   const auto overview = co_await probe_controller(call, std::min(limit, time_to_show_life));
   if (overview) {
     std::vector<std::string> others = overview->controllers;
@@ -110,7 +121,8 @@ Task<void> run_kill_controller(Invocation& call) {
     controller::check_no_peers(others);
   }
   co_await ask_to_remove(call, controller_losses(call.home, overview));
-  if (overview) co_await try_clean_end(call, limit);
+  // Whatever else answers at this address may have been restored into another home.
+  if (overview && call.home.controller_pid()) co_await try_clean_end(call, limit);
   if (call.home.settings()) co_await end_by_force(call);
   call.console.say("The controller, its machines and its state are gone.");
   report_on_pool(call);
@@ -124,10 +136,12 @@ CommandSpec kill_controller_command() {
           .summary = "Remove every machine, the controller and all state",
           .details =
               "No hooks run. It also works when the controller is stopped or hangs. A protected "
-              "application refuses it.\nIn a home that has joined another, it removes only that "
-              "controller.",
-          .examples = {"drover kill-controller --no-prompt"},
+              "application refuses it.\nOf several controllers, the last one that runs does this. "
+              "The others go first, with --leave.",
+          .examples = {"drover kill-controller --no-prompt", "drover kill-controller --leave"},
           .flags = {no_prompt_flag(),
+                    {.names = "--leave",
+                     .help = "remove only this controller, and leave all else to the others"},
                     {.names = "-t,--timeout",
                      .value = "DURATION",
                      .help = "kill the controller if it has not ended by then (2m)"}},

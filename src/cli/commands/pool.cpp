@@ -42,7 +42,7 @@ void allow_only_flags(const Invocation& call, const std::string& use,
 /// By UUID. None if the controller does not answer.
 Task<std::map<std::string, std::string>> names_of_models(Invocation& call) {
   std::map<std::string, std::string> names;
-  if (!call.home.controller_pid()) co_return names;
+  if (!call.home.controller_pid() && !call.home.store_location().is_etcd()) co_return names;
   auto controller = co_await async::attempt(connect_to_controller(call));
   if (!controller.ok()) co_return names;
   const wire::controller::Overview overview = co_await controller.value().overview();
@@ -50,10 +50,10 @@ Task<std::map<std::string, std::string>> names_of_models(Invocation& call) {
   co_return names;
 }
 
-Task<void> list_pool(Invocation& call) {
+Task<void> list_pool(Invocation& call, provider::Pool& pool) {
   allow_only_flags(call, "list", {"format"});
   const Format format = format_of(call.arguments);
-  const PoolHosts hosts = provider::PoolFile(call.home.root()).read();
+  const PoolHosts hosts = co_await pool.read();
   const auto models = co_await names_of_models(call);
   if (format != Format::text) {
     call.console.print(render_document(pool_document(hosts, models), format));
@@ -99,12 +99,14 @@ PoolHosts hosts_to_enrol(Invocation& call, const PoolOperands& operands) {
   return hosts;
 }
 
-void add_to_pool(Invocation& call, const PoolOperands& operands) {
+Task<void> add_to_pool(Invocation& call, provider::Pool& pool, PoolOperands operands) {
   check_home_may_have_pool(call.home);
   const PoolHosts given = hosts_to_enrol(call, operands);
   std::vector<std::string> added;
   std::vector<std::string> updated;
-  provider::PoolFile(call.home.root()).change([&](PoolHosts& hosts) {
+  co_await pool.change([&](PoolHosts& hosts) {
+    added.clear();
+    updated.clear();
     for (const PoolHost& host : given) {
       (provider::enrol_host(hosts, host) ? added : updated).push_back(host.name);
     }
@@ -139,22 +141,20 @@ Error host_in_use(const PoolHost& host) {
       .with_hint("`drover pool` names its model; remove that machine first");
 }
 
-Task<void> reuse_host(Invocation& call, provider::PoolFile pool, std::string name) {
+Task<void> reuse_host(Invocation& call, provider::Pool& pool, std::string name) {
   co_await provider::finish_release(call.clock, pool, name);
   bool is_freed = false;
-  pool.change([&](PoolHosts& hosts) {
+  co_await pool.change([&](PoolHosts& hosts) {
     PoolHost* const host = provider::find_pool_host(hosts, name);
-    if (host == nullptr || host->state != PoolState::released) return;
-    host->state = PoolState::free;
-    is_freed = true;
+    is_freed = host != nullptr && host->state == PoolState::released;
+    if (is_freed) host->state = PoolState::free;
   });
   if (is_freed) call.console.say("Host {} is free again.", name);
 }
 
-Task<void> reuse_hosts(Invocation& call, PoolOperands operands) {
+Task<void> reuse_hosts(Invocation& call, provider::Pool& pool, PoolOperands operands) {
   allow_only_flags(call, "reuse", {});
-  const provider::PoolFile pool(call.home.root());
-  const PoolHosts hosts = hosts_named_in(pool.read(), operands);
+  const PoolHosts hosts = hosts_named_in(co_await pool.read(), operands);
   const auto waits_for_word = [](const PoolHost& host) {
     return host.state == PoolState::released || host.state == PoolState::releasing;
   };
@@ -170,27 +170,26 @@ Task<void> reuse_hosts(Invocation& call, PoolOperands operands) {
   }
 }
 
-Task<void> forget_host(Invocation& call, provider::PoolFile pool, std::string name) {
+Task<void> forget_host(Invocation& call, provider::Pool& pool, std::string name) {
   const auto release = co_await async::attempt(provider::finish_release(call.clock, pool, name));
   if (!release.ok() && !call.arguments.has("force")) {
     throw Error(release.error()).with_hint("--force forgets the host, with the agent still on it");
   }
-  pool.change([&](PoolHosts& hosts) {
+  co_await pool.change([&](PoolHosts& hosts) {
     const PoolHost* const host = provider::find_pool_host(hosts, name);
     if (host == nullptr) return;
     // A machine that has yet to touch its host goes on to another.
     if (host->state == PoolState::used && host->claim->may_be_marked) throw host_in_use(*host);
-    if (host->claim) fs::remove(provider::table_marker_of(pool, *host->claim));
     hosts.erase(hosts.begin() + (host - hosts.data()));
   });
   call.console.say("Removed {} from the pool{}.", name,
                    release.ok() ? "" : ", though its agent could not be taken off");
 }
 
-Task<void> forget_hosts(Invocation& call, PoolOperands operands) {
+Task<void> forget_hosts(Invocation& call, provider::Pool& pool, PoolOperands operands) {
   allow_only_flags(call, "remove", {"force"});
-  const provider::PoolFile pool(call.home.root());
-  for (const PoolHost& host : hosts_named_in(pool.read(), operands)) {
+  const PoolHosts hosts = hosts_named_in(co_await pool.read(), operands);
+  for (const PoolHost& host : hosts) {
     const auto outcome = co_await async::attempt(forget_host(call, pool, host.name));
     if (!outcome.ok()) call.fail(outcome.error());
   }
@@ -211,10 +210,11 @@ Task<void> run_pool(Invocation& call) {
                 operands.empty() ? "at least one host" : "no hosts")
         .with_hint("`drover help pool` has examples");
   }
-  if (verb == "list") co_await list_pool(call);
-  if (verb == "add") add_to_pool(call, operands);
-  if (verb == "reuse") co_await reuse_hosts(call, operands);
-  if (verb == "remove") co_await forget_hosts(call, operands);
+  const OpenPool opened = co_await open_pool(call);
+  if (verb == "list") co_await list_pool(call, *opened.pool);
+  if (verb == "add") co_await add_to_pool(call, *opened.pool, operands);
+  if (verb == "reuse") co_await reuse_hosts(call, *opened.pool, operands);
+  if (verb == "remove") co_await forget_hosts(call, *opened.pool, operands);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class BringUp {
         status = co_await connection.value().status();
       }
     }
-    show_plan(status);
+    co_await show_plan(status);
     call_.console.say("This was a dry run, so nothing was changed.");
   }
 
@@ -44,17 +44,18 @@ class BringUp {
   }
 
  private:
-  Plan show_plan(const wire::ModelStatus& status) const {
-    Plan plan = make_plan(bundle_, status, call_.arguments.has("prune"), pool_of(call_));
+  Task<Plan> show_plan(const wire::ModelStatus& status) const {
+    const std::optional<provider::PoolHosts> pool = co_await pool_of(call_);
+    Plan plan = make_plan(bundle_, status, call_.arguments.has("prune"), pool);
     call_.console.print(plan_text(plan, status, call_.console.output_has_colour()));
-    return plan;
+    co_return plan;
   }
 
   /// Another `up` may get to a step first. Each such step is one fewer in the next plan.
   Task<void> apply_difference(Connection& model) {
     for (std::size_t additions_before = any_number;;) {
       const wire::ModelStatus status = co_await model.status();
-      const Plan plan = show_plan(status);
+      const Plan plan = co_await show_plan(status);
       co_await agree_to(surplus_phrases(plan.remove, status));
       switch_if_due();
       auto outcome = co_await async::attempt(apply_plan(model, bundle_, plan));
@@ -101,7 +102,7 @@ bool has_controller_flags(const Arguments& arguments) {
 }
 
 Task<void> run_up(Invocation& call) {
-  charm::Bundle bundle = bundle_given_to(call);
+  charm::Bundle bundle = co_await bundle_given_to(call);
   std::string model = model_for(call, bundle);
   BringUp bring_up(call, std::move(bundle), std::move(model));
   // With a pass, only flags for a new controller lead there, and are refused.

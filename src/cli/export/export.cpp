@@ -67,7 +67,8 @@ Task<void> export_bundle(Invocation& call) {
   const fs::path folder = operands.empty() ? chosen_model(call) : operands.front();
   check_free_for_export(call, folder);
   Connection model = co_await connect_to_model(call);
-  ModelToExport exported{.pool = names_of(pool_of(call))};
+  ModelToExport exported;
+  exported.pool = names_of(co_await pool_of(call));
   exported.status = co_await model.status();
   exported.details = co_await model.call(wire::client::machine_details, false);
   exported.config = co_await model.call(wire::client::model_config, {});
@@ -104,8 +105,8 @@ Task<void> export_inventory(Invocation& call) {
   for (const auto& [machine, known] : details) {
     if (known.inventory) warn_of_sealed_templates(call.console, *known.inventory);
   }
-  call.console.print(ansible_inventory_of(
-      status, details, pool_of(call).value_or(provider::PoolHosts()), call.home.root()));
+  const provider::PoolHosts pool = (co_await pool_of(call)).value_or(provider::PoolHosts());
+  call.console.print(ansible_inventory_of(status, details, pool, call.home.root()));
 }
 
 Task<void> run_export(Invocation& call) {

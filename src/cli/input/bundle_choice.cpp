@@ -16,18 +16,19 @@ Flag trust_flag() {
   return {.names = "--trust", .help = "let charms that ask for it use credential-get"};
 }
 
-charm::Bundle bundle_given_to(const Invocation& call) {
+Task<charm::Bundle> bundle_given_to(const Invocation& call) {
+  const charm::PoolNames pool = names_of(co_await pool_of(call));
   const std::vector<std::string> overlays = call.arguments.values("overlay");
   charm::Bundle bundle =
-      charm::load_bundle(call.arguments.operands.at(0), {overlays.begin(), overlays.end()},
-                         names_of(pool_of(call)), role_packer_for(call).get());
+      charm::load_bundle(call.arguments.operands.at(0), {overlays.begin(), overlays.end()}, pool,
+                         role_packer_for(call).get());
   for (const auto& [name, application] : bundle.applications) {
     if (!application.is_trusted || call.arguments.has("trust")) continue;
     throw Error(ErrorKind::refused, "the bundle asks that {} be trusted", name)
         .at(application.place)
         .with_hint("give --trust to agree");
   }
-  return bundle;
+  co_return bundle;
 }
 
 }  // namespace drover::cli

@@ -9,6 +9,6 @@ Flag overlay_flag();
 Flag trust_flag();
 
 /// The first operand, with `--overlay` laid over it. As in Juju, `trust: true` needs `--trust`.
-charm::Bundle bundle_given_to(const Invocation& call);
+Task<charm::Bundle> bundle_given_to(const Invocation& call);
 
 }  // namespace drover::cli

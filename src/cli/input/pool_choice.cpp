@@ -4,15 +4,41 @@
 
 #include "cli/input/pass.hpp"
 #include "cli/plan/hosts.hpp"
+#include "controller/shared_store.hpp"
+#include "controller/site.hpp"
 #include "settings/config_file.hpp"
 
 namespace drover::cli {
 
-std::optional<provider::PoolHosts> pool_of(const Invocation& call) {
+Task<OpenPool> open_pool(const Invocation& call) {
+  OpenPool opened;
+  if (!call.home.access() || !call.home.store_location().is_etcd()) {
+    opened.pool = provider::pool_at({.clock = call.clock, .home = call.home.root()});
+    co_return opened;
+  }
+  opened.store = co_await controller::open_store_of(call.home);
+  co_await controller::check_store_is_own(*opened.store, call.home);
+  opened.providers_part = controller::providers_part(*opened.store, call.home);
+  opened.pool =
+      provider::pool_at(controller::site_of(call.home, call.clock, opened.providers_part.get()));
+  co_return opened;
+}
+
+bool has_pool(const Invocation& call) {
   const std::string provider = call.home.access() ? call.home.settings().value().provider
                                                   : call.arguments.text("provider").value_or("");
-  if (provider != provider::pool_provider_name) return std::nullopt;
-  return provider::PoolFile(call.home.root()).read();
+  return provider == provider::pool_provider_name;
+}
+
+Task<std::optional<provider::PoolHosts>> pool_of(const Invocation& call) {
+  if (!has_pool(call)) co_return std::nullopt;
+  const OpenPool opened = co_await open_pool(call);
+  co_return co_await opened.pool->read();
+}
+
+Task<charm::PoolNames> names_to_place_on(const Invocation& call) {
+  if (!call.arguments.has("to")) co_return charm::PoolNames();
+  co_return names_of(co_await pool_of(call));
 }
 
 void check_home_may_have_pool(const controller::Home& home) {
@@ -44,7 +70,7 @@ Task<std::vector<std::string>> with_used_hosts_as_machines(const Invocation& cal
   const auto names_a_host = [](const std::string& placement) { return placement.starts_with('@'); };
   if (std::ranges::none_of(placements, names_a_host)) co_return placements;
   const wire::ModelStatus status = co_await model.status();
-  const provider::PoolHosts pool = pool_of(call).value();
+  const provider::PoolHosts pool = (co_await pool_of(call)).value();
   for (std::string& placement : placements) {
     placement = with_used_host_as_machine(placement, pool, status);
   }

@@ -4,12 +4,26 @@
 
 #include "charm/bundle.hpp"
 #include "cli/calls/connection.hpp"
-#include "provider/pool/pool_hosts.hpp"
+#include "provider/pool/pool.hpp"
 
 namespace drover::cli {
 
-/// The enrolled hosts, if the provider is `pool`, or will be when `--provider` has started it.
-std::optional<provider::PoolHosts> pool_of(const Invocation& call);
+/// The home's pool, with the store that it is in if controllers share it. It needs no controller.
+struct OpenPool {
+  std::unique_ptr<store::Store> store;
+  std::unique_ptr<store::Store> providers_part;
+  std::unique_ptr<provider::Pool> pool;
+};
+Task<OpenPool> open_pool(const Invocation& call);
+
+/// Whether the provider is `pool`, or will be when `--provider` has started it.
+bool has_pool(const Invocation& call);
+
+/// The enrolled hosts, if so.
+Task<std::optional<provider::PoolHosts>> pool_of(const Invocation& call);
+
+/// The names that `--to` may have. Without that flag, the pool is not read.
+Task<charm::PoolNames> names_to_place_on(const Invocation& call);
 
 /// Throws `refused` if the home's controller has another provider.
 void check_home_may_have_pool(const controller::Home& home);

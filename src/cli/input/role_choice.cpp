@@ -48,7 +48,7 @@ class CommandLinePacker final : public charm::RolePacker {
                  [&call](const settings::Settings& settings) {
                    return password_files_of(vault_sources_of(call.arguments, settings));
                  },
-             .has_inventory = pool_of(call).has_value()}) {}
+             .has_inventory = has_pool(call)}) {}
 
   charm::Archive pack(const charm::WrittenApplication& application) override {
     return with_short_errors([&] { return packer_.pack(application); });

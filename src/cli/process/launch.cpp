@@ -7,6 +7,7 @@
 #include "cli/calls/connection.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/store_choice.hpp"
+#include "cli/process/joining.hpp"
 #include "cli/process/report.hpp"
 #include "cli/process/sudo.hpp"
 #include "provider/registry.hpp"
@@ -14,19 +15,16 @@
 namespace drover::cli {
 namespace {
 
-controller::HomeSettings chosen_settings(const Invocation& call) {
+controller::HomeSettings chosen_settings(const Invocation& call,
+                                         const std::optional<controller::Invitation>& invitation) {
   check_not_logged_in(call.home);
-  controller::HomeSettings settings{.provider = provider::default_provider};
-  const std::optional<controller::HomeSettings> joining = settings_to_join(call);
-  if (call.home.access()) {
-    settings = call.home.settings().value();
-    if (joining) settings.joins = joining->joins;
-  } else if (joining) {
-    settings = *joining;
+  if (!call.home.access()) {
+    return invitation ? settings_to_join(call, *invitation)
+                      : with_flags_applied(call, {.provider = provider::default_provider});
   }
-  settings = with_flags_applied(call, settings);
-  if (!settings.joins.empty()) check_joinable(call.home, settings);
-  return settings;
+  const controller::HomeSettings own = call.home.settings().value();
+  if (!own.machines_home.empty()) check_machines_home(own.machines_home, call.home.mark());
+  return with_flags_applied(call, own);
 }
 
 Descriptor open_controller_log(const controller::Home& home) {
@@ -114,12 +112,13 @@ controller::HomeSettings with_flags_applied(const Invocation& call,
 }
 
 void check_chosen_settings(const Invocation& call) {
-  const controller::HomeSettings settings = chosen_settings(call);
+  const controller::HomeSettings settings = chosen_settings(call, given_invitation(call));
   if (call.home.access()) call.home.initialise(settings);  // By now it only compares them.
 }
 
 void prepare_home(Invocation& call) {
-  call.home.initialise(chosen_settings(call));
+  const std::optional<controller::Invitation> invitation = given_invitation(call);
+  call.home.initialise(chosen_settings(call, invitation), invitation ? &*invitation : nullptr);
 }
 
 void launch_controller(const controller::Home& home) {
@@ -145,12 +144,9 @@ Task<bool> ensure_controller(Invocation& call, std::optional<std::string> first_
 }
 
 Task<void> furnish_home(Invocation& call, std::string first_model) {
-  if (!call.home.has_joined()) {
-    co_await ensure_model(call, first_model);
-    switch_to(call, first_model);
-  } else if (const auto theirs = current_model(call.home.first())) {
-    switch_to(call, *theirs);
-  }
+  if (call.home.has_joined()) co_return;
+  co_await ensure_model(call, first_model);
+  switch_to(call, first_model);
 }
 
 void note_start_failure(Invocation& call, const Error& error) {

@@ -31,8 +31,7 @@ void launch_controller(const controller::Home& home);
 /// race take turns. The first start of all also makes `first_model`, if given, and switches to it.
 Task<bool> ensure_controller(Invocation& call, std::optional<std::string> first_model);
 
-/// After a first start: makes the model and switches to it. A home that has joined makes none, and
-/// switches to the first home's.
+/// After a first start: makes the model and switches to it. A home that has joined makes none.
 Task<void> furnish_home(Invocation& call, std::string first_model);
 
 /// Sets the exit status for an error from a controller's start.

@@ -29,14 +29,20 @@ void ControllerProcess::send(int signal) const {
 
 Task<void> tear_down_by_force(controller::Home home) {
   const ControllerProcess process(home);
-  if (home.has_joined()) {
-    process.send(SIGTERM);  // It then hands its models over at once.
-    async::SystemClock clock;
-    co_await async::within(clock, 5s, process.until_ended());
-  }
   process.send(SIGKILL);
   co_await process.until_ended();
   co_await controller::destroy_without_controller(home);
+}
+
+Task<void> remove_controller_alone(controller::Home home) {
+  const ControllerProcess process(home);
+  process.send(SIGTERM);  // It then hands its models over at once.
+  async::SystemClock clock;
+  co_await async::within(clock, 5s, process.until_ended());
+  process.send(SIGKILL);
+  co_await process.until_ended();
+  const controller::HomeLock lock(home);
+  home.erase();
 }
 
 }  // namespace drover::cli

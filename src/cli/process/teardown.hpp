@@ -25,4 +25,7 @@ class ControllerProcess {
 /// rights that the controller had.
 Task<void> tear_down_by_force(controller::Home home);
 
+/// Likewise, but it leaves the store and the machines to the other controllers.
+Task<void> remove_controller_alone(controller::Home home);
+
 }  // namespace drover::cli

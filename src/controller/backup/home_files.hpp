@@ -7,8 +7,9 @@
 
 namespace drover::controller::backup {
 
-/// Each folder comes before what is in it.
-std::vector<Part> parts_of_home(const Home& home);
+/// Each folder comes before what is in it. What the provider keeps in a shared store is given as
+/// the files that a home with SQLite would have.
+Task<std::vector<Part>> parts_of_home(Home home, store::Store& store);
 
 /// Whether `parts_of_home` could give this path. A restore writes nowhere else.
 bool is_backed_up(const fs::path& path);

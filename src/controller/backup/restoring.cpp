@@ -3,9 +3,11 @@
 #include "api/tcp.hpp"
 #include "controller/backup/home_files.hpp"
 #include "controller/shared_store.hpp"
+#include "controller/site.hpp"
 #include "controller/workers/summoner.hpp"
 #include "model/format.hpp"
 #include "model/layout.hpp"
+#include "provider/registry.hpp"
 
 namespace drover::controller::backup {
 namespace {
@@ -182,7 +184,13 @@ Task<Restored> restore(Home home, fs::path file, HomeSettings settings) {
     restored.kept = put_back_files(home, file);
     home.finish_restore(settings);
   });
-  if (settings.store.is_etcd()) co_await claim_store(*store, home);
+  if (settings.store.is_etcd()) {
+    // Before the mark, which lets other controllers join.
+    async::SystemClock clock;
+    const auto shared = providers_part(*store, home);
+    co_await provider::share_home(site_of(home, clock, shared.get()));
+    co_await claim_store(*store, home);
+  }
   restored.unclaimed = co_await models_beyond(*store, home);
   co_return restored;
 }

@@ -2,6 +2,7 @@
 
 #include "controller/backup/home_files.hpp"
 #include "controller/backup/store_copy.hpp"
+#include "controller/shared_store.hpp"
 #include "model/format.hpp"
 
 namespace drover::controller::backup {
@@ -10,7 +11,7 @@ namespace {
 
 /// Leases and the like, which the next controllers write for themselves.
 bool is_of_running_controllers(const std::string& key) {
-  return key.starts_with("controllers/") || key.starts_with("owners/") || key == "authority";
+  return key.starts_with("controllers/") || key.starts_with("owners/") || key == authority_key;
 }
 
 }  // namespace
@@ -33,12 +34,12 @@ Task<void> take(store::Store& store, Home home, Timestamp now, ByteSink sink) {
                                         .listen = settings.listen,
                                         .provider_options = settings.provider_options})});
   co_await copy_store(store, [&](store::Write write) -> Task<void> {
-    if (is_of_running_controllers(write.key)) co_return;
+    if (is_of_running_controllers(write.key) || write.key.starts_with(providers_prefix)) co_return;
     co_await add({write.value ? PartKind::put : PartKind::erase, write.key,
                   std::move(write.value).value_or("")});
   });
   // A provider notes an instance before the store does, so these cover every machine of the copy.
-  for (Part& part : parts_of_home(home)) co_await add(std::move(part));
+  for (Part& part : co_await parts_of_home(home, store)) co_await add(std::move(part));
   archive.finish();
   co_await sink(archive.take_bytes());
 }

@@ -9,8 +9,8 @@
 namespace drover::controller {
 namespace {
 
-fs::path log_path(const Surroundings& world, const model::Info& info, const char* ending) {
-  return world.log_folder.empty() ? fs::path() : world.log_folder / (info.uuid + ending);
+fs::path log_path(const Surroundings& world, const std::string& uuid, const char* ending) {
+  return world.log_folder.empty() ? fs::path() : world.log_folder / (uuid + ending);
 }
 
 template <typename Record>
@@ -22,6 +22,11 @@ const Record* ended_by(const model::Change& change) {
 
 }  // namespace
 
+void erase_logs_of(const Surroundings& world, const std::string& model_uuid) {
+  LogBook(log_path(world, model_uuid, ".log")).erase();
+  History(log_path(world, model_uuid, ".history")).erase();
+}
+
 Host::Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model,
            std::shared_ptr<Tenure> tenure)
     : world_(surroundings),
@@ -29,8 +34,8 @@ Host::Host(const Surroundings& surroundings, std::unique_ptr<model::Model> model
       model_(std::move(model)),
       hub_(state()),
       provider_(world_.open_provider(state().info().uuid)),
-      log_book_(log_path(world_, state().info(), ".log")),
-      history_(log_path(world_, state().info(), ".history")),
+      log_book_(log_path(world_, state().info().uuid, ".log")),
+      history_(log_path(world_, state().info().uuid, ".history")),
       began_(world_.clock.elapsed()) {
   hub_.ledger().on_change = [this](const std::string& party) { on_party_change(party); };
   hub_.ledger().on_activity = [this](const std::string& party) { events_.note_party(party); };

@@ -127,4 +127,7 @@ class Host {
   async::Signal has_ended_;
 };
 
+/// For a model that is gone.
+void erase_logs_of(const Surroundings& world, const std::string& model_uuid);
+
 }  // namespace drover::controller

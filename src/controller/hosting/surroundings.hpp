@@ -46,6 +46,9 @@ struct Surroundings {
   /// Whether other controllers may use the store too. Each model then needs an owner with a lease.
   bool shares_store = false;
 
+  /// If given, is told the addresses of those others whenever they change.
+  std::function<void(const std::vector<std::string>&)> keep_peers = {};
+
   /// Runs work that would hold up the loop.
   std::function<Task<void>(std::function<void()>)> run_blocking = async::off_loop;
 };

@@ -104,6 +104,7 @@ Task<void> Catalogue::host_whenever_owned(std::string name, std::string uuid) {
     update(name, {.uuid = uuid});
     co_await world_.clock.sleep(250ms);
   }
+  erase_logs_of(world_, uuid);  // Those of any time at which it was this controller's.
 }
 
 Task<void> Catalogue::host_until_dead(std::string name, std::string uuid,
@@ -111,6 +112,7 @@ Task<void> Catalogue::host_until_dead(std::string name, std::string uuid,
   store::Store& store = tenure ? *tenure : world_.store;
   const auto host = std::make_shared<Host>(
       world_, co_await model::Model::open(store, world_.clock, world_.random, uuid), tenure);
+  if (tenure) co_await host->provider().catch_up();
   const model::Info info = host->state().info();
   if (info.life != wire::Life::dead) {
     update(name, {.uuid = uuid, .host = host});

@@ -76,7 +76,9 @@ void Lease::observe(const store::Listing& listing) {
                 .revision = entry.revision,
                 .since = was_silent ? known->second.since : world_.clock.elapsed()};
   }
+  const std::vector<std::string> peers_before = peers();
   holders_ = std::move(seen);
+  if (world_.keep_peers && peers() != peers_before) world_.keep_peers(peers());
 }
 
 Task<void> Lease::evict_the_silent() {
@@ -132,19 +134,28 @@ Task<std::vector<std::string>> stored_peers(const Surroundings& world) {
 void check_no_peers(const std::vector<std::string>& peers) {
   if (peers.empty()) return;
   throw Error(ErrorKind::refused, "other controllers serve these models, at {}", join(peers, ", "))
-      .with_hint("first run `drover kill-controller` with the DROVER_HOME of each");
+      .with_hint(
+          "`drover kill-controller --leave` removes one controller alone: run it in each of their "
+          "homes first");
 }
 
-Task<std::vector<std::string>> living_controllers(store::Store& store, async::Clock& clock) {
-  std::vector<std::string> living;
-  const store::Listing before = co_await list_leases(store);
-  if (before.entries.empty()) co_return living;
-  co_await clock.sleep(Lease::lease_time);
-  const store::Listing after = co_await list_leases(store);
-  for (const store::Entry& lease : after.entries) {
-    if (lease.revision > before.revision) living.push_back(lease.value);
+Task<std::vector<std::string>> living_peers(store::Store& store, async::Clock& clock,
+                                            std::string own_address) {
+  store::Listing leases = co_await list_leases(store);
+  const store::Revision start = leases.revision;
+  for (const Duration end = clock.elapsed() + Lease::lease_time;;) {
+    std::set<std::string> living;
+    bool is_one_silent = false;
+    for (const store::Entry& lease : leases.entries) {
+      if (lease.value == own_address) continue;
+      if (lease.revision > start) living.insert(lease.value);
+      is_one_silent = is_one_silent || lease.revision <= start;
+    }
+    if (!is_one_silent || clock.elapsed() >= end)
+      co_return std::vector(living.begin(), living.end());
+    co_await clock.sleep(time_between_renewals);
+    leases = co_await list_leases(store);
   }
-  co_return living;
 }
 
 }  // namespace drover::controller

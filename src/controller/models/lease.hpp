@@ -68,7 +68,9 @@ Task<std::vector<std::string>> stored_peers(const Surroundings& world);
 /// Throws `refused`, naming them, if there are any. They would lose their machines.
 void check_no_peers(const std::vector<std::string>& peers);
 
-/// For when no controller runs here: the addresses of those that still renew their leases.
-Task<std::vector<std::string>> living_controllers(store::Store& store, async::Clock& clock);
+/// The addresses of the others that are seen to renew their leases. A silent one takes
+/// `lease_time`.
+Task<std::vector<std::string>> living_peers(store::Store& store, async::Clock& clock,
+                                            std::string own_address);
 
 }  // namespace drover::controller

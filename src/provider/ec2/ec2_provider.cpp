@@ -17,8 +17,11 @@ class Ec2Provider final : public Provider {
       : site_(site),
         settings_(read_settings(site.options)),
         folder_(fs::absolute(site.machines_folder) / model_uuid),
-        estate_(site.clock, settings_, folder_, model_uuid),
+        shared_(site, model_uuid),
+        estate_(site.clock, settings_, folder_, shared_, model_uuid),
         routes_(site_) {}
+
+  Task<void> catch_up() override { return shared_.catch_up(); }
 
   Task<void> run() override { return async::race(routes_.run(), keep_informed()); }
 
@@ -52,6 +55,7 @@ class Ec2Provider final : public Provider {
                   demand.placement);
     }
     const Server server = co_await estate_.launch(tag, demand.constraints);
+    co_await shared_.publish();
     co_return Instance{server.id, tag, server.addresses};
   }
 
@@ -67,6 +71,7 @@ class Ec2Provider final : public Provider {
     const auto machine = reach_as_root(target_of(server));
     // One attempt, so that the machine's status tells why it is waited for.
     const auto connection = co_await async::attempt(machine->connect());
+    co_await shared_.publish();  // Its host key, before it is trusted with a secret.
     if (!connection.ok()) throw with_advice(connection.error(), instance);
     config.controller = co_await open_route(server);
     co_await install_server_agent(site_, *machine, config);
@@ -102,7 +107,8 @@ class Ec2Provider final : public Provider {
 
   Task<std::string> open_route(Server server) {
     folder_.note_address(server.owner.tag, server.id, estate_.ssh_address(server));
-    return route_to(server.id, estate_.ssh_address(server));
+    co_await shared_.publish();
+    co_return co_await route_to(server.id, estate_.ssh_address(server));
   }
 
   Task<std::string> route_to(std::string instance, std::string address) {
@@ -166,6 +172,7 @@ class Ec2Provider final : public Provider {
   Site site_;
   Settings settings_;
   ModelFolder folder_;
+  SharedFolder shared_;  ///< The same folder.
   Estate estate_;
   ControllerRoutes routes_;
   std::map<std::string, std::string> reached_at_;  ///< By instance.

@@ -23,10 +23,12 @@ void check_instance_id(const std::string& id) {
 
 }  // namespace
 
-Estate::Estate(async::Clock& clock, Settings settings, ModelFolder folder, std::string model_uuid)
+Estate::Estate(async::Clock& clock, Settings settings, ModelFolder folder, SharedFolder& shared,
+               std::string model_uuid)
     : clock_(clock),
       settings_(std::move(settings)),
       folder_(std::move(folder)),
+      shared_(shared),
       model_{.model = std::move(model_uuid)},
       api_(clock, [this] { return account(); }) {}
 
@@ -83,6 +85,7 @@ Task<Server> Estate::launch(Tag tag, wire::Constraints constraints) {
   const auto turn = co_await turn_for(tag);
   const Owner owner{model_.model, tag};
   const ModelPlace place = co_await settle();
+  co_await shared_.publish();
   const std::vector<Server> earlier = co_await list_servers(api_, owner);
   const auto alive = std::ranges::find(earlier, false, &Server::is_doomed);
   if (alive != earlier.end()) {
@@ -127,6 +130,7 @@ Task<std::string> Estate::place_order(Order order, std::vector<Server> earlier) 
                 .client_token = keeps_token ? saved->client_token : SecureRandom().token(),
                 .time = clock_.now()};
   folder_.save(launch);
+  co_await shared_.publish();
 
   order.client_token = launch.client_token;
   auto outcome = co_await async::attempt(run_server(api_, settings_, order));
@@ -268,12 +272,14 @@ Task<void> Estate::remove(std::string id) {
     folder_.forget(*tag);
   }
   fs::remove(folder_.host_key_file(id));
+  co_await shared_.publish();
 }
 
 Task<void> Estate::remove_all() {
   co_await confirm_place();
   co_await clear_away(model_);
   folder_.remove();
+  co_await shared_.publish();
 }
 
 Task<void> Estate::terminate_all(Owner owner) {

@@ -3,6 +3,7 @@
 #include "provider/ec2/groups.hpp"
 #include "provider/ec2/model_folder.hpp"
 #include "provider/ec2/servers.hpp"
+#include "provider/shared_folder.hpp"
 
 namespace drover::provider::ec2 {
 
@@ -13,7 +14,8 @@ namespace drover::provider::ec2 {
 /// shows.
 class Estate {
  public:
-  Estate(async::Clock& clock, Settings settings, ModelFolder folder, std::string model_uuid);
+  Estate(async::Clock& clock, Settings settings, ModelFolder folder, SharedFolder& shared,
+         std::string model_uuid);
 
   /// The machine's one instance, running and with the address that SSH needs.
   Task<Server> launch(Tag tag, wire::Constraints constraints);
@@ -57,6 +59,7 @@ class Estate {
   async::Clock& clock_;
   Settings settings_;
   ModelFolder folder_;
+  SharedFolder& shared_;  ///< The same folder.
   Owner model_;
   Api api_;
   std::vector<InstanceType> types_;

@@ -20,7 +20,9 @@ constexpr Duration lxd_address_patience = 2min;
 class LxdProvider final : public Provider {
  public:
   LxdProvider(const Site& site, const std::string& model_uuid)
-      : site_(site), model_uuid_(model_uuid), folder_(site.machines_folder / model_uuid) {}
+      : site_(site), model_uuid_(model_uuid), folder_(site, model_uuid) {}
+
+  Task<void> catch_up() override { return folder_.catch_up(); }
 
   Guard guard() const override { return Guard::nftables; }
   std::string caveat() const override { return ""; }
@@ -47,6 +49,7 @@ class LxdProvider final : public Provider {
     }
     const std::string name = lxd_name_of(model_uuid_, tag);
     make_folder();
+    co_await folder_.publish();
     check_architecture(co_await ensure_created(tag, demand.constraints), demand.constraints);
     co_await ensure_running(name);
     const std::string address = co_await await_address(name);
@@ -67,7 +70,7 @@ class LxdProvider final : public Provider {
       auto outcome = co_await async::attempt(lxd().change("delete " + instance, "DELETE", path));
       if (!outcome.ok() && co_await find_settled(instance)) outcome.value();
     }
-    fs::remove(firewall_marker(instance));
+    co_await forget_nftables(folder_, instance);
   }
 
   Task<std::vector<Instance>> instances() override {
@@ -95,7 +98,7 @@ class LxdProvider final : public Provider {
   Task<void> set_firewall(std::string instance, Firewall firewall) override {
     if (!co_await find_own(instance)) throw no_such(instance);
     LxdCommunicator machine(lxd_, instance);
-    co_await keep_nftables(machine, firewall, firewall_marker(instance));
+    co_await keep_nftables(machine, firewall, folder_, instance);
   }
 
   Task<void> destroy() override {
@@ -119,7 +122,8 @@ class LxdProvider final : public Provider {
     }
     co_await async::run_all(std::move(stops));
     if (failure) throw Error(*failure);
-    remove_tree(folder_);
+    remove_tree(folder_.path());
+    co_await folder_.publish();
   }
 
  private:
@@ -127,11 +131,7 @@ class LxdProvider final : public Provider {
     return {ErrorKind::not_found, "there is no instance {}", instance};
   }
 
-  fs::path firewall_marker(const std::string& instance) const {
-    return folder_ / (instance + ".nftables");
-  }
-
-  fs::path socket_note() const { return folder_ / "socket"; }
+  fs::path socket_note() const { return folder_.path() / "socket"; }
 
   LxdClient& lxd() {
     if (!lxd_) {
@@ -145,7 +145,7 @@ class LxdProvider final : public Provider {
   /// the containers are gone. So the socket is noted.
   void make_folder() {
     const LxdSettings& settings = lxd().settings();
-    make_private_folder(folder_);
+    make_private_folder(folder_.path());
     if (settings.is_on_this_host() && !fs::exists(socket_note())) {
       replace_file(socket_note(), settings.http.unix_socket + "\n");
     }
@@ -257,7 +257,7 @@ class LxdProvider final : public Provider {
 
   Site site_;
   std::string model_uuid_;
-  fs::path folder_;
+  SharedFolder folder_;
   std::shared_ptr<LxdClient> lxd_;  ///< Made at its first use.
 };
 
@@ -283,6 +283,7 @@ Kind lxd_kind() {
                       "image-server-cert", "controller-address"},
           .path_options = {"socket", "client-cert", "client-key", "server-cert", "ca-cert",
                            "image-server-cert"},
+          .option_to_share = "url",
           .open = open_lxd,
           .check_usable = check_lxd_usable};
 }

@@ -104,7 +104,7 @@ Task<wire::Addresses> addresses_of_host(PoolHost host, std::string dialled, std:
   co_return addresses;
 }
 
-Task<void> clean_host(PoolHost host, fs::path table_marker) {
+Task<void> clean_host(PoolHost host) {
   const auto anybodys = reach_as_root(ssh_target_of(host));
   co_await anybodys->connect();
   ShellAnswers said =
@@ -113,7 +113,7 @@ Task<void> clean_host(PoolHost host, fs::path table_marker) {
 
   const auto machine = reach_marked_host(host);
   co_await remove_server_agent(*machine);
-  co_await keep_nftables(*machine, {}, table_marker);
+  co_await remove_nftables(*machine);
   co_await run_shell_step(*machine, "take off its mark",
                           R"(rm $mark_file && sync "${mark_file%/*}")");
 }
@@ -198,7 +198,8 @@ Error host_failure(const std::string& host, const Error& error) {
   return Error(error.kind(), "host {}: {}", host, said).with_hint("{}", error.hint());
 }
 
-Task<Descriptor> take_turn_on_host(async::Clock& clock, const PoolFile& pool, std::string host) {
+Task<Descriptor> take_turn_on_host(async::Clock& clock, const Pool& pool, std::string host) {
+  make_private_folder(pool.folder());
   // One byte of one file stands for each host. Waiting in the kernel could not be cancelled.
   Descriptor file = open_file(pool.folder() / "turns.lock", O_RDWR | O_CREAT);
   const struct flock byte{.l_type = F_WRLCK,
@@ -212,25 +213,19 @@ Task<Descriptor> take_turn_on_host(async::Clock& clock, const PoolFile& pool, st
   co_return file;
 }
 
-fs::path table_marker_of(const PoolFile& pool, const PoolClaim& claim) {
-  return pool.folder() / ("table-on-" + claim.instance);
-}
-
-Task<void> finish_release(async::Clock& clock, PoolFile pool, std::string host) {
+Task<void> finish_release(async::Clock& clock, Pool& pool, std::string host) {
   const Descriptor turn = co_await take_turn_on_host(clock, pool, host);
-  const PoolHosts before = pool.read();
+  const PoolHosts before = co_await pool.read();
   const PoolHost* const releasing = find_pool_host(before, host);
   if (releasing == nullptr || releasing->state != PoolState::releasing) co_return;
 
   const PoolClaim& claim = releasing->claim.value();
   std::optional<Error> failure;
   if (claim.may_be_marked) {
-    const auto outcome =
-        co_await async::attempt(clean_host(*releasing, table_marker_of(pool, claim)));
+    const auto outcome = co_await async::attempt(clean_host(*releasing));
     if (!outcome.ok()) failure = host_failure(host, outcome.error());
   }
-  if (!failure) fs::remove(table_marker_of(pool, claim));
-  pool.change([&](PoolHosts& hosts) {
+  co_await pool.change([&](PoolHosts& hosts) {
     PoolHost* const record = find_claimed_host(hosts, claim.instance);
     if (record == nullptr) return;
     record->trouble = failure ? failure->message() : "";

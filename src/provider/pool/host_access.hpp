@@ -4,7 +4,7 @@
 // changed there unless that is this claim's.
 
 #include "async/clock.hpp"
-#include "provider/pool/pool_hosts.hpp"
+#include "provider/pool/pool.hpp"
 #include "provider/server/server_agent.hpp"
 #include "remote/ssh.hpp"
 
@@ -29,14 +29,11 @@ Task<void> mark_host(PoolHost host);
 /// The error with the host's name, and with what to do about a failure of ssh.
 Error host_failure(const std::string& host, const Error& error);
 
-/// Waits until nobody else, in any process, is at work on the host.
-Task<Descriptor> take_turn_on_host(async::Clock& clock, const PoolFile& pool, std::string host);
-
-/// It exists while the claim's host may have drover's nftables table.
-fs::path table_marker_of(const PoolFile& pool, const PoolClaim& claim);
+/// Waits until nobody else, in any process of this home, is at work on the host.
+Task<Descriptor> take_turn_on_host(async::Clock& clock, const Pool& pool, std::string host);
 
 /// Takes the agent, the table and the mark off a host that is releasing, and records it as
 /// released. Otherwise records why not, and throws that.
-Task<void> finish_release(async::Clock& clock, PoolFile pool, std::string host);
+Task<void> finish_release(async::Clock& clock, Pool& pool, std::string host);
 
 }  // namespace drover::provider

@@ -12,8 +12,6 @@
 namespace drover::provider {
 namespace {
 
-constexpr const char* pool_hosts_file = "hosts.json";
-
 struct SavedPool {
   int format = 1;
   PoolHosts hosts;
@@ -129,8 +127,12 @@ PoolHost parse_ssh_host(const std::string& text) {
           .login = login};
 }
 
+std::string PoolFile::text_of(const PoolHosts& hosts) {
+  return encode(SavedPool{.hosts = hosts});
+}
+
 PoolHosts PoolFile::read() const {
-  const fs::path file = folder_ / pool_hosts_file;
+  const fs::path file = path();
   if (!fs::exists(file)) return {};
   const std::string text = read_file(file);
   SavedPool saved;
@@ -148,7 +150,7 @@ PoolHosts PoolFile::read() const {
 
 std::string PoolFile::version() const {
   struct stat file{};
-  stat((folder_ / pool_hosts_file).c_str(), &file);
+  stat(path().c_str(), &file);
   return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec,
                      file.st_mtim.tv_nsec);
 }
@@ -157,9 +159,9 @@ void PoolFile::change(const std::function<void(PoolHosts&)>& edit) const {
   make_private_folder(folder_);
   const Descriptor lock = lock_exclusively(open_file(folder_, O_RDONLY));
   const PoolHosts before = read();
-  SavedPool after{.hosts = before};
-  edit(after.hosts);
-  if (after.hosts != before) replace_file(folder_ / pool_hosts_file, encode(after));
+  PoolHosts after = before;
+  edit(after);
+  if (after != before) replace_file(path(), text_of(after));
 }
 
 }  // namespace drover::provider

@@ -1,6 +1,6 @@
 #pragma once
 
-// The hosts that a user has enrolled. They belong to the home, and all its models share them.
+// The hosts that a user has enrolled. All models share them.
 
 #include <functional>
 #include <set>
@@ -89,6 +89,10 @@ class PoolFile {
   explicit PoolFile(const fs::path& home) : folder_(home / "pool") {}
 
   const fs::path& folder() const { return folder_; }
+  fs::path path() const { return folder_ / "hosts.json"; }
+
+  /// What the file has for these hosts.
+  static std::string text_of(const PoolHosts& hosts);
 
   PoolHosts read() const;
 

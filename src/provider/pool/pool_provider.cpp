@@ -12,13 +12,6 @@
 namespace drover::provider {
 namespace {
 
-constexpr const char* pool_ssh_config_option = "ssh-config";
-
-std::string pool_ssh_config(const Site& site) {
-  const auto option = site.options.find(pool_ssh_config_option);
-  return option == site.options.end() ? "" : option->second;
-}
-
 Instance instance_of_claim(const PoolClaim& claim) {
   return {.id = claim.instance, .tag = {claim.machine, claim.nonce}, .addresses = claim.addresses};
 }
@@ -26,9 +19,20 @@ Instance instance_of_claim(const PoolClaim& claim) {
 class PoolProvider final : public Provider {
  public:
   PoolProvider(const Site& site, std::string model_uuid)
-      : site_(site), model_(std::move(model_uuid)), pool_(site.home), routes_(site) {}
+      : site_(site),
+        model_(std::move(model_uuid)),
+        pool_(pool_at(site)),
+        folder_(site, model_),
+        routes_(site) {}
 
-  Task<void> run() override { return async::race(routes_.run(), keep_releasing()); }
+  Task<void> catch_up() override {
+    co_await folder_.catch_up();
+    if (site_.shared != nullptr) co_await pool_->read();
+  }
+
+  Task<void> run() override {
+    return async::race(routes_.run(), async::race(pool_->follow(), keep_releasing()));
+  }
 
   Guard guard() const override { return Guard::nftables; }
 
@@ -39,20 +43,15 @@ class PoolProvider final : public Provider {
   }
 
   void check_constraints(const wire::Constraints& constraints) const override {
-    if (constraints != wire::Constraints()) check_some_host_may_fit(pool_.read(), constraints);
+    if (constraints == wire::Constraints()) return;
+    check_some_host_may_fit(pool_->last_known(), constraints);
   }
 
   std::optional<wire::HostInventory> inventory_of(const std::string& instance) const override {
-    // It is asked for many machines in a row.
-    if (const std::string version = pool_.version(); version != version_of_inventories_) {
-      inventories_.clear();
-      for (PoolHost& host : pool_.read()) {
-        if (is_used_here(host)) inventories_[host.claim->instance] = std::move(host.inventory);
-      }
-      version_of_inventories_ = version;
+    for (const PoolHost& host : pool_->last_known()) {
+      if (is_used_here(host) && host.claim->instance == instance) return host.inventory;
     }
-    const auto found = inventories_.find(instance);
-    return found == inventories_.end() ? std::nullopt : found->second;
+    return std::nullopt;
   }
 
   /// A host that does not answer may well be running.
@@ -66,13 +65,15 @@ class PoolProvider final : public Provider {
 
   Task<Instance> start_instance(Tag tag, Demand demand) override {
     // By this folder `destroy_all` finds the model.
-    make_private_folder(site_.machines_folder / model_);
+    make_private_folder(folder_.path());
+    co_await folder_.publish();
     for (;;) {
       std::optional<Instance> taken;
       const auto take = [&](PoolHost host) -> Task<void> {
         taken = co_await take_if_it_fits(std::move(host), demand.constraints);
       };
-      auto outcome = co_await async::attempt(work_on(claim_host(tag, demand), take));
+      const std::string instance = co_await claim_host(tag, demand);
+      auto outcome = co_await async::attempt(work_on(instance, take));
       if (taken) co_return *taken;
       // The user may have taken the host out of the pool meanwhile.
       if (!outcome.failed_with(ErrorKind::not_found)) outcome.value();
@@ -82,19 +83,21 @@ class PoolProvider final : public Provider {
   /// The machine goes even if its host cannot be reached. That host is then left releasing.
   Task<void> stop_instance(std::string instance) override {
     std::string name;
-    pool_.change([&](PoolHosts& hosts) {
+    co_await pool_->change([&](PoolHosts& hosts) {
       PoolHost* const host = find_claimed_host(hosts, instance);
       if (host == nullptr || host->claim->model != model_) return;
       host->state = PoolState::releasing;
       name = host->name;
     });
     co_await routes_.close(instance);
-    if (!name.empty()) co_await try_to_release(name);
+    if (name.empty()) co_return;
+    co_await try_to_release(name);
+    co_await forget_nftables(folder_, instance);
   }
 
   Task<std::vector<Instance>> instances() override {
     std::vector<Instance> found;
-    for (const PoolHost& host : pool_.read()) {
+    for (const PoolHost& host : co_await pool_->read()) {
       if (is_used_here(host)) found.push_back(instance_of_claim(*host.claim));
     }
     co_return found;
@@ -109,8 +112,7 @@ class PoolProvider final : public Provider {
 
   Task<void> set_firewall(std::string instance, Firewall firewall) override {
     co_await work_on(std::move(instance), [&](PoolHost host) -> Task<void> {
-      co_await keep_nftables(*reach_marked_host(host), firewall,
-                             table_marker_of(pool_, *host.claim));
+      co_await keep_nftables(*reach_marked_host(host), firewall, folder_, host.claim->instance);
     });
   }
 
@@ -121,11 +123,12 @@ class PoolProvider final : public Provider {
       co_await stop_instance(std::move(instance));
     };
     std::vector<Task<void>> stops;
-    for (const PoolHost& host : pool_.read()) {
+    for (const PoolHost& host : co_await pool_->read()) {
       if (host.claim && host.claim->model == model_) stops.push_back(stop(host.claim->instance));
     }
     co_await async::run_all(std::move(stops));
-    remove_tree(site_.machines_folder / model_);
+    remove_tree(folder_.path());
+    co_await folder_.publish();
   }
 
  private:
@@ -133,18 +136,19 @@ class PoolProvider final : public Provider {
     return host.state == PoolState::used && host.claim && host.claim->model == model_;
   }
 
-  PoolHost host_of(const std::string& instance) const {
-    PoolHosts hosts = pool_.read();
+  Task<PoolHost> host_of(std::string instance) const {
+    PoolHosts hosts = co_await pool_->read();
     const PoolHost* const host = find_claimed_host(hosts, instance);
-    if (host != nullptr && is_used_here(*host)) return *host;
+    if (host != nullptr && is_used_here(*host)) co_return *host;
     throw Error(ErrorKind::not_found, "there is no instance {}", instance);
   }
 
   /// One job at a time runs on a host, and none once its release has begun.
   Task<void> work_on(std::string instance, std::function<Task<void>(PoolHost)> job) {
-    const std::string name = host_of(instance).name;
-    const Descriptor turn = co_await take_turn_on_host(site_.clock, pool_, name);
-    const auto outcome = co_await async::attempt(job(host_of(instance)));
+    const std::string name = (co_await host_of(instance)).name;
+    const Descriptor turn = co_await take_turn_on_host(site_.clock, *pool_, name);
+    PoolHost host = co_await host_of(instance);
+    const auto outcome = co_await async::attempt(job(std::move(host)));
     if (outcome.ok()) co_return;
     // To callers, `not_found` would say that the instance is gone.
     const Error failure = host_failure(name, outcome.error());
@@ -153,9 +157,9 @@ class PoolProvider final : public Provider {
   }
 
   /// Gives the instance's id. A tag that has a host keeps it.
-  std::string claim_host(const Tag& tag, const Demand& demand) const {
+  Task<std::string> claim_host(Tag tag, Demand demand) const {
     std::string instance;
-    pool_.change([&](PoolHosts& hosts) {
+    co_await pool_->change([&](PoolHosts& hosts) {
       for (const PoolHost& host : hosts) {
         if (!is_used_here(host) || instance_of_claim(*host.claim).tag != tag) continue;
         instance = host.claim->instance;
@@ -171,7 +175,7 @@ class PoolProvider final : public Provider {
                     .instance = instance,
                     .ssh_config = pool_ssh_config(site_)};
     });
-    return instance;
+    co_return instance;
   }
 
   /// A host that turns out to fall short is free again, untouched.
@@ -180,9 +184,10 @@ class PoolProvider final : public Provider {
     const bool fits = host.claim->may_be_marked || meets_constraints(survey.facts.hardware, wanted);
     if (fits) agent_program_for(site_, survey.facts);
 
+    const std::string instance = host.claim->instance;
     bool is_still_ours = false;
-    pool_.change([&](PoolHosts& hosts) {
-      PoolHost* const record = find_claimed_host(hosts, host.claim->instance);
+    co_await pool_->change([&](PoolHosts& hosts) {
+      PoolHost* const record = find_claimed_host(hosts, instance);
       is_still_ours = record != nullptr && is_used_here(*record);
       if (!is_still_ours) return;
       record->hardware = survey.facts.hardware;
@@ -205,7 +210,7 @@ class PoolProvider final : public Provider {
   }
 
   Task<void> try_to_release(std::string host) {
-    const auto outcome = co_await async::attempt(finish_release(site_.clock, pool_, host));
+    const auto outcome = co_await async::attempt(finish_release(site_.clock, *pool_, host));
     if (outcome.ok()) {
       unreleased_.erase(host);
     } else if (unreleased_.insert(host).second) {
@@ -215,7 +220,7 @@ class PoolProvider final : public Provider {
   }
 
   Task<void> keep_releasing() {
-    for (const PoolHost& host : pool_.read()) {
+    for (const PoolHost& host : co_await pool_->read()) {
       if (host.state == PoolState::releasing && host.claim.value().model == model_) {
         unreleased_.insert(host.name);
       }
@@ -229,13 +234,11 @@ class PoolProvider final : public Provider {
 
   Site site_;
   std::string model_;
-  PoolFile pool_;
+  std::unique_ptr<Pool> pool_;
+  SharedFolder folder_;
   ControllerRoutes routes_;
   std::set<std::string> unreleased_;  ///< The hosts that this model has left releasing.
   async::Signal release_failed_;
-
-  mutable std::string version_of_inventories_;
-  mutable std::map<std::string, std::optional<wire::HostInventory>> inventories_;  ///< By instance.
 };
 
 std::unique_ptr<Provider> open_pool(const Site& site, const std::string& model_uuid) {

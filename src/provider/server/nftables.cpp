@@ -110,6 +110,10 @@ Task<std::set<int>> ssh_ports_of(remote::Communicator& machine) {
   co_return ports;
 }
 
+fs::path table_marker_in(const SharedFolder& folder, const std::string& instance) {
+  return folder.path() / (instance + ".nftables");
+}
+
 }  // namespace
 
 std::string nftables_script(const Firewall& firewall, const std::set<int>& ssh_ports) {
@@ -133,19 +137,29 @@ std::string nftables_script(const Firewall& firewall, const std::set<int>& ssh_p
       drop_table, join(rules, "\n    "));
 }
 
-Task<void> keep_nftables(remote::Communicator& machine, Firewall firewall, fs::path marker) {
+Task<void> keep_nftables(remote::Communicator& machine, Firewall firewall, SharedFolder& folder,
+                         std::string instance) {
+  const fs::path marker = table_marker_in(folder, instance);
   if (firewall.guarded.empty()) {
     if (!fs::exists(marker)) co_return;
-    co_await run_shell_step(machine, "change its nftables table", remove_table, drop_table);
-    fs::remove(marker);
-    co_return;
+    co_await remove_nftables(machine);
+    co_return co_await forget_nftables(folder, instance);
   }
   const std::string script = nftables_script(firewall, co_await ssh_ports_of(machine));
   if (!fs::exists(marker)) {
     make_private_folder(marker.parent_path());
     replace_file(marker, "");
   }
+  co_await folder.publish();
   co_await run_shell_step(machine, "change its nftables table", install_table, script);
+}
+
+Task<void> remove_nftables(remote::Communicator& machine) {
+  co_await run_shell_step(machine, "change its nftables table", remove_table, drop_table);
+}
+
+Task<void> forget_nftables(SharedFolder& folder, std::string instance) {
+  if (fs::remove(table_marker_in(folder, instance))) co_await folder.publish();
 }
 
 }  // namespace drover::provider

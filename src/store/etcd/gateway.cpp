@@ -143,7 +143,7 @@ Task<JsonObject> EtcdGateway::watch(JsonObject request,
                     .timeout = longest_watch,
                     .is_enough = std::bind_front(&WatchReader::take, &reader)};
     const auto listen = [&]() -> Task<void> { co_await send(attempt); };
-    const auto ending = co_await async::attempt(async::race(listen(), until_turned_from(current_)));
+    const auto ending = co_await async::attempt(async::race(listen(), until_next_turn(turns_)));
     if (reader.wanted) co_return std::move(*reader.wanted);
     if (!ending.ok() && !is_outage(ending.error())) throw Error(ending.error());
     // This finds a member that serves, or throws.
@@ -185,11 +185,13 @@ Task<std::string> EtcdGateway::send(Attempt& attempt) {
 void EtcdGateway::turn_from(std::size_t member) {
   if (current_ != member) return;
   current_ = (member + 1) % endpoints_.size();
+  ++turns_;
   turned_.notify();
 }
 
-Task<void> EtcdGateway::until_turned_from(std::size_t member) {
-  while (current_ == member) co_await turned_.wait();
+/// Also one back to the same member, where a watch would be left on a connection that is broken.
+Task<void> EtcdGateway::until_next_turn(std::size_t turns) {
+  while (turns_ == turns) co_await turned_.wait();
 }
 
 }  // namespace drover::store

@@ -38,11 +38,12 @@ class EtcdGateway {
   Task<JsonObject> call(Attempt attempt, bool may_repeat);
   Task<std::string> send(Attempt& attempt);
   void turn_from(std::size_t member);
-  Task<void> until_turned_from(std::size_t member);
+  Task<void> until_next_turn(std::size_t turns);
 
   std::string scheme_;
   std::vector<std::string> endpoints_;
   std::size_t current_ = 0;
+  std::size_t turns_ = 0;
   async::Signal turned_;
   async::HttpClient http_;
   async::SystemClock clock_;

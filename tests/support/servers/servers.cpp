@@ -180,6 +180,13 @@ Server& Servers::add() {
   return server;
 }
 
+Descriptor Servers::add_bare_host(const std::string& address) const {
+  const std::string port = "bare" + split(address, '.').back();
+  Descriptor network = make_bridged_network(port, {address});
+  run_beside_servers(fmt::format("ip link set {} master bridge0 up", port));
+  return network;
+}
+
 Server* Servers::at(const std::string& address) {
   const auto found = std::ranges::find(servers_, address, &Server::address);
   return found == servers_.end() ? nullptr : &*found;

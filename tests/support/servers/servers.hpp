@@ -67,6 +67,9 @@ class Servers {
   Server& add_switched_off();
   Server& add();
 
+  /// A network namespace on the bridge, with no system of its own. It lasts while it is in use.
+  Descriptor add_bare_host(const std::string& address) const;
+
   /// Null if there is none.
   Server* at(const std::string& address);
 

@@ -266,6 +266,14 @@ void System::cut_power() const {
   for (const provider::MachineFolder& machine : instances()) end_every_process_of(machine);
 }
 
+void System::replace_controller() const {
+  drover("invite invitation");
+  const std::string address = home.access().value().address;
+  end_process(controller_pid(), SIGTERM);
+  remove_tree(home.root());
+  change(fmt::format("bootstrap --join invitation --listen {}", address));
+}
+
 void System::kill_machine(const std::string& machine) const {
   end_every_process_of(instance_of(machine));
 }

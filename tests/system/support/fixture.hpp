@@ -87,6 +87,10 @@ class System : public testing::Test {
   void cut_power() const;
   void kill_machine(const std::string& machine) const;
 
+  /// For a controller on etcd. It stops and loses its home, and one that it invited takes its
+  /// address.
+  void replace_controller() const;
+
   std::string provider;
   fs::path program;
   Words launcher;  ///< Stands before the program, to run it as another user.
