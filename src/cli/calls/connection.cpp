@@ -213,9 +213,14 @@ Task<bool> ensure_model(Invocation& call, std::string name) {
     if (std::ranges::count(models, name, &wire::controller::ModelSummary::name) > 0)
       co_return false;
   }
-  auto added = co_await async::attempt(
-      controller.call(wire::controller::add_model, {.name = std::move(name)}));
+  auto added =
+      co_await async::attempt(controller.call(wire::controller::add_model, {.name = name}));
   if (added.failed_with(ErrorKind::already_exists)) co_return false;
+  if (added.failed_with(ErrorKind::denied)) {
+    throw Error(ErrorKind::denied, "you have no model '{}', and only user '{}' adds models", name,
+                user_name)
+        .with_hint("`drover models` lists yours, and --model chooses one");
+  }
   added.value();
   co_return true;
 }

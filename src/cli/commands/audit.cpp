@@ -17,9 +17,11 @@ std::string audit_text(const AuditRecord& record) {
                   record.token.empty() ? "" : " with token " + record.token,
                   record.model.empty() ? "" : " in " + record.model, name_of(record.ending),
                   record.command.empty() ? "" : ", for `" + record.command + "`");
+  constexpr std::size_t longest_shown = 300;
+  std::string call = record.method + " " + record.items;
+  if (call.size() > longest_shown) call = valid_utf8(call.substr(0, longest_shown)) + "...";
   // Whoever is audited chose this text, and must not be able to forge a line with it.
-  return fmt::format("{}\n  {}\n", printable_line(heading),
-                     printable_line(record.method + " " + record.items));
+  return fmt::format("{}\n  {}\n", printable_line(heading), printable_line(call));
 }
 
 Json audit_document(const AuditRecord& record) {
@@ -59,7 +61,8 @@ CommandSpec audit_command() {
           .summary = "List who changed what",
           .details =
               "Each change, command on a machine, backup and revealed secret is on record, also if "
-              "it was denied. You see your own, and all in the models that you administer.",
+              "it was denied. You see your own, and all in the models that you administer. JSON "
+              "has more of a long call.",
           .examples = {"drover audit", "drover audit --model staging --user ci --format json"},
           .flags = {{.names = "-m,--model", .value = "MODEL", .help = "only in this model"},
                     {.names = "--user", .value = "NAME", .help = "only by this user"},
