@@ -2,6 +2,7 @@
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
+#include <openssl/hmac.h>
 #include <openssl/sha.h>
 
 #include <algorithm>
@@ -30,6 +31,15 @@ std::string sha256(std::string_view bytes) {
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   SHA256(bytes_of(bytes), bytes.size(), buffer_of(digest));
   return to_hex(digest);
+}
+
+std::string hmac_sha256(std::string_view key, std::string_view bytes) {
+  std::string signature(SHA256_DIGEST_LENGTH, '\0');
+  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()), bytes_of(bytes), bytes.size(),
+           buffer_of(signature), nullptr) == nullptr) {
+    throw Error(ErrorKind::failed, "OpenSSL cannot compute an HMAC");
+  }
+  return signature;
 }
 
 std::string to_base64(std::string_view bytes) {

@@ -21,6 +21,10 @@ std::vector<std::string> split(std::string_view text, char separator) {
   }
 }
 
+std::string_view without_bom(std::string_view text) {
+  return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
+}
+
 std::string trim(std::string_view text) {
   return boost::algorithm::trim_copy(std::string(text));
 }

@@ -30,6 +30,9 @@ std::vector<std::string> keys_of(const Map& map) {
   return keys;
 }
 
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+std::string_view without_bom(std::string_view text);
+
 std::string trim(std::string_view text);
 std::string to_lower(std::string_view text);
 std::string to_upper(std::string_view text);

@@ -13,7 +13,7 @@ constexpr std::size_t longest_shown_line = 200;
 constexpr std::size_t longest_shown_scalar = 60;
 
 std::string_view line_of(std::string_view text, int line) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_bom(text);
   for (; line > 1; --line) {
     const std::size_t end = text.find_first_of("\r\n");
     if (end == text.npos) return {};

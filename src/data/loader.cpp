@@ -1,9 +1,9 @@
 #include "data/loader.hpp"
 
+#include "base/text.hpp"
 #include "data/file_record.hpp"
 #include "data/formats.hpp"
 #include "data/scanning.hpp"
-#include "data/utf8.hpp"
 
 namespace drover::data {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "data/formats.hpp"
+#include "data/leaves.hpp"
 #include "data/python.hpp"
 
 namespace drover::data {
@@ -58,19 +59,11 @@ std::string SecretMask::hide_in_text(std::string_view text) const {
 }
 
 Value SecretMask::hide_in(const Value& value) const {
-  if (value.is_list()) {
-    List items;
-    for (const Value& item : value.as_list()) items.push_back(hide_in(item));
-    return items;
-  }
-  if (value.is_dict()) {
-    Dict entries;
-    for (const auto& [key, item] : value.as_dict()) entries.set(key, hide_in(item));
-    return entries;
-  }
-  if (!value.is_string() && !value.is_int()) return value;
-  const std::string text = to_str(value);
-  return finds_any_in(text) ? Value(hide_in_text(text)) : value;
+  return map_leaves(value, [this](const Value& leaf) {
+    if (!leaf.is_string() && !leaf.is_int()) return leaf;
+    const std::string text = to_str(leaf);
+    return finds_any_in(text) ? Value(hide_in_text(text)) : leaf;
+  });
 }
 
 Error SecretMask::hide_in(Error error) const {

@@ -56,8 +56,4 @@ bool is_utf8(std::string_view text) {
   return true;
 }
 
-std::string_view without_bom(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
-}
-
 }  // namespace drover::data

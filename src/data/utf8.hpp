@@ -12,6 +12,5 @@ char32_t take_code_point(std::string_view& text);
 void append_code_point(std::string& text, char32_t point);
 
 bool is_utf8(std::string_view text);
-std::string_view without_bom(std::string_view text);
 
 }  // namespace drover::data

@@ -3,7 +3,6 @@
 #include "data/vault.hpp"
 
 #include <openssl/evp.h>
-#include <openssl/hmac.h>
 
 #include <algorithm>
 #include <cctype>
@@ -13,7 +12,6 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "data/scanning.hpp"
-#include "data/utf8.hpp"
 #include "data/vault_origin.hpp"
 
 namespace drover::data {
@@ -50,10 +48,7 @@ std::string derive_vault_keys(const std::string& password, std::string_view salt
 }
 
 std::string vault_signature(std::string_view keys, std::string_view ciphertext) {
-  std::string signature(vault_key_size, '\0');
-  check_openssl(HMAC(EVP_sha256(), raw(keys) + vault_key_size, vault_key_size, raw(ciphertext),
-                     ciphertext.size(), writable(signature), nullptr) != nullptr);
-  return signature;
+  return hmac_sha256(keys.substr(vault_key_size, vault_key_size), ciphertext);
 }
 
 /// In counter mode, this both encrypts and decrypts.

@@ -11,7 +11,6 @@
 #include "data/formats.hpp"
 #include "data/python.hpp"
 #include "data/scanning.hpp"
-#include "data/utf8.hpp"
 #include "data/vault.hpp"
 
 namespace drover::data {

@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "data/regex.hpp"
-#include "data/utf8.hpp"
 #include "inventory/formats.hpp"
 
 namespace drover::inventory {
@@ -158,7 +157,7 @@ void read_ini_inventory(Reading& reading, const fs::path& file, std::string_view
   }
   // A lone carriage return ends a line too.
   const std::string lines =
-      data::Regex("\r\n?", {.bytes = true}).substitute(data::without_bom(text), "\n").first;
+      data::Regex("\r\n?", {.bytes = true}).substitute(without_bom(text), "\n").first;
   IniReader(reading, {file, is_secret ? "" : lines}).read(lines);
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "data/utf8.hpp"
 #include "inventory/names.hpp"
 #include "inventory/patterns.hpp"
 #include "inventory/sources.hpp"
@@ -243,7 +242,7 @@ void Inventory::set_limit(const std::string& pattern) {
       continue;
     }
     const std::string text = read_file(term.substr(1));
-    for (const std::string& line : split(data::without_bom(text), '\n')) {
+    for (const std::string& line : split(without_bom(text), '\n')) {
       if (!trim(line).empty()) terms.push_back(trim(line));
     }
   }

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <sstream>
 
+#include "base/text.hpp"
 #include "data/date.hpp"
 #include "data/regex.hpp"
-#include "data/utf8.hpp"
 #include "inventory/formats.hpp"
 
 namespace drover::inventory {
@@ -74,7 +74,7 @@ void check_toml_keys(std::string_view text, const fs::path& file) {
   const data::Regex long_key(
       R"((?:^|[{,\[])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){64})",
       {.multiline = true, .bytes = true});
-  if (!long_key.search(data::without_bom(text))) return;
+  if (!long_key.search(without_bom(text))) return;
   throw Error(ErrorKind::limit, "a TOML key of more than 64 parts").at({.file = file});
 }
 
@@ -83,7 +83,7 @@ void check_toml_keys(std::string_view text, const fs::path& file) {
 void read_toml_inventory(Reading& reading, const fs::path& file, std::string_view text,
                          bool is_secret) {
   const auto source = std::make_shared<const data::Origin::Source>(
-      data::Origin::Source{file, std::string(is_secret ? "" : data::without_bom(text))});
+      data::Origin::Source{file, std::string(is_secret ? "" : without_bom(text))});
   check_toml_keys(text, file);
   data::Value document;
   try {

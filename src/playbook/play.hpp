@@ -84,4 +84,7 @@ struct Play {
   std::vector<HandlerGroup> handlers;
 };
 
+/// The task that runs the notified handlers after each part of a play.
+std::shared_ptr<const TaskSpec> implicit_flush(const Play& play);
+
 }  // namespace drover::playbook

@@ -116,16 +116,11 @@ std::shared_ptr<const TaskSpec> gathering_for(const Play& play, Builder& builder
 
 /// Three parts, each followed by a flush. With `force_handlers`, a failed host reaches that too.
 std::shared_ptr<const Block> with_flushes(const Play& play, std::vector<Steps> parts, bool forces) {
-  auto flush = std::make_shared<TaskSpec>();
-  flush->action = flush->written_action = "meta";
-  flush->arguments.set("_raw_params", "flush_handlers");
-  flush->scope = play.scope;
-  flush->is_implicit = true;
-
+  const std::shared_ptr<const TaskSpec> flush = implicit_flush(play);
   Block whole;
   for (Steps& steps : parts) {
     Block part{.body = std::move(steps)};
-    (forces ? part.always : part.body).emplace_back(std::shared_ptr<const TaskSpec>(flush));
+    (forces ? part.always : part.body).emplace_back(flush);
     whole.body.emplace_back(std::make_shared<const Block>(std::move(part)));
   }
   return std::make_shared<const Block>(std::move(whole));
@@ -277,6 +272,15 @@ void read_playbook(Library& library, const fs::path& file, const Imported& impor
 }
 
 }  // namespace
+
+std::shared_ptr<const TaskSpec> implicit_flush(const Play& play) {
+  auto flush = std::make_shared<TaskSpec>();
+  flush->action = flush->written_action = "meta";
+  flush->arguments.set("_raw_params", "flush_handlers");
+  flush->scope = play.scope;
+  flush->is_implicit = true;
+  return flush;
+}
 
 std::vector<Play> load_playbook(Library& library, const fs::path& file) {
   std::vector<Play> plays;

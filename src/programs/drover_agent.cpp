@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
     drover::modules::use_agent_parts();
     return drover::modules::serve_as_helper(words[0], words[2], words[3]);
   }
-  if (drover::fs::path(words.at(0)).filename() == drover::role::runner_name)
+  if (drover::fs::path(words.at(0)).filename() == drover::wire::role_runner)
     return drover::role::dispatch();
   return drover::agent::run_program(words);
 }

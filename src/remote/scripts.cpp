@@ -3,6 +3,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <string_view>
 
+#include "base/text.hpp"
+
 namespace drover::remote {
 
 std::string fill_script_path(std::string pattern, Random& random) {
@@ -15,8 +17,7 @@ std::string fill_script_path(std::string pattern, Random& random) {
 
 std::string with_interpreter(std::string script) {
   // Neither the kernel nor a shell passes over the mark that some editors put first.
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (script.starts_with(byte_order_mark)) script.erase(0, byte_order_mark.size());
+  script = without_bom(script);
   // Both would take a carriage return as a part of each line's last word.
   if (script.substr(0, script.find('\n')).ends_with('\r')) boost::replace_all(script, "\r\n", "\n");
   return script.starts_with("#!") ? script : "#!/bin/sh\n" + script;

@@ -63,7 +63,6 @@ bool is_powershell_file(std::string_view path) {
 }
 
 std::string as_windows_script(std::string_view path, std::string script) {
-  const std::string byte_order_mark = "\xEF\xBB\xBF";
   const bool is_utf8 = valid_utf8(script) == script;
   // Without the mark, Windows PowerShell reads a file in the system's old code page.
   if (is_powershell_file(path) && is_utf8 && !script.starts_with(byte_order_mark)) {
@@ -71,7 +70,7 @@ std::string as_windows_script(std::string_view path, std::string script) {
   }
   // cmd.exe takes the mark as part of the first command, and misses labels in lines without CR.
   if (is_batch_file(path)) {
-    if (script.starts_with(byte_order_mark)) script.erase(0, byte_order_mark.size());
+    script = without_bom(script);
     boost::replace_all(script, "\r\n", "\n");
     boost::replace_all(script, "\n", "\r\n");
   }

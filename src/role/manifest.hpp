@@ -12,9 +12,6 @@
 
 namespace drover::role {
 
-/// What `dispatch` runs. It is the agent under another name.
-constexpr const char* runner_name = wire::role_runner;
-
 constexpr const char* manifest_file = "role.json";
 
 /// Ansible's YAML, as the user wrote it: `vars`, `ports`, and under `publishes` each endpoint's

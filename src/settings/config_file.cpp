@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "data/regex.hpp"
-#include "data/utf8.hpp"
 
 namespace drover::settings {
 namespace {
@@ -81,7 +80,7 @@ ConfigEntries parse_config_file(std::string_view text, const std::string& file) 
   int number = 0;
   const data::Regex line_end("\r\n?", {.bytes = true});
   for (const std::string& written :
-       split(line_end.substitute(data::without_bom(text), "\n").first, '\n')) {
+       split(line_end.substitute(without_bom(text), "\n").first, '\n')) {
     ++number;
     const std::string line = without_remark(written);
     if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;

@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "cli/playbooks/vault_secrets.hpp"
-#include "data/utf8.hpp"
 
 namespace drover::cli {
 namespace {
@@ -31,7 +30,7 @@ std::string given_remote_password(const Arguments& arguments) {
   const std::optional<std::string> file = arguments.text("password-file");
   if (!file) return current_environment()[remote_password_variable];
   const std::string text = read_file(*file);
-  std::string password(data::without_bom(text));
+  std::string password(without_bom(text));
   password.erase(password.find_last_not_of("\r\n") + 1);
   if (password.empty()) throw Error(ErrorKind::invalid, "{} holds no password", *file);
   return password;

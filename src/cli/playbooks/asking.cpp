@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "async/descriptors.hpp"
+#include "base/text.hpp"
 #include "cli/playbooks/vault_secrets.hpp"
-#include "data/utf8.hpp"
 
 namespace drover::cli {
 namespace {
@@ -31,7 +31,7 @@ std::string text_of_password_file(const fs::path& file) {
 
 std::string password_in(const fs::path& file) {
   const std::string text = text_of_password_file(file);
-  std::string password(data::without_bom(text));
+  std::string password(without_bom(text));
   password.erase(password.find_last_not_of("\r\n") + 1);
   if (password.empty())
     throw Error(ErrorKind::invalid, "{} gives an empty password", file.string());

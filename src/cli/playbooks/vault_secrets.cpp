@@ -9,7 +9,6 @@
 
 #include "base/capture.hpp"
 #include "base/text.hpp"
-#include "data/utf8.hpp"
 
 namespace drover::cli {
 namespace {
@@ -176,7 +175,7 @@ std::shared_ptr<const data::Vault> gather_vault(const VaultSources& sources,
   std::vector<VaultSecret> secrets = gather_secrets(sources, false, warn);
   // Ansible takes a file's BOM for a part of the password, so a vault may need it or not.
   for (const VaultSecret& secret : std::vector(secrets)) {
-    const std::string_view clean = data::without_bom(secret.password);
+    const std::string_view clean = without_bom(secret.password);
     if (clean != secret.password) secrets.push_back({secret.id, std::string(clean)});
   }
   return std::make_shared<const data::Vault>(std::move(secrets), sources.ids_must_match);

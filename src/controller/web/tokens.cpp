@@ -1,8 +1,5 @@
 #include "controller/web/tokens.hpp"
 
-#include <openssl/hmac.h>
-#include <openssl/sha.h>
-
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -11,13 +8,7 @@ namespace drover::controller::web {
 namespace {
 
 std::string signature_of(const std::string& claim, const std::string& key) {
-  std::string signature(SHA256_DIGEST_LENGTH, '\0');
-  if (HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
-           reinterpret_cast<const unsigned char*>(claim.data()), claim.size(),
-           reinterpret_cast<unsigned char*>(signature.data()), nullptr) == nullptr) {
-    throw Error(ErrorKind::failed, "OpenSSL cannot sign a token");
-  }
-  return to_hex(signature);
+  return to_hex(hmac_sha256(key, claim));
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "data/utf8.hpp"
 #include "jinja/lookups/lookups.hpp"
 
 namespace drover::jinja {
@@ -115,7 +114,7 @@ std::string read_table_file(const Templar& templar, const Options& options) {
   const fs::path path = require_file(templar, "files", options.text("file"));
   const std::string text =
       decoded(templar.engine().options().loader.read(path), options.text("encoding"));
-  return std::string(data::without_bom(text));
+  return std::string(without_bom(text));
 }
 
 }  // namespace lookup

@@ -56,7 +56,6 @@ void apply_setting(const std::string& name, const Value& value, Program& program
 
 Header read_header(Program& program) {
   const std::string_view text = program.text;
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   const std::size_t start = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
   if (!text.substr(start).starts_with(header_start)) return {};
   const std::size_t end = text.find('\n');

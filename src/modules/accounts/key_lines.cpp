@@ -87,8 +87,7 @@ std::optional<KnownHostKey> parse_known_host_key(std::string_view line) {
 }
 
 std::vector<std::string> given_key_lines(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_bom(text);
   std::vector<std::string> lines;
   for (const std::string& raw : bare_lines(text)) {
     std::string line = trim(raw);

@@ -7,8 +7,7 @@
 namespace drover::modules {
 
 std::optional<AptSourceLine> parse_apt_source_line(std::string_view line) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  line = without_bom(line);
   std::string text = trim(line);
   AptSourceLine parsed{.is_enabled = !text.starts_with('#')};
   if (!parsed.is_enabled) text.erase(0, 1);

@@ -58,8 +58,7 @@ data::Value read_local_fact(const Context& context, const std::string& path) {
   } else {
     text = read_file(path);
   }
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  text = without_bom(text);
   try {
     return data::read_json(text);
   } catch (const Error&) {

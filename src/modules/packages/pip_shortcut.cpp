@@ -7,7 +7,6 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "data/regex.hpp"
-#include "data/utf8.hpp"
 #include "modules/facts/facts.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
@@ -77,7 +76,7 @@ bool pip_settings_allow_shortcut(const Arguments& args, const PythonEnvironment&
 
 std::vector<std::string> lines_of_pip_requirements(const std::string& text) {
   std::vector<std::string> lines;
-  for (const std::string& line : bare_lines(data::without_bom(text))) {
+  for (const std::string& line : bare_lines(without_bom(text))) {
     std::string bare = trim(data::Regex(R"((^|\s)#.*)").substitute(line, "").first);
     if (!bare.empty()) lines.push_back(std::move(bare));
   }

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "data/utf8.hpp"
 #include "modules/system/lines.hpp"
 
 namespace drover::modules {
@@ -13,7 +12,7 @@ RepoFile::RepoFile(std::string_view text) : pieces_(1) {
   std::string
       between;  // Comments and blank lines, which belong to a repository only if it goes on.
   std::string key;
-  for (const std::string& line : whole_lines(data::without_bom(text))) {
+  for (const std::string& line : whole_lines(without_bom(text))) {
     const std::string bare = trim(line);
     if (bare.empty() || bare.starts_with('#') || bare.starts_with(';')) {
       between += line;

@@ -2,13 +2,12 @@
 
 #include "base/text.hpp"
 #include "data/regex.hpp"
-#include "data/utf8.hpp"
 #include "modules/system/lines.hpp"
 
 namespace drover::modules {
 
 std::optional<std::string> checksum_in_list(std::string_view list, const std::string& file) {
-  std::string text = trim(data::without_bom(list));
+  std::string text = trim(without_bom(list));
   if (words_of(text).size() == 1) return text;
 
   const data::Regex plain(R"((\w+)\s+\*?(?:\.*/)*(.+))", {.bytes = true});

@@ -6,7 +6,6 @@
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "data/secret_mask.hpp"
-#include "data/utf8.hpp"
 #include "modules/files/encoding.hpp"
 #include "modules/files/writing.hpp"
 #include "modules/system/paths.hpp"
@@ -167,7 +166,7 @@ void report_body(Context& context, const HttpResponse& response, const Content& 
   if (returns_content) context.result.set("content", text);
   if (!is_json_type(type)) return;
   try {
-    context.result.set("json", data::read_json(data::without_bom(text)));
+    context.result.set("json", data::read_json(without_bom(text)));
   } catch (const Error&) {
     context.result.erase("json");  // What is no JSON after all has no such field.
   }

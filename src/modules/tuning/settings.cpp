@@ -32,9 +32,8 @@ std::string single_word(std::string_view option, const std::string& text) {
 
 std::string read_settings(const std::string& path) {
   if (!target_status(path) && errno == ENOENT) return "";
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string text = read_file(path);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  text = without_bom(text);
   return text;
 }
 

@@ -242,7 +242,7 @@ Task<void> Batch::accept_notification(Host& host, const Move& move,
 }
 
 Task<void> Batch::notify_handlers(Host& host, std::string notification) {
-  flushed_.insert(notification);
+  if (residence() != nullptr) flushed_.insert(notification);
   // A copy, since another host may add handlers while this one waits for the output.
   const std::vector<SharedTask> handlers = handlers_.notified_by(notification);
   for (const SharedTask& handler : handlers) {

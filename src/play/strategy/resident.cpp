@@ -4,24 +4,12 @@
 #include "play/tasks/item.hpp"
 
 namespace drover::play {
-namespace {
-
-/// What follows a play's last task.
-SharedTask closing_flush(const playbook::Play& play) {
-  auto flush = std::make_shared<playbook::TaskSpec>();
-  flush->action = flush->written_action = "meta";
-  flush->scope = play.scope;
-  flush->is_implicit = true;
-  return flush;
-}
-
-}  // namespace
 
 /// The strategies do not differ for one host.
 Task<void> Batch::reside() {
   if (residence()->runs_tasks) co_await run_in_lockstep();
 
-  const SharedTask flush = closing_flush(script_.play);
+  const SharedTask flush = playbook::implicit_flush(script_.play);
   for (Host& host : hosts_) {
     strike_off_handled(host);
     const auto has_failed = [&] { return stage_.standing.is_out(host.name); };

@@ -25,8 +25,7 @@ std::string section_name(std::string text) {
 }  // namespace
 
 std::map<std::string, Profile> parse_profile_file(std::string_view text, const std::string& file) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_bom(text);
   if (text.find('\0') != std::string_view::npos) {
     throw Error(ErrorKind::invalid, "{} is not plain text: save it as UTF-8", file);
   }

@@ -83,8 +83,7 @@ Task<int> WinrmCommunicator::run(std::string command, async::Streams streams) {
 }
 
 Task<int> WinrmCommunicator::run_powershell(std::string script, async::Streams streams) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (script.starts_with(byte_order_mark)) script.erase(0, byte_order_mark.size());
+  script = without_bom(script);
   if (valid_utf8(script) != script) throw Error(ErrorKind::invalid, "the script is not UTF-8");
   std::string unsent = to_base64(script + "\n");
   const std::string loader = powershell_loader(unsent.size());

@@ -93,7 +93,7 @@ void add_charm_files(Cargo& cargo, const Study& study, const Traits& traits) {
   for (const auto& [name, action] : definition.actions) actions[name] = action.declaration;
 
   cargo.add("dispatch",
-            {.executable = true, .data = fmt::format("#!/bin/sh\nexec {}\n", runner_name)});
+            {.executable = true, .data = fmt::format("#!/bin/sh\nexec {}\n", wire::role_runner)});
   cargo.add("metadata.yaml",
             {.data = yaml::dump(metadata_document(definition, traits.sees_peers))});
   cargo.add("config.yaml", {.data = yaml::dump(config_document(traits.options.options))});

@@ -24,7 +24,7 @@ void give_results(const data::Dict& stats) {
     results[as_result_key(data::to_str(name))] =
         valid_utf8(value.is_string() ? value.as_string() : data::write_json(value));
   }
-  if (!results.empty()) call_tool({.tool = "action-set", .settings = results});
+  if (!results.empty()) agent::call_agent({.tool = "action-set", .settings = results});
 }
 
 void print_action_tasks(const Transcript& transcript) {
@@ -39,7 +39,7 @@ void print_action_tasks(const Transcript& transcript) {
 Task<void> run_action(const Installed& charm, std::string name) {
   if (!charm.manifest.actions.contains(name))
     throw Error(ErrorKind::not_found, "the role has no action '{}'", name);
-  const JsonObject answer = call_tool({.tool = "outlook-get"}).as_object();
+  const JsonObject answer = agent::call_agent({.tool = "outlook-get"}).as_object();
   if (!answer.contains("outlook")) {
     throw Error(ErrorKind::refused, "the role is being refreshed")
         .with_hint("run the action again");
@@ -50,14 +50,14 @@ Task<void> run_action(const Installed& charm, std::string name) {
   prepare_bridge(charm);
   // The operator chose these units, so their handlers wait for no turn.
   play::Residence residence{
-      .variables = data::read_json(dump_json(call_tool({.tool = "action-get"}))).as_dict(),
+      .variables = data::read_json(dump_json(agent::call_agent({.tool = "action-get"}))).as_dict(),
       .before_handler = [] { return async::yield(); }};
   const Transcript transcript =
       co_await run_here(situation, charm.manifest.actions.at(name), residence);
   print_action_tasks(transcript);
   give_results(transcript.stats);
   if (const std::optional<Mishap>& mishap = transcript.mishap)
-    call_tool({.tool = "action-fail", .operands = {mishap->place + ": " + mishap->reason}});
+    agent::call_agent({.tool = "action-fail", .operands = {mishap->place + ": " + mishap->reason}});
 }
 
 }  // namespace drover::role

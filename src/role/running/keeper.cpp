@@ -44,7 +44,7 @@ Task<std::optional<Mishap>> Keeper::answer(std::string hook) {
 bool Keeper::look_around(bool only_if_news) {
   agent::ToolCall call{.tool = "outlook-get"};
   if (only_if_news) call.flags["since"] = ledger_.stamp;
-  const JsonObject answer = call_tool(call).as_object();
+  const JsonObject answer = agent::call_agent(call).as_object();
   ledger_.stamp = from_json<std::string>(answer.at("stamp"));
   if (!answer.contains("outlook")) return false;
   situation_.emplace(charm_, from_json<wire::uniter::Outlook>(answer.at("outlook")));
@@ -132,7 +132,7 @@ Task<Transcript> Keeper::run_with_handlers(fs::path playbook, std::optional<Offe
   residence.before_handler = [&]() -> Task<void> {
     if (std::exchange(has_turn, true)) co_return;
     co_await announcer.say_now("waiting for its turn to run handlers");
-    call_tool({.tool = "turn-take"});
+    agent::call_agent({.tool = "turn-take"});
   };
   if (offer != nullptr) residence.after_play = evaluating_into(*offer, *situation_);
 

@@ -12,13 +12,13 @@ constexpr const char* notes_file = "role-notes.json";
 }  // namespace
 
 Ledger Ledger::read() {
-  const Json text = call_tool({.tool = "state-get", .operands = {ledger_key}});
+  const Json text = agent::call_agent({.tool = "state-get", .operands = {ledger_key}});
   return text.is_string() && !text.get_string().empty() ? decode<Ledger>(text.get_string())
                                                         : Ledger();
 }
 
 void Ledger::commit() const {
-  call_tool({.tool = "state-set", .settings = {{ledger_key, encode(*this)}}});
+  agent::call_agent({.tool = "state-set", .settings = {{ledger_key, encode(*this)}}});
 }
 
 Notes Notes::read(const fs::path& unit_folder) {

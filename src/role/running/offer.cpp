@@ -1,6 +1,7 @@
 #include "role/running/offer.hpp"
 
 #include "data/formats.hpp"
+#include "data/leaves.hpp"
 #include "data/python.hpp"
 
 namespace drover::role {
@@ -21,17 +22,9 @@ class Disguised final : public jinja::Variables {
 
  private:
   data::Value disguise(const data::Value& value) const {
-    if (value.is_list()) {
-      data::List items;
-      for (const data::Value& item : value.as_list()) items.push_back(disguise(item));
-      return items;
-    }
-    if (value.is_dict()) {
-      data::Dict entries;
-      for (const auto& [key, item] : value.as_dict()) entries.set(key, disguise(item));
-      return entries;
-    }
-    return value.object_of<data::EncryptedText>() != nullptr ? "********" : mask_.hide_in(value);
+    return data::map_leaves(value, [this](const data::Value& leaf) {
+      return leaf.object_of<data::EncryptedText>() != nullptr ? "********" : mask_.hide_in(leaf);
+    });
   }
 
   const jinja::Variables& real_;

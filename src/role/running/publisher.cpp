@@ -12,7 +12,7 @@ constexpr const char* secret_key = "value";
 wire::Ports opened_ports() {
   wire::Ports ports;
   for (const std::string& text :
-       from_json<std::vector<std::string>>(call_tool({.tool = "opened-ports"})))
+       from_json<std::vector<std::string>>(agent::call_agent({.tool = "opened-ports"})))
     ports.insert(wire::parse_port_range(text));
   return ports;
 }
@@ -50,9 +50,10 @@ std::vector<Publisher::Shelf> Publisher::shelves() const {
 }
 
 wire::Bag Publisher::present_on(const Shelf& shelf) const {
-  auto present = from_json<wire::Bag>(call_tool({.tool = "relation-get",
-                                                 .flags = shelf.flags(),
-                                                 .operands = {"-", situation_.outlook.self.unit}}));
+  auto present =
+      from_json<wire::Bag>(agent::call_agent({.tool = "relation-get",
+                                              .flags = shelf.flags(),
+                                              .operands = {"-", situation_.outlook.self.unit}}));
   std::erase_if(present, [&](const auto& entry) {
     return is_automatic(entry.first) && !shelf.offered.contains(entry.first);
   });
@@ -65,16 +66,16 @@ std::string Publisher::keep_as_secret(const Shelf& shelf, const std::string& key
   std::string reference;
   if (const auto known = ask_tool({.tool = "secret-info-get", .flags = {{"label", label}}})) {
     reference = "secret:" + std::string(known->as_object().begin()->key());
-    call_tool({.tool = "secret-set", .operands = {reference}, .settings = content});
+    agent::call_agent({.tool = "secret-set", .operands = {reference}, .settings = content});
   } else {
-    reference = from_json<std::string>(call_tool(
+    reference = from_json<std::string>(agent::call_agent(
         {.tool = "secret-add",
          .flags = {{"label", label}, {"owner", shelf.is_applications ? "application" : "unit"}},
          .settings = content}));
   }
-  call_tool({.tool = "secret-grant",
-             .flags = {{"relation", std::to_string(shelf.relation.relation)}},
-             .operands = {reference}});
+  agent::call_agent({.tool = "secret-grant",
+                     .flags = {{"relation", std::to_string(shelf.relation.relation)}},
+                     .operands = {reference}});
   used_secrets_.insert(reference);
   return reference;
 }
@@ -87,17 +88,17 @@ void Publisher::fill(const Shelf& shelf) {
   const bool says_nothing = std::ranges::all_of(keys_of(shelf.offered), is_automatic);
   if (says_nothing && !shelf.is_applications) changes[presence_key] = "true";
   if (!changes.empty())
-    call_tool({.tool = "relation-set", .flags = shelf.flags(), .settings = changes});
+    agent::call_agent({.tool = "relation-set", .flags = shelf.flags(), .settings = changes});
 }
 
 void Publisher::remove_unused_secrets() const {
   for (const std::string& id :
-       from_json<std::vector<std::string>>(call_tool({.tool = "secret-ids"}))) {
+       from_json<std::vector<std::string>>(agent::call_agent({.tool = "secret-ids"}))) {
     if (used_secrets_.contains("secret:" + id)) continue;
-    const Json details = call_tool({.tool = "secret-info-get", .operands = {id}}).at(id);
+    const Json details = agent::call_agent({.tool = "secret-info-get", .operands = {id}}).at(id);
     const Json* label = details.as_object().if_contains("label");
     if (label != nullptr && label->as_string().starts_with(label_start))
-      call_tool({.tool = "secret-remove", .operands = {id}});
+      agent::call_agent({.tool = "secret-remove", .operands = {id}});
   }
 }
 
@@ -116,10 +117,10 @@ void Publisher::publish() {
 void Publisher::open_ports() const {
   for (const wire::PortRange& range : opened_ports()) {
     if (!offer_.ports.contains(range))
-      call_tool({.tool = "close-port", .operands = {wire::to_string(range)}});
+      agent::call_agent({.tool = "close-port", .operands = {wire::to_string(range)}});
   }
   for (const wire::PortRange& range : offer_.ports)
-    call_tool({.tool = "open-port", .operands = {wire::to_string(range)}});
+    agent::call_agent({.tool = "open-port", .operands = {wire::to_string(range)}});
 }
 
 std::set<std::string> Publisher::differences() {

@@ -8,9 +8,15 @@ namespace drover::role {
 namespace {
 
 constexpr const char* installer_text = R"(- hosts: all
+  gather_facts: true
   tasks:
     - name: Install ansible-core, for the role's Python plugins
       package: {name: ansible-core, update_cache: true}
+      when: ansible_facts.pkg_mgr != 'apt'
+    # Debian's recommends all of Ansible's collections, which take minutes to install.
+    - name: Install ansible-core, for the role's Python plugins
+      apt: {name: ansible-core, update_cache: true, install_recommends: false}
+      when: ansible_facts.pkg_mgr == 'apt'
 )";
 
 /// They are in the agent and not in the charm, since they must match the engine.

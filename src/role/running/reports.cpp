@@ -42,7 +42,7 @@ void Reporter::add_look(const Transcript& transcript) {
 
 void Reporter::send() const {
   if (!tasks_.empty())
-    call_tool({.tool = "task-report", .operands = {encode(fit_for_history(tasks_))}});
+    agent::call_agent({.tool = "task-report", .operands = {encode(fit_for_history(tasks_))}});
 }
 
 void report_mishap(const Mishap& mishap) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/leaves.hpp"
 #include "role/running/tools.hpp"
 
 namespace drover::role {
@@ -33,16 +34,10 @@ data::Value SecretReader::revealed(const wire::Bag& content, const std::string& 
 }
 
 data::Value SecretReader::in_definition(const data::Value& value) {
-  if (value.is_list()) {
-    data::List items;
-    for (const data::Value& item : value.as_list()) items.push_back(in_definition(item));
-    return items;
-  }
-  if (value.is_dict()) {
-    data::Dict entries;
-    for (const auto& [key, item] : value.as_dict()) entries.set(key, in_definition(item));
-    return entries;
-  }
+  return data::map_leaves(value, std::bind_front(&SecretReader::in_leaf, this));
+}
+
+data::Value SecretReader::in_leaf(const data::Value& value) {
   const auto reference =
       value.is_string() ? wire::secret_reference_in(value.as_string()) : std::nullopt;
   if (!reference) return value;

@@ -21,6 +21,7 @@ class SecretReader {
   const std::map<std::string, std::optional<wire::Bag>>& contents() const { return contents_; }
 
  private:
+  data::Value in_leaf(const data::Value& value);
   const std::optional<wire::Bag>& read(const std::string& id);
   bool is_users(const std::string& id) const;
   data::Value revealed(const wire::Bag& content, const std::string& key) const;

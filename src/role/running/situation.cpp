@@ -21,7 +21,8 @@ std::shared_ptr<const data::Vault> vault_for(const wire::uniter::Outlook& outloo
 Installed Installed::find() {
   Environment environment = current_environment();
   const fs::path folder = environment["JUJU_CHARM_DIR"];
-  if (folder.empty()) throw Error(ErrorKind::refused, "{} works only inside a hook", runner_name);
+  if (folder.empty())
+    throw Error(ErrorKind::refused, "{} works only inside a hook", wire::role_runner);
   const auto manifest = decode<Manifest>(read_file(folder / manifest_file));
   if (manifest.format != Manifest().format) {
     throw Error(ErrorKind::not_supported, "the role was packed in format {}, by a newer drover",

@@ -2,12 +2,9 @@
 
 // The hook tools, called without starting a process for each.
 
-#include "agent/station/host.hpp"
+#include "agent/system/tool_socket.hpp"
 
 namespace drover::role {
-
-/// Blocks, and throws the agent's error.
-Json call_tool(const agent::ToolCall& call);
 
 /// None for what does not exist, or is not this unit's to see.
 std::optional<Json> ask_tool(const agent::ToolCall& call);

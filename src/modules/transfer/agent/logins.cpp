@@ -7,7 +7,6 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "data/regex.hpp"
-#include "data/utf8.hpp"
 #include "modules/system/paths.hpp"
 
 namespace drover::modules {
@@ -20,7 +19,7 @@ std::vector<std::string> netrc_words(std::string_view text) {
                          {.dot_all = true, .bytes = true});
   const data::Regex escaped(R"(\\(.))", {.bytes = true});
   std::vector<std::string> words;
-  for (const data::RegexMatch& match : word.find_all(data::without_bom(text))) {
+  for (const data::RegexMatch& match : word.find_all(without_bom(text))) {
     const auto& written = match.groups[1] ? match.groups[1] : match.groups[2];
     if (written) words.push_back(escaped.substitute(*written, R"(\1)").first);
   }
