@@ -38,6 +38,9 @@ packages_for() {
     # llvm has the symbolizer, which puts names in the sanitizers' reports.
     test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev binutils curl procps ;;
     lint) echo "clang-format-$clang" "clang-tidy-$clang" shellcheck shfmt mypy jq ;;
+    package) echo dpkg-dev file ;;
+    # What reads a package's manual pages and completions.
+    shells) echo man-db zsh fish ;;
     bench) echo curl etcd-server jq procps ;;
   esac
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
+#include "cli/output/completions.hpp"
 #include "cli/output/help.hpp"
+#include "cli/output/manual.hpp"
 #include "cli/playbooks/commands.hpp"
 
 namespace drover::cli {
@@ -48,6 +50,54 @@ CommandSpec help_command() {
           .run = run_help};
 }
 
+std::vector<CommandSpec> listed_commands() {
+  std::vector<CommandSpec> listed;
+  for (const CommandGroup& group : command_groups()) {
+    if (group.title.empty()) continue;
+    listed.insert(listed.end(), group.commands.begin(), group.commands.end());
+  }
+  return listed;
+}
+
+Task<void> run_completion(Invocation& call) {
+  const std::map<std::string, decltype(&bash_completions)> shells{
+      {"bash", bash_completions}, {"fish", fish_completions}, {"zsh", zsh_completions}};
+  const std::string& shell = call.arguments.operands[0];
+  if (!shells.contains(shell)) {
+    throw Error(ErrorKind::not_supported, "drover has no completions for '{}'", shell)
+        .with_nearest(shell, keys_of(shells));
+  }
+  co_return call.console.print(shells.at(shell)(listed_commands()));
+}
+
+CommandSpec completion_command() {
+  return {.name = "completion",
+          .operands = {"bash|zsh|fish", 1, 1},
+          .summary = "Print a script that completes drover's commands in a shell",
+          .details = "The packages install these already. Otherwise have your shell source it.",
+          .examples = {"drover completion bash"},
+          .run = run_completion};
+}
+
+Task<void> run_write_manuals(Invocation& call) {
+  const fs::path folder = call.arguments.operands[0];
+  fs::create_directories(folder);
+  write_file(folder / "drover.1", overview_manual(command_groups()));
+  for (const CommandSpec& command : listed_commands()) {
+    write_file(folder / fmt::format("drover-{}.1", command.name), command_manual(command));
+  }
+  co_return;
+}
+
+CommandSpec write_manuals_command() {
+  return {.name = "write-manuals",
+          .operands = {"FOLDER", 1, 1},
+          .summary = "Write the manual pages",
+          .details = "The build runs this.",
+          .examples = {"drover write-manuals share/man/man1"},
+          .run = run_write_manuals};
+}
+
 }  // namespace
 
 const std::vector<CommandGroup>& command_groups() {
@@ -88,8 +138,8 @@ const std::vector<CommandGroup>& command_groups() {
       {"The controller",
        {bootstrap_command(), controller_command(), show_controller_command(), invite_command(),
         backup_command(), restore_command(), kill_controller_command()}},
-      {"drover itself", {help_command(), version_command()}},
-      {"", {as_root_command()}},
+      {"drover itself", {help_command(), completion_command(), version_command()}},
+      {"", {as_root_command(), write_manuals_command()}},
   };
   return groups;
 }

@@ -28,7 +28,8 @@ bool is_for_playbooks(const CommandSpec& command) {
 
 controller::Home home_for(const CommandSpec& command, const Arguments& arguments) {
   // These keep no state, and must run where there is no $HOME, as in a service.
-  const bool is_stateless = is_for_playbooks(command) || command.name == "remote";
+  const std::set<std::string> others{"remote", "help", "version", "completion", "write-manuals"};
+  const bool is_stateless = is_for_playbooks(command) || others.contains(command.name);
   if (is_stateless) return controller::Home("/nonexistent");
   const std::optional<std::string> home = arguments.text("home");
   return home ? controller::Home(*home) : controller::Home::from_environment();

@@ -15,6 +15,10 @@ std::vector<std::string> Flag::spellings() const {
   return split(names, ',');
 }
 
+std::string Flag::usage() const {
+  return trim(join(spellings(), ", ") + " " + (implied.empty() ? value : "[" + value + "]"));
+}
+
 std::string Flag::key() const {
   const std::vector<std::string> all = spellings();
   const auto is_long = [](const std::string& name) { return name.starts_with("--"); };

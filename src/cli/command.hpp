@@ -41,6 +41,9 @@ struct Flag {
 
   std::vector<std::string> spellings() const;
 
+  /// "-n, --num-units N"
+  std::string usage() const;
+
   /// Its name in `Arguments`.
   std::string key() const;
 };

@@ -24,9 +24,7 @@ std::string wrapped(const std::string& paragraph) {
 std::string flags_help(const std::vector<Flag>& flags) {
   std::vector<Row> rows;
   for (const Flag& flag : flags) {
-    if (flag.help.empty()) continue;
-    const std::string value = flag.implied.empty() ? flag.value : "[" + flag.value + "]";
-    rows.push_back({trim(join(flag.spellings(), ", ") + " " + value), flag.help});
+    if (!flag.help.empty()) rows.push_back({flag.usage(), flag.help});
   }
   return rows.empty() ? "" : "\nFlags:\n" + indented(render_table(rows), "  ");
 }
