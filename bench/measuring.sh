@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # What both halves of the benchmark share. Each sets $scratch.
 
-readonly runs=5
+runs=5
 
 # timed COMMAND...: sets $milliseconds. The command's output is shown only if it fails.
 timed() {

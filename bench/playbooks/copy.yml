@@ -1,0 +1,4 @@
+- hosts: fleet
+  gather_facts: false
+  tasks:
+    - copy: {src: "{{ source }}", dest: "{{ root }}"}

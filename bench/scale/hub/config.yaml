@@ -1,0 +1,5 @@
+options:
+  word:
+    type: string
+    default: first
+    description: What it tells.
