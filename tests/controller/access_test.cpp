@@ -108,6 +108,9 @@ TEST_F(Accounts, CannotPushRecordsOutOfTheAuditLog) {
     co_await note(log, "loud", 4);
     EXPECT_THAT(co_await notes_of(log, "loud"), testing::ElementsAre("1", "2", "4"));
     EXPECT_THAT(co_await notes_of(log, "quiet"), testing::ElementsAre("0"));
+    const store::Listing stored = co_await store->list("audit/quiet/", store::Detail::with_values);
+    EXPECT_THAT(stored.entries.at(0).value, testing::Not(testing::HasSubstr("quiet")))
+        << "unsealed";
 
     for (int number = 0; number < 5; ++number) co_await note(log, "admin", number);
     EXPECT_THAT(co_await notes_of(log, "admin"), testing::ElementsAre("2", "3", "4"));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/digest.hpp"
+#include "base/sealing.hpp"
 
 namespace drover::controller {
 namespace {
@@ -35,7 +36,8 @@ Task<std::string> AuditLog::add(Record record) {
 }
 
 Task<void> AuditLog::rewrite(std::string key, Record record) {
-  co_await world_.store.commit({.writes = {{std::move(key), encode(record)}}});
+  std::string sealed = seal(encode(record), world_.secrets_key, key, world_.random);
+  co_await world_.store.commit({.writes = {{std::move(key), std::move(sealed)}}});
 }
 
 Task<void> AuditLog::use_allowance(std::string user) {
@@ -87,7 +89,7 @@ Task<std::vector<AuditLog::Record>> AuditLog::read(wire::users::ReadAudit reques
   std::vector<Record> records;
   for (const store::Entry& entry : listing.entries) {
     if (records.size() == wanted) break;
-    auto record = decode<Record>(entry.value);
+    auto record = decode<Record>(unseal(entry.value, world_.secrets_key, entry.key));
     if ((request.model.empty() || record.model == request.model) && may_see(record)) {
       records.push_back(std::move(record));
     }

@@ -7,8 +7,8 @@
 namespace drover::controller {
 
 /// Who changed what. It is in the store, under `audit/USER/TIME-ID`, so that it outlasts a
-/// controller's host and is in backups. Each user's records have their own bound, so nobody can
-/// push out another's.
+/// controller's host and is in backups. It is sealed, as a command's text may hold a password. Each
+/// user's records have their own bound, so nobody can push out another's.
 class AuditLog {
  public:
   using Record = wire::users::AuditRecord;
