@@ -68,11 +68,13 @@ std::int64_t parse_megabytes(std::string_view text) {
   const std::string unit = to_upper(std::string_view(rest, text.end()));
   const std::size_t power = unit.empty() ? 0 : std::string_view("MGTP").find(unit.front());
   const bool has_known_ending = unit.size() <= 1 || unit.substr(1) == "B" || unit.substr(1) == "IB";
-  const bool is_in_range = number >= 0 && number < 1e9;
+  // The limit is on what it comes to, so that any size can be read again as `to_string` writes it.
+  const double megabytes = std::ceil(number * std::pow(1024, power));
+  const bool is_in_range = number >= 0 && megabytes <= 1e15;
   if (!is_in_range || power == std::string_view::npos || !has_known_ending) {
     throw Error(ErrorKind::invalid, "'{}' is not a size", text).with_hint("write 512M, 4G or 1.5T");
   }
-  return static_cast<std::int64_t>(std::ceil(number * std::pow(1024, power)));
+  return static_cast<std::int64_t>(megabytes);
 }
 
 std::string host_architecture() {

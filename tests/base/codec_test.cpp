@@ -59,6 +59,7 @@ TEST(Codec, NamesTheFieldThatIsWrong) {
 TEST(Codec, RefusesMalformedAndBottomlessText) {
   EXPECT_THAT(complaint_about("{"), testing::StartsWith("malformed JSON"));
   EXPECT_THAT(complaint_about(std::string(100'000, '[')), testing::HasSubstr("too deep"));
+  EXPECT_THAT(complaint_about(R"({"a": [1e999]})"), testing::HasSubstr("a number is too large"));
 }
 
 TEST(Codec, ReadsBackWhatItWrote) {
