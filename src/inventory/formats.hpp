@@ -4,6 +4,7 @@
 // fault in it adds nothing.
 
 #include "inventory/graph.hpp"
+#include "inventory/names.hpp"
 #include "inventory/plugins.hpp"
 #include "settings/settings.hpp"
 
@@ -17,6 +18,8 @@ struct Reading {
   Graph graph;
   Plugins* plugins = nullptr;
   std::vector<std::string> earlier_sources;
+  std::size_t host_limit = most_hosts;
+  std::size_t spelled_out = 0;  ///< The hosts that ranges stood for, and their variables.
 
   Id add_group(const std::string& written);
 

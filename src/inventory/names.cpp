@@ -9,22 +9,18 @@
 namespace drover::inventory {
 namespace {
 
-constexpr std::size_t most_expanded = 1'000'000;
-
 std::optional<int> as_digits(std::string_view text) {
   if (text.empty() || text.size() > 9 || text.find_first_not_of("0123456789") != text.npos)
     return {};
   return std::stoi(std::string(text));
 }
 
-void check_count(std::size_t count) {
-  if (count > most_expanded) {
-    throw Error(ErrorKind::limit, "the range stands for over {} hosts", most_expanded);
-  }
+void check_count(std::size_t count, std::size_t most) {
+  if (count > most) throw Error(ErrorKind::limit, "the range stands for over {} hosts", most);
 }
 
 /// For what is between the brackets.
-std::vector<std::string> range_items(const std::string& range) {
+std::vector<std::string> range_items(const std::string& range, std::size_t most) {
   constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
   const auto bad = [&](std::string_view why) {
     return Error(ErrorKind::invalid, "the range [{}] {}", range, why)
@@ -50,7 +46,7 @@ std::vector<std::string> range_items(const std::string& range) {
   if (!from || !to) throw bad("needs two numbers or two letters");
   const bool is_padded = first.size() > 1 && first.starts_with('0');
   if (is_padded && first.size() != last.size()) throw bad("needs ends of the same length");
-  check_count(std::max(*to - *from, 0) / step);
+  check_count(std::max(*to - *from, 0) / step, most);
   for (int number = *from; number <= *to; number += step) {
     items.push_back(fmt::format("{:0{}}", number, is_padded ? first.size() : 1));
   }
@@ -91,7 +87,13 @@ Address split_port(const std::string& text) {
   return {is_bracketed ? host.substr(1, host.size() - 2) : host, as_digits(pieces[1])};
 }
 
-std::vector<std::string> expand_ranges(const std::string& pattern) {
+std::vector<std::string> expand_ranges(const std::string& pattern, std::size_t most) {
+  // Each of the names is about as long.
+  constexpr std::size_t longest = 300;
+  if (pattern.size() > longest && pattern.find('[') != pattern.npos) {
+    throw Error(ErrorKind::limit, "a host's name with a range may have at most {} characters",
+                longest);
+  }
   std::vector<std::string> names{""};
   std::size_t done = 0;
   for (std::size_t open = pattern.find('['); open != pattern.npos; open = pattern.find('[', done)) {
@@ -99,8 +101,9 @@ std::vector<std::string> expand_ranges(const std::string& pattern) {
     if (close == pattern.npos || pattern.find(':', open) > close) {
       throw Error(ErrorKind::invalid, "a range in a host's name must be [FIRST:LAST]");
     }
-    const std::vector<std::string> items = range_items(pattern.substr(open + 1, close - open - 1));
-    check_count(names.size() * items.size());
+    const std::vector<std::string> items =
+        range_items(pattern.substr(open + 1, close - open - 1), most);
+    check_count(names.size() * items.size(), most);
     const std::string before = pattern.substr(done, open - done);
     for (const std::string& start : std::exchange(names, {})) {
       for (const std::string& item : items)

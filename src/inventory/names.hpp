@@ -4,6 +4,9 @@
 
 namespace drover::inventory {
 
+/// In one source.
+constexpr std::size_t most_hosts = 1'000'000;
+
 struct Address {
   std::string host;
   std::optional<int> port;
@@ -12,8 +15,9 @@ struct Address {
 /// "db:2222" or "[::1]:2222". Anything else is all host.
 Address split_port(const std::string& text);
 
-/// "web[08:10]" or "db-[a:f:2]", as the names that it stands for.
-std::vector<std::string> expand_ranges(const std::string& pattern);
+/// "web[08:10]" or "db-[a:f:2]", as the names that it stands for. Throws `limit` for more than
+/// `most`.
+std::vector<std::string> expand_ranges(const std::string& pattern, std::size_t most = most_hosts);
 
 /// Splits at each colon that is not in brackets.
 std::vector<std::string> split_at_colons(std::string_view text);

@@ -132,15 +132,21 @@ std::string repr_of(const Value& value) {
   check_stack();
   const Value shown = resolve_defined(value);
   std::vector<std::string> parts;
+  std::size_t size = 0;
+  const auto add = [&](std::string part) {
+    size += part.size();
+    check_text_size(static_cast<double>(size));
+    parts.push_back(std::move(part));
+  };
   if (is_mapping(shown)) {
     for (const auto& [key, item] : entries_of(shown)) {
-      parts.push_back(repr_of(key) + ": " + repr_of(item));
+      add(repr_of(key) + ": " + repr_of(item));
     }
     return "{" + join(parts, ", ") + "}";
   }
   if (const auto* instance = shown.object_of<Instance>()) return instance->repr();
   if (!shown.is_list()) return data::to_repr(shown);
-  for (const Value& item : shown.as_list()) parts.push_back(repr_of(item));
+  for (const Value& item : shown.as_list()) add(repr_of(item));
   if (!shown.is_tuple()) return "[" + join(parts, ", ") + "]";
   return "(" + join(parts, ", ") + (parts.size() == 1 ? ",)" : ")");
 }

@@ -4,10 +4,19 @@
 #include <cstdint>
 
 #include "base/error.hpp"
+#include "jinja/allowance.hpp"
 
 namespace drover::jinja {
 
+Allowance& allowance() {
+  static thread_local Allowance present;
+  return present;
+}
+
 void check_stack() {
+  if (allowance().steps == 0) throw Error(ErrorKind::limit, "a template took too many steps");
+  --allowance().steps;
+
   constexpr std::uintptr_t share = 3 << 20;
   static thread_local std::uintptr_t shallowest = 0;
   const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
@@ -18,11 +27,15 @@ void check_stack() {
 }
 
 void check_text_size(double bytes) {
-  if (bytes > (256 << 20)) throw Error(ErrorKind::limit, "a template made over 256 MB of text");
+  if (bytes <= allowance().text_bytes) return;
+  throw Error(ErrorKind::limit, "a template made over {} MB of text",
+              allowance().text_bytes / (1 << 20));
 }
 
 void check_list_size(double items) {
-  if (items > 4e6) throw Error(ErrorKind::limit, "a template made a list of over 4 million items");
+  if (items <= allowance().list_items) return;
+  throw Error(ErrorKind::limit, "a template made a list of over {} million items",
+              allowance().list_items / 1e6);
 }
 
 }  // namespace drover::jinja

@@ -1,6 +1,7 @@
 #include "jinja/objects.hpp"
 
 #include "data/python.hpp"
+#include "jinja/allowance.hpp"
 #include "jinja/ansible/datetime.hpp"
 #include "jinja/limits.hpp"
 #include "jinja/syntax/tree.hpp"
@@ -25,15 +26,16 @@ class Settler {
 
   std::optional<Value> change(const Value& value, int depth) const {
     constexpr int greatest_depth = 200;
-    constexpr std::size_t most_values = 30'000'000;
     if (depth > greatest_depth) {
       throw Error(ErrorKind::limit,
                   "recursive loop detected in template: a value holds itself, or is nested more "
                   "than {} deep",
                   greatest_depth);
     }
-    if (++visited_ > most_values) {
-      throw Error(ErrorKind::limit, "a value expands to over 30 million items")
+    if (value.is_string()) bytes_ += value.as_string().size();
+    if (++visited_ > most_.expanded_items || bytes_ > most_.expanded_bytes) {
+      throw Error(ErrorKind::limit, "a value expands to over {} million items or {} MB",
+                  most_.expanded_items / 1'000'000, most_.expanded_bytes >> 20U)
           .with_hint("look for variables that each repeat the one before many times");
     }
     if (value.is_list()) return change_list(value, depth + 1);
@@ -67,6 +69,7 @@ class Settler {
   std::optional<Value> change_dict(const Dict& entries, int depth) const {
     std::optional<Dict> changed;
     for (const auto& [key, item] : entries) {
+      if (key.is_string()) bytes_ += key.as_string().size();
       const std::optional<Value> settled = change(item, depth);
       const Value& now = settled ? *settled : item;
       if (!settled && !drops(now)) continue;
@@ -122,6 +125,8 @@ class Settler {
 
   Settling settling_;
   mutable std::size_t visited_ = 0;
+  mutable std::size_t bytes_ = 0;
+  const Allowance& most_ = allowance();
 };
 
 }  // namespace

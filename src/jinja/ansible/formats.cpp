@@ -6,6 +6,7 @@
 
 #include "jinja/ansible/calls.hpp"
 #include "jinja/ansible/tables.hpp"
+#include "jinja/json_text.hpp"
 #include "jinja/objects.hpp"
 
 namespace drover::jinja::ansible {
@@ -60,7 +61,9 @@ Value dump_json(Call call, const Value& usual_indent, bool usually_sorts) {
     if (pair.size() != 2) throw Error(ErrorKind::invalid, "separators must be two strings");
     style.separators = {pair[0].as_string(), pair[1].as_string()};
   }
-  const std::string json = data::write_json(value, style);
+  const double margin = indent.is_string() ? static_cast<double>(indent.as_string().size())
+                                           : style.indent.value_or(0);
+  const std::string json = json_text(value, style, margin);
   return indent.is_string() ? indented_with(json, indent.as_string()) : json;
 }
 

@@ -4,6 +4,7 @@
 #include "data/formats.hpp"
 #include "data/regex.hpp"
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/json_text.hpp"
 #include "jinja/objects.hpp"
 #include "jinja/python/formatting.hpp"
 #include "jinja/python/methods.hpp"
@@ -219,7 +220,7 @@ Value tojson_filter(const Call& call) {
   data::JsonStyle style{.sort_keys = true, .sorts_numbers = true};
   if (!indent.is_none()) style.indent = static_cast<int>(python::whole_number(indent));
   return with_each_replaced(
-      data::write_json(value, style),
+      json_text(value, style, style.indent.value_or(0)),
       {{"<", "\\u003c"}, {">", "\\u003e"}, {"&", "\\u0026"}, {"'", "\\u0027"}});
 }
 

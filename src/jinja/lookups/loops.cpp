@@ -91,7 +91,7 @@ void append_sequence(const Call& call, const Options& options, List& numbers) {
     throw Error(ErrorKind::invalid, "to count forward don't make stride negative");
   }
   const __int128 steps = (end - start) / stride;
-  check_list_size(static_cast<double>(steps));
+  check_list_size(static_cast<double>(steps) + static_cast<double>(numbers.size()));
   const std::string format = options.text("format");
   for (__int128 step = 0; step <= steps; ++step) {
     numbers.push_back(
@@ -194,13 +194,15 @@ Value nested(const Call& call) {
     throw Error(ErrorKind::invalid, "with_nested requires at least one element in the nested list");
   }
   List rows(1, Value(List()));
+  double cells = 0;
   for (const List& column : columns_of(call.positional)) {
-    check_list_size(static_cast<double>(rows.size()) * static_cast<double>(column.size()));
     List longer;
     for (const Value& row : rows) {
       for (const Value& item : column) {
         longer.emplace_back(List(row.as_list()));
         append_flattened(longer.back().as_list(), item);
+        cells += static_cast<double>(std::max<std::size_t>(longer.back().as_list().size(), 1));
+        check_list_size(cells);
       }
     }
     rows = std::move(longer);
@@ -215,6 +217,7 @@ Value together(const Call& call) {
   const std::vector<List> columns = columns_of(call.positional);
   std::size_t longest = 0;
   for (const List& column : columns) longest = std::max(longest, column.size());
+  check_list_size(static_cast<double>(longest) * static_cast<double>(columns.size()));
   List rows;
   for (std::size_t index = 0; index < longest; ++index) {
     List row;
