@@ -77,7 +77,13 @@ bool Dict::erase(const Value& key) {
 void Dict::index(std::size_t position) {
   const std::size_t mask = slots_.size() - 1;
   std::size_t slot = entries_[position].first.hash() & mask;
-  while (slots_[slot] != 0) slot = (slot + 1) & mask;
+  // No texts collide so by chance, but a host could send some that make each step take minutes.
+  constexpr std::size_t most_collisions = 500;
+  for (std::size_t collisions = 0; slots_[slot] != 0; slot = (slot + 1) & mask) {
+    if (++collisions > most_collisions && entries_[position].first.is_string()) {
+      throw Error(ErrorKind::limit, "a dict has over {} keys with one hash", most_collisions);
+    }
+  }
   slots_[slot] = static_cast<std::uint32_t>(position + 1);
 }
 

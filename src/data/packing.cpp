@@ -11,6 +11,31 @@ namespace {
 // items or entries.
 enum class PackedTag : char { none, no, yes, integer, real, string, list, tuple, dict };
 
+/// Both directions keep this count, so that whatever was packed can be unpacked.
+class PackedCount {
+ public:
+  /// A value takes one byte in a message, and up to a hundred in memory.
+  void add_values(std::size_t count) {
+    constexpr std::size_t most_millions = 10;
+    values_ += count;
+    if (values_ <= most_millions * 1'000'000) return;
+    throw Error(ErrorKind::limit, "a module's arguments or result may have {} million values",
+                most_millions);
+  }
+
+  /// It is easy to choose numbers and lists that all have the same hash.
+  void add_key(const Value& key) {
+    constexpr std::size_t most = 10'000;
+    if (key.is_string() || ++other_keys_ <= most) return;
+    throw Error(ErrorKind::limit,
+                "a module's arguments or result may have {} keys that are no text", most);
+  }
+
+ private:
+  std::size_t values_ = 0;
+  std::size_t other_keys_ = 0;
+};
+
 void pack_tag(std::string& out, PackedTag tag) {
   out += static_cast<char>(tag);
 }
@@ -21,7 +46,7 @@ void pack_number(std::string& out, PackedTag tag, std::uint64_t number) {
   out += static_cast<char>(number);
 }
 
-void pack_value(std::string& out, const Value& value, int depth) {
+void pack_value(std::string& out, const Value& value, int depth, PackedCount& seen) {
   check_depth(depth);
   switch (value.type()) {
     case Value::Type::none:
@@ -33,7 +58,7 @@ void pack_value(std::string& out, const Value& value, int depth) {
     case Value::Type::real:
       return pack_number(out, PackedTag::real, std::bit_cast<std::uint64_t>(value.as_real()));
     case Value::Type::object:
-      return pack_value(out, value.as_object().plain(), depth + 1);
+      return pack_value(out, value.as_object().plain(), depth + 1, seen);
     case Value::Type::string:
       pack_number(out, PackedTag::string, value.as_string().size());
       out += value.as_string();
@@ -41,13 +66,16 @@ void pack_value(std::string& out, const Value& value, int depth) {
     case Value::Type::list:
       pack_number(out, value.is_tuple() ? PackedTag::tuple : PackedTag::list,
                   value.as_list().size());
-      for (const Value& item : value.as_list()) pack_value(out, item, depth + 1);
+      seen.add_values(value.as_list().size());
+      for (const Value& item : value.as_list()) pack_value(out, item, depth + 1, seen);
       return;
     case Value::Type::dict:
       pack_number(out, PackedTag::dict, value.as_dict().size());
+      seen.add_values(2 * value.as_dict().size());
       for (const auto& [key, item] : value.as_dict()) {
-        pack_value(out, key, depth + 1);
-        pack_value(out, item, depth + 1);
+        seen.add_key(key);
+        pack_value(out, key, depth + 1, seen);
+        pack_value(out, item, depth + 1, seen);
       }
   }
 }
@@ -73,7 +101,15 @@ std::uint64_t unpack_number(std::string_view& rest) {
   throw packing_damage("a number is too long");
 }
 
-Value unpack_value(std::string_view& rest, int depth) {
+/// Of a list's items or a dict's entries, each of which is so many values.
+std::uint64_t unpack_count(std::string_view& rest, std::size_t values_each, PackedCount& seen) {
+  const std::uint64_t count = unpack_number(rest);
+  if (count > rest.size()) throw packing_damage("it ends too soon");
+  seen.add_values(count * values_each);
+  return count;
+}
+
+Value unpack_value(std::string_view& rest, int depth, PackedCount& seen) {
   if (depth > deepest_value) throw packing_damage("it is nested too deep");
   const auto tag = static_cast<PackedTag>(unpack_bytes(rest, 1).front());
   switch (tag) {
@@ -92,16 +128,17 @@ Value unpack_value(std::string_view& rest, int depth) {
     case PackedTag::list:
     case PackedTag::tuple: {
       List items;  // Nothing is reserved, since the count may be a lie.
-      for (auto count = unpack_number(rest); count > 0; --count) {
-        items.push_back(unpack_value(rest, depth + 1));
+      for (auto count = unpack_count(rest, 1, seen); count > 0; --count) {
+        items.push_back(unpack_value(rest, depth + 1, seen));
       }
       return tag == PackedTag::tuple ? Value::tuple(std::move(items)) : Value(std::move(items));
     }
     case PackedTag::dict: {
       Dict entries;
-      for (auto count = unpack_number(rest); count > 0; --count) {
-        Value key = unpack_value(rest, depth + 1);
-        entries.set(std::move(key), unpack_value(rest, depth + 1));
+      for (auto count = unpack_count(rest, 2, seen); count > 0; --count) {
+        Value key = unpack_value(rest, depth + 1, seen);
+        seen.add_key(key);
+        entries.set(std::move(key), unpack_value(rest, depth + 1, seen));
       }
       return entries;
     }
@@ -113,12 +150,14 @@ Value unpack_value(std::string_view& rest, int depth) {
 
 std::string pack(const Value& value) {
   std::string out;
-  pack_value(out, value, 0);
+  PackedCount seen;
+  pack_value(out, value, 0, seen);
   return out;
 }
 
 Value unpack(std::string_view bytes) {
-  Value value = unpack_value(bytes, 0);
+  PackedCount seen;
+  Value value = unpack_value(bytes, 0, seen);
   if (!bytes.empty()) throw packing_damage("it goes on after its end");
   return value;
 }

@@ -65,6 +65,32 @@ TEST(RunDisplay, GivesAnsiblesLinesAndLetsNoHostDriveTheTerminal) {
           "", ""));
 }
 
+TEST(RunDisplay, LetsNoControlCharacterOfAResultThroughInAnyStyle) {
+  const std::string text = "\x1b]0;title\a\u009b2J\x9b\r\b";
+  const auto task = std::make_shared<const play::TaskLabel>(play::TaskLabel{.action = "command"});
+  const data::Dict diff{{"before", ""}, {"after", text}, {"after_header", text}};
+  const data::Dict result{{"changed", true}, {"rc", 0},     {"stdout", text},
+                          {text, text},      {"msg", text}, {"diff", data::List(150, diff)}};
+  const std::vector<play::Event> events{play::PlayStarted{.hosts = 1},
+                                        play::TaskEnded{.task = task,
+                                                        .host = "h1",
+                                                        .ending = play::Ending::changed,
+                                                        .result = result,
+                                                        .shows_result = true,
+                                                        .shows_diff = true},
+                                        play::Recap{}};
+  using Style = DisplayOptions::Style;
+  for (const Style style :
+       {Style::tasks, Style::one_line, Style::json_lines, Style::json_document}) {
+    for (const bool as_yaml : {false, true}) {
+      const std::string shown = displayed({.style = style, .results_as_yaml = as_yaml}, events);
+      EXPECT_THAT(shown, testing::HasSubstr("title"));
+      EXPECT_EQ(shown.find_first_of("\x1b\a\x9b\r\b"), std::string::npos) << shown;
+    }
+  }
+  EXPECT_THAT(displayed({}, events), testing::HasSubstr("diff skipped: 50 more"));
+}
+
 TEST(RunDisplay, HidesTheBannerOfATaskWithNothingToShow) {
   const std::string text = displayed({.shows_skipped = false}, small_run());
   EXPECT_THAT(text, testing::Not(testing::HasSubstr("never")));

@@ -8,6 +8,7 @@ namespace drover::modules {
 namespace {
 
 constexpr std::size_t frame_header_size = 4;
+constexpr std::size_t fields_of_call = 7;
 
 void check_frame_size(std::size_t size) {
   constexpr std::size_t most_megabytes = 512;
@@ -56,6 +57,7 @@ Request request_in(const data::Value& calls) {
   Request request;
   for (const data::Value& call : calls.as_list()) {
     const data::List& fields = call.as_list();
+    if (fields.size() != fields_of_call) throw Error(ErrorKind::invalid, "a damaged call");
     request.calls.push_back({.module = fields.at(0).as_string(),
                              .arguments = std::move(fields.at(1).as_dict()),
                              .environment = std::move(fields.at(2).as_dict()),

@@ -31,7 +31,8 @@ fs::path fetched_place(const Step& step, const modules::Arguments& args, const f
   const fs::path folder = args.flag("flat") ? dest : dest / step.host;
   fs::path place = (folder / (args.flag("flat") ? source.filename() : source.relative_path()))
                        .lexically_normal();
-  if (!lies_inside(place, folder) || !lies_inside(place, dest))
+  if (place.native().find('\0') != std::string::npos || !lies_inside(place, folder) ||
+      !lies_inside(place, dest))
     throw Error(ErrorKind::invalid, "Detected directory traversal: {} is not inside {}",
                 place.string(), folder.string());
   return place;
@@ -89,7 +90,10 @@ Task<Dict> fetch_file(Step& step, modules::Arguments args) {
   }
   const Dict status = answer.get("stat").as_dict();
   const std::string path = data::to_str(status.get("path"));
-  const fs::path place = fetched_place(step, args, source.starts_with('~') ? path : source);
+  // The host says where a home is, but must not choose the file's name.
+  fs::path named = source;
+  if (source.starts_with('~')) named = fs::path(path).replace_filename(named.filename());
+  const fs::path place = fetched_place(step, args, named);
   Dict result{{"changed", false}, {"file", source}, {"dest", place.string()}};
 
   std::string checksum = fs::is_regular_file(place) ? local_checksum(place) : "";

@@ -4,6 +4,7 @@
 #include "async/signal.hpp"
 #include "async/worker.hpp"
 #include "base/text.hpp"
+#include "play/connection/host_text.hpp"
 
 namespace drover::play::actions {
 namespace {
@@ -14,7 +15,7 @@ class ShellTextRun {
   Task<void> run(Remote& remote, std::string command, std::function<std::string()> input) {
     const auto into = [this](std::string& text) {
       return [this, &text](std::string_view piece) {
-        text += piece;
+        keep_printed(text, piece);
         moved_on_.notify();
       };
     };

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "data/python.hpp"
+#include "data/regex.hpp"
 
 namespace drover::play::tasks {
 
@@ -36,6 +37,21 @@ bool has_failed(const Dict& result) {
   });
 }
 
+/// Ansible's plugins paste it into a command line.
+bool is_path_of_python(const Value& value) {
+  static const data::Regex path(R"((/[\w.@+-]+)*/(platform-)?python[\d.]*)", {.bytes = true});
+  constexpr std::size_t longest = 4096;
+  return value.is_string() && value.as_string().size() <= longest &&
+         path.full_match(value.as_string());
+}
+
+bool may_come_from_host(std::string_view name, const Value& value) {
+  if (name == discovered_python_fact) return is_path_of_python(value);
+  // Under `ansible_facts` a name loses this beginning.
+  const std::string_view bare = name.starts_with("ansible_") ? name.substr(8) : name;
+  return !is_reserved_fact(name) && !bare.starts_with("discovered_interpreter_");
+}
+
 }  // namespace
 
 bool is_reserved_fact(std::string_view name) {
@@ -48,17 +64,42 @@ bool is_reserved_fact(std::string_view name) {
   name.remove_prefix(8);
   if (name.starts_with("ssh_host_key_") && name != "ssh_host_key_checking") return false;
 
-  static const std::set<std::string_view> whole{
-      "async_dir",         "become",    "check_mode", "config_file",
-      "connection",        "diff_mode", "facts",      "host",
-      "host_key_checking", "limit",     "password",   "pipelining",
-      "playbook_python",   "port",      "remote_tmp", "run_tags",
-      "search_path",       "skip_tags", "timeout",    "user",
-      "verbosity",         "version",   "executable", "pass",
-      "remote_user",       "su",        "sudo"};
+  static const std::set<std::string_view> whole{"async_dir",
+                                                "become",
+                                                "check_mode",
+                                                "config_file",
+                                                "connection",
+                                                "diff_mode",
+                                                "facts",
+                                                "host",
+                                                "host_key_checking",
+                                                "limit",
+                                                "password",
+                                                "pipelining",
+                                                "playbook_python",
+                                                "port",
+                                                "remote_tmp",
+                                                "run_tags",
+                                                "search_path",
+                                                "skip_tags",
+                                                "timeout",
+                                                "user",
+                                                "verbosity",
+                                                "version",
+                                                "executable",
+                                                "pass",
+                                                "remote_user",
+                                                "su",
+                                                "sudo",
+                                                "collection_name",
+                                                "delegated_vars",
+                                                "docker_extra_args",
+                                                "module_compression",
+                                                "network_os",
+                                                "rsync_path"};
   constexpr auto beginnings = std::to_array<std::string_view>(
       {"become_", "connection_", "control_path", "local_", "paramiko_", "play_", "private_key",
-       "role_", "scp_", "sftp_", "shell_", "ssh_", "sshpass_", "su_", "sudo_", "winrm_"});
+       "psrp_", "role_", "scp_", "sftp_", "shell_", "ssh_", "sshpass_", "su_", "sudo_", "winrm_"});
   return whole.contains(name) || name.ends_with("_interpreter") ||
          std::ranges::any_of(beginnings, [&](auto start) { return name.starts_with(start); });
 }
@@ -95,7 +136,7 @@ void drop_reserved_facts(Dict& result, const data::Warn& warn) {
   Dict kept;
   if (facts->is_dict()) {
     for (const auto& [name, value] : facts->as_dict()) {
-      if (name.is_string() && !is_reserved_fact(name.as_string()))
+      if (name.is_string() && may_come_from_host(name.as_string(), value))
         kept.set(name, value);
       else
         warn(fmt::format("a host may not set {}: that fact is left out", data::to_repr(name)));

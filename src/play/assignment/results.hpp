@@ -17,6 +17,8 @@ void complete_result(data::Dict& result);
 /// Whether the variable says how to connect, or is one that the engine sets itself.
 bool is_reserved_fact(std::string_view name);
 
+constexpr const char* discovered_python_fact = "discovered_interpreter_python";
+
 /// Takes out of a host's result the facts that would steer drover itself: a host must not choose
 /// where later tasks connect, or what is run on the control node.
 void drop_reserved_facts(data::Dict& result, const data::Warn& warn);

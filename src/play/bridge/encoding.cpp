@@ -20,6 +20,12 @@ Value tagged(std::string_view tag, Value value) {
   return Dict{{tag_key, tag}, {"value", std::move(value)}};
 }
 
+/// Before 2.19, Ansible evaluates whatever is not marked as text. A first line can choose other
+/// delimiters than braces.
+bool may_be_template(const std::string& text) {
+  return text.find_first_of("{}") != std::string::npos || text.starts_with("#jinja2:");
+}
+
 class ValueEncoder {
  public:
   explicit ValueEncoder(Trust trust) : trust_(trust) {}
@@ -37,14 +43,15 @@ class ValueEncoder {
 
  private:
   Value encode_string(const Value& text) const {
-    const bool has_braces = text.as_string().find_first_of("{}") != std::string::npos;
-    if (text.is_trusted() && (has_braces || trust_ == Trust::all)) return tagged("template", text);
-    return has_braces ? tagged("text", text) : text;
+    const bool is_marked = may_be_template(text.as_string());
+    if (text.is_trusted() && (is_marked || trust_ == Trust::all)) return tagged("template", text);
+    return is_marked ? tagged("text", text) : text;
   }
 
   Value encode_dict(const Dict& entries, int depth) const {
     const auto fits_json = [](const Dict::Entry& entry) {
-      return entry.first.is_string() && entry.first.as_string() != tag_key;
+      return entry.first.is_string() && entry.first.as_string() != tag_key &&
+             (entry.first.is_trusted() || !may_be_template(entry.first.as_string()));
     };
     if (std::ranges::all_of(entries, fits_json)) {
       Dict fields;

@@ -15,6 +15,7 @@ namespace drover::play {
 namespace {
 
 using Exchange = HelperSession::Exchange;
+using AnswerKind = modules::Answer::Kind;
 
 /// Chunks on their way at a time: enough to fill a slow link, and little memory.
 constexpr std::size_t chunks_in_flight = 8;
@@ -29,6 +30,22 @@ bool call_needs_agent(const modules::Call& call) {
   } catch (const Error&) {
     return false;  // The helper refuses these arguments just as well.
   }
+}
+
+/// The helper ends a call at its timeout. This is for a helper that does not.
+Task<std::vector<data::Dict>> run_calls_in_time(async::Clock& clock,
+                                                std::shared_ptr<HelperSession> session,
+                                                const modules::Request& request,
+                                                const CallListener* listener) {
+  std::chrono::seconds limit = 10s;
+  for (const modules::Call& call : request.calls) {
+    if (call.timeout_seconds == 0) co_return co_await run_calls(session, request, listener);
+    limit += std::chrono::seconds(call.timeout_seconds) + 1s;
+  }
+  auto results = co_await async::within(clock, limit, run_calls(session, request, listener));
+  if (results) co_return std::move(*results);
+  throw Error(ErrorKind::timed_out, "the host gave no answer in {} s, past the task's timeout",
+              limit.count());
 }
 
 /// A helper or an agent, started when it is first needed and again after it was lost.
@@ -99,11 +116,9 @@ class HostLink final : public Remote {
     std::shared_ptr<HelperSession> runner = helper;
     if (!dialer_.helper_is_agent() && std::ranges::any_of(request.calls, call_needs_agent))
       runner = co_await agent_.get();
-    const data::Value answer = co_await run_calls(runner, request, listener);
+    std::vector<data::Dict> results =
+        co_await run_calls_in_time(dialer_.clock(), runner, request, listener);
     discard_uploads_of(request, *helper);
-    std::vector<data::Dict> results;
-    for (const data::Value& result : answer.as_list())
-      results.push_back(std::move(result.as_dict()));
     co_return results;
   }
 
@@ -123,7 +138,7 @@ class HostLink final : public Remote {
         unanswered.emplace_back(
             helper, data::Dict{{"op", "append"}, {"file", file}, {"data", std::move(chunk)}});
       } else {
-        path = (co_await unanswered.front().next()).as_dict().get("path").as_string();
+        path = (co_await unanswered.front().next()).expect(AnswerKind::path).text;
         unanswered.pop_front();
       }
     }
@@ -141,14 +156,14 @@ class HostLink final : public Remote {
         unanswered.emplace_back(helper,
                                 data::Dict{{"op", "read"}, {"path", path}, {"offset", offset}});
       }
-      const data::Value chunk = (co_await unanswered.front().next()).as_dict().get("data");
+      const std::string chunk = (co_await unanswered.front().next()).expect(AnswerKind::data).text;
       unanswered.pop_front();
-      if (chunk.as_string().empty()) co_return;
-      sink(chunk.as_string());
-      received += chunk.as_string().size();
+      if (chunk.empty()) co_return;
+      sink(chunk);
+      received += chunk.size();
 
       // A short chunk need not be the last, as in /proc, but it leaves later offsets wrong.
-      const bool is_full = chunk.as_string().size() == modules::file_chunk_size;
+      const bool is_full = chunk.size() == modules::file_chunk_size;
       if (!is_full) unanswered.clear();
       ahead = is_full ? chunks_in_flight : 1;
     }

@@ -152,8 +152,10 @@ Task<std::shared_ptr<HelperSession>> Dialer::finish_bootstrap(HelperProgram& pro
   if (opened.line.starts_with("send ")) {
     const std::string& bytes = program.bytes(opened.line.substr(opened.line.find(' ') + 1));
     opened.shell->write(bytes);
-    const std::optional<std::string> line = co_await opened.greeting->next_line();
-    opened.line = line.value_or("failed " + opened.greeting->complaint());
+    // Enough for a slow link. Without a limit, a few silent hosts would hold every turn to send.
+    const auto line = co_await async::within(clock_, 10min, opened.greeting->next_line());
+    opened.line = !line ? "failed the host did not take it within 10 minutes"
+                        : line->value_or("failed " + opened.greeting->complaint());
   }
   const std::string rest = opened.line.substr(opened.line.find(' ') + 1);
   if (opened.line.starts_with("lacking ")) throw program.refusal(rest);

@@ -16,6 +16,8 @@ class Dialer {
  public:
   Dialer(async::Clock& clock, const RunReach& reach);
 
+  async::Clock& clock() const { return clock_; }
+
   /// If so, a helper has every module, and `start_agent` is not needed.
   bool helper_is_agent() const { return reach_.is_confined; }
 

@@ -2,9 +2,18 @@
 
 #include "async/worker.hpp"
 #include "base/text.hpp"
+#include "play/connection/host_text.hpp"
 
 namespace drover::play {
 namespace {
+
+using modules::Answer;
+
+/// Even an empty piece takes memory, while it waits and while its `taken` does.
+std::size_t weight_of_answer(const Answer& answer) {
+  constexpr std::size_t least = 32;
+  return std::max(answer.text.size(), least);
+}
 
 class RelayedConversation final : public remote::Conversation {
  public:
@@ -18,14 +27,13 @@ class RelayedConversation final : public remote::Conversation {
   void end_input() override { exchange_.send({{"op", "input"}, {"data", ""}}); }
 
   Task<Piece> next() override {
-    const data::Value answer = co_await exchange_.next();
-    if (const data::Value* output = answer.find("output")) {
-      co_return Piece{.kind = Piece::Kind::output, .bytes = output->as_string()};
+    Answer answer = co_await exchange_.next();
+    if (!answer.is_piece()) {
+      co_return Piece{.status = std::move(answer).expect(Answer::Kind::status).status};
     }
-    if (const data::Value* error = answer.find("error")) {
-      co_return Piece{.kind = Piece::Kind::error, .bytes = error->as_string()};
-    }
-    co_return Piece{.status = static_cast<int>(answer.as_dict().get("status").as_int())};
+    co_return Piece{
+        .kind = answer.kind == Answer::Kind::output ? Piece::Kind::output : Piece::Kind::error,
+        .bytes = std::move(answer.text)};
   }
 
  private:
@@ -33,13 +41,9 @@ class RelayedConversation final : public remote::Conversation {
 };
 
 void tell_call_times(const CallListener& listener, const modules::Request& request,
-                     const data::List& times) {
+                     const std::vector<Answer::CallTime>& times) {
   for (std::size_t index = 0; index < std::min(times.size(), request.calls.size()); ++index) {
-    const auto part = [&](std::size_t field) {
-      return std::chrono::nanoseconds(
-          std::max<std::int64_t>(times[index].as_list().at(field).as_int(), 0));
-    };
-    listener.timed(request.calls[index].module, part(0), part(1));
+    listener.timed(request.calls[index].module, times[index].whole, times[index].in_programs);
   }
 }
 
@@ -87,15 +91,26 @@ Task<void> HelperSession::read_answers() {
       continue;
     }
     frames_.feed(piece.bytes);
-    while (std::optional<data::Value> answer = frames_.next()) {
-      const auto waiting = exchanges_.find(answer->as_dict().get("id").as_int());
-      if (waiting == exchanges_.end()) continue;
-      Exchange& exchange = *waiting->second;
-      exchange.is_over_ = answer->find("output") == nullptr && answer->find("error") == nullptr;
-      exchange.answers_.push_back(std::move(*answer));
-      exchange.answered_.notify();
+    while (const std::optional<data::Value> frame = frames_.next()) {
+      deliver(modules::answer_in(*frame));
     }
   }
+}
+
+void HelperSession::deliver(Answer answer) {
+  // A helper waits for `taken`, and what is relayed is read at once, so neither comes near this.
+  constexpr std::size_t most_megabytes_waiting = 16;
+  const auto waiting = exchanges_.find(answer.id);
+  if (waiting == exchanges_.end() || waiting->second->is_over_) return;
+  Exchange& exchange = *waiting->second;
+  exchange.bytes_waiting_ += weight_of_answer(answer);
+  if (exchange.bytes_waiting_ > most_megabytes_waiting * 1024 * 1024) {
+    throw Error(ErrorKind::limit, "drover-helper sent over {} MB that nobody asked for",
+                most_megabytes_waiting);
+  }
+  exchange.is_over_ = !answer.is_piece();
+  exchange.answers_.push_back(std::move(answer));
+  exchange.answered_.notify();
 }
 
 void HelperSession::send(std::int64_t id, data::Dict message) {
@@ -121,21 +136,21 @@ HelperSession::Exchange::~Exchange() {
   if (!is_over_) send({{"op", "cancel"}});
 }
 
-Task<data::Value> HelperSession::Exchange::next() {
+Task<Answer> HelperSession::Exchange::next() {
   while (answers_.empty()) {
     if (session_->loss_) throw Error(*session_->loss_);
     co_await answered_.wait();
   }
-  data::Value answer = std::move(answers_.front());
+  Answer answer = std::move(answers_.front());
   answers_.pop_front();
-  if (const data::Value* failure = answer.find("failure")) {
-    throw Error(ErrorKind::failed, "{}", failure->as_string());
-  }
+  bytes_waiting_ -= weight_of_answer(answer);
+  if (answer.kind == Answer::Kind::failure) throw Error(ErrorKind::failed, "{}", answer.text);
   co_return answer;
 }
 
-Task<data::Value> run_calls(std::shared_ptr<HelperSession> session, const modules::Request& request,
-                            const CallListener* listener) {
+Task<std::vector<data::Dict>> run_calls(std::shared_ptr<HelperSession> session,
+                                        const modules::Request& request,
+                                        const CallListener* listener) {
   const CallListener nobody;
   const CallListener& hearer = listener != nullptr ? *listener : nobody;
   data::Dict message{{"op", "run"}, {"calls", modules::value_of(request)}};
@@ -144,16 +159,16 @@ Task<data::Value> run_calls(std::shared_ptr<HelperSession> session, const module
   if (hearer.sent) hearer.sent();
   HelperSession::Exchange exchange(std::move(session), std::move(message));
 
-  data::Value answer = co_await exchange.next();
-  while (hearer.printed && answer.find("results") == nullptr) {
-    const bool is_error = answer.find("error") != nullptr;
-    std::string bytes = answer.as_dict().get(is_error ? "error" : "output").as_string();
-    co_await hearer.printed(is_error, std::move(bytes));
+  Answer answer = co_await exchange.next();
+  for (std::size_t printed = 0; hearer.printed && answer.is_piece();) {
+    printed += weight_of_answer(answer);
+    check_printed_size(printed);
+    co_await hearer.printed(answer.kind == Answer::Kind::error, std::move(answer.text));
     exchange.send({{"op", "taken"}});
     answer = co_await exchange.next();
   }
-  if (hearer.timed) tell_call_times(hearer, request, answer.as_dict().get("times").as_list());
-  co_return answer.as_dict().get("results");
+  if (hearer.timed) tell_call_times(hearer, request, answer.times);
+  co_return std::move(answer).expect(Answer::Kind::results).results;
 }
 
 std::unique_ptr<remote::Conversation> converse_through(std::shared_ptr<HelperSession> session,

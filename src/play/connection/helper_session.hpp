@@ -4,6 +4,7 @@
 #include <map>
 
 #include "async/signal.hpp"
+#include "modules/serve/answers.hpp"
 #include "modules/serve/frames.hpp"
 #include "remote/conversation.hpp"
 
@@ -36,14 +37,15 @@ class HelperSession {
     ~Exchange();
 
     /// Throws `failed` for the helper's failure, and `disconnected` if it is lost.
-    Task<data::Value> next();
+    Task<modules::Answer> next();
     void send(data::Dict message) { session_->send(id_, std::move(message)); }
 
    private:
     friend HelperSession;
     std::shared_ptr<HelperSession> session_;
     std::int64_t id_;
-    std::deque<data::Value> answers_;
+    std::deque<modules::Answer> answers_;
+    std::size_t bytes_waiting_ = 0;
     bool is_over_ = false;
     async::Signal answered_;
   };
@@ -51,6 +53,7 @@ class HelperSession {
  private:
   void send(std::int64_t id, data::Dict message);
   Task<void> read_answers();
+  void deliver(modules::Answer answer);
   Task<void> until_closed();
   void lose(Error reason);
 
@@ -77,9 +80,10 @@ struct CallListener {
       timed;
 };
 
-/// One round trip, which gives the list of results. The listener may be null.
-Task<data::Value> run_calls(std::shared_ptr<HelperSession> session, const modules::Request& request,
-                            const CallListener* listener);
+/// One round trip, which gives the results. The listener may be null.
+Task<std::vector<data::Dict>> run_calls(std::shared_ptr<HelperSession> session,
+                                        const modules::Request& request,
+                                        const CallListener* listener);
 
 /// Runs shell text on the helper's host, as its user.
 std::unique_ptr<remote::Conversation> converse_through(std::shared_ptr<HelperSession> session,

@@ -3,6 +3,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "play/connection/helper_program.hpp"
+#include "play/connection/host_text.hpp"
 #include "play/connection/raw_command.hpp"
 
 namespace drover::play {
@@ -22,7 +23,10 @@ Task<ShellEnding> run_in_plain_shell(Remote& remote, std::string command, std::s
     if (!before_mark) return sink(piece);
     *before_mark += piece;
     const std::size_t found = before_mark->find(mark);
-    if (found == std::string::npos) return;
+    if (found == std::string::npos) {
+      before_mark->erase(0, before_mark->size() - std::min(before_mark->size(), mark.size()));
+      return;
+    }
     sink(std::string_view(*before_mark).substr(found + mark.size()));
     before_mark.reset();
   };
@@ -32,9 +36,10 @@ Task<ShellEnding> run_in_plain_shell(Remote& remote, std::string command, std::s
                                              mark, command)));
   ShellEnding ending;
   ending.status = co_await remote.run_raw(
-      script_line_reader(), {.input = [&] { return std::exchange(input, ""); },
-                             .output = take_output,
-                             .error = [&](std::string_view piece) { ending.errors += piece; }});
+      script_line_reader(),
+      {.input = [&] { return std::exchange(input, ""); },
+       .output = take_output,
+       .error = [&](std::string_view piece) { keep_printed(ending.errors, piece); }});
   co_return ending;
 }
 
@@ -49,8 +54,9 @@ void require_transfer(const ShellEnding& ending, std::string_view verb, const st
 Task<data::Dict> execute_by_shell(std::shared_ptr<Remote> remote, std::string command,
                                   std::string input) {
   std::string output;
-  ShellEnding ending = co_await run_in_plain_shell(*remote, std::move(command), std::move(input),
-                                                   [&](std::string_view more) { output += more; });
+  ShellEnding ending =
+      co_await run_in_plain_shell(*remote, std::move(command), std::move(input),
+                                  [&](std::string_view more) { keep_printed(output, more); });
   co_return data::Dict{{"status", ending.status},
                        {"output", std::move(output)},
                        {"error", std::move(ending.errors)}};

@@ -2,6 +2,7 @@
 
 #include "base/random.hpp"
 #include "base/text.hpp"
+#include "play/connection/host_text.hpp"
 
 namespace drover::play {
 namespace {
@@ -56,10 +57,11 @@ class MarkedStream {
     if (status_) return;
     const std::size_t searched =
         text_.size() - std::min(text_.size(), ending_.size() + status_width);
-    text_ += bytes;
+    keep_printed(text_, bytes);
     const std::size_t found = text_.find(ending_, searched);
     if (found == std::string::npos || found + ending_.size() + status_width > text_.size()) return;
-    status_ = parse_integer(trim(text_.substr(found + ending_.size(), status_width)));
+    const std::string status = trim(text_.substr(found + ending_.size(), status_width));
+    status_ = parse_integer(status).value_or(unreadable_status);
     text_.resize(found);
   }
 
@@ -81,6 +83,7 @@ class MarkedStream {
 
  private:
   static constexpr std::size_t status_width = 3;
+  static constexpr long long unreadable_status = 255;
 
   std::string ending_;
   std::string text_;

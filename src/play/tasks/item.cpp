@@ -6,6 +6,7 @@
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "modules/catalog.hpp"
+#include "modules/serve/answers.hpp"
 #include "play/actions/no_helper.hpp"
 #include "play/actions/python.hpp"
 #include "play/actions/windows/catalog.hpp"
@@ -215,8 +216,9 @@ Task<Dict> Item::do_work() {
         .with_hint("give its task a 'poll' above 0, or name the host's own module");
   }
   // `package` and `service` stand for another module, which may have defaults of its own.
+  // For any other, the host must not get to choose whose defaults it is sent.
   if (const std::string module = left.as_dict().get("module").as_string();
-      module != step_->action) {
+      module != step_->action && (step_->action == "package" || step_->action == "service")) {
     const std::string name = split(module, '.').back();
     Dict arguments = keywords_.defaults_for(
         name, [&](const std::string& key) { return key.ends_with("." + name); });
@@ -308,6 +310,9 @@ void Item::accept(Outcome<Dict> answer, std::optional<int> attempt) {
     return;
   }
   if (answer.failed_with(ErrorKind::denied)) return fail(answer.error());
+  if (answer.ok() && action_->reaches_host) {
+    if (auto fault = fault_of([&] { modules::check_result(answer.value()); })) answer = *fault;
+  }
   if (!answer.ok()) error_ = answer.error();
 
   result_ = answer.ok() ? std::move(answer.value()) : failure(error_->message());
@@ -317,9 +322,13 @@ void Item::accept(Outcome<Dict> answer, std::optional<int> attempt) {
   if (attempt) result_.set("attempts", *attempt);
   if (action_->reaches_host) {
     drop_reserved_facts(result_, run_.options.warn);
-    if (const Value* facts = result_.find("ansible_facts"))
+    if (const Value* facts = result_.find("ansible_facts")) {
+      // One host's word on its Python must not become another's command.
+      if (step_->target != assignment_.host && !delegates_facts_)
+        facts->as_dict().erase(discovered_python_fact);
       step_->effects.changes.push_back(
           {.level = VariableChange::Level::facts, .variables = facts->as_dict()});
+    }
   }
   carry_changes();
   apply_conditions();

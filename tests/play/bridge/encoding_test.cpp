@@ -39,5 +39,15 @@ TEST(BridgeEncoding, OnlyATemplateComesBackAsOne) {
   EXPECT_TRUE(through_json(forged).is_dict());
 }
 
+TEST(BridgeEncoding, WhatAnOlderAnsibleWouldEvaluateIsMarkedAsText) {
+  const auto is_marked = [](const Value& value) {
+    return data::write_json(encode(value)).find(R"("\u0000": "text")") != std::string::npos;
+  };
+  EXPECT_TRUE(is_marked("{{ 1 }}"));
+  EXPECT_TRUE(is_marked("#jinja2:variable_start_string:'<',variable_end_string:'>'\n< 1 >"));
+  EXPECT_TRUE(is_marked(Dict{{"{{ 1 }}", 1}}));
+  EXPECT_FALSE(is_marked(Dict{{"plain", "words"}}));
+}
+
 }  // namespace
 }  // namespace drover::play::bridge

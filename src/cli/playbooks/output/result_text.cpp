@@ -1,5 +1,7 @@
 #include "cli/playbooks/output/result_text.hpp"
 
+#include <span>
+
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/playbooks/output/unified_diff.hpp"
@@ -95,11 +97,17 @@ std::string result_text(const data::Dict& result, bool is_spread, const DisplayO
 void show_diff(Screen& screen, const play::TaskEnded& ended, const DisplayOptions& options) {
   const data::Value diffs = ended.result.get("diff");
   if (!ended.shows_diff || !data::is_truthy(ended.result.get("changed"))) return;
-  for (const data::Value& diff : diffs.is_list() ? diffs.as_list() : data::List(1, diffs)) {
+  // Each can take a tenth of a second, in which no other host is served.
+  constexpr std::size_t most_shown = 100;
+  const data::List all = diffs.is_list() ? diffs.as_list() : data::List(1, diffs);
+  for (const data::Value& diff : std::span(all).first(std::min(all.size(), most_shown))) {
     if (!diff.is_dict()) continue;
     for (const std::string& line : diff_lines(diff.as_dict(), std::max(options.diff_context, 0))) {
       screen.line(screen.inked(line, ink_of_diff_line(line)));
     }
+  }
+  if (all.size() > most_shown) {
+    screen.line(fmt::format("diff skipped: {} more", all.size() - most_shown));
   }
 }
 

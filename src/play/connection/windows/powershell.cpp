@@ -14,6 +14,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "data/formats.hpp"
+#include "play/connection/host_text.hpp"
 
 namespace drover::play::windows {
 
@@ -126,9 +127,10 @@ Task<std::vector<Dict>> run_errands(Remote& host, std::vector<Errand> errands) {
   std::string output;
   std::string complaint;
   const int status = co_await host.run_raw(
-      script_for(errands), {.input = [&] { return input.next_piece(); },
-                            .output = [&](std::string_view more) { output += more; },
-                            .error = [&](std::string_view more) { complaint += more; }});
+      script_for(errands),
+      {.input = [&] { return input.next_piece(); },
+       .output = [&](std::string_view more) { keep_printed(output, more); },
+       .error = [&](std::string_view more) { keep_printed(complaint, more); }});
   std::optional<std::vector<Dict>> results = results_in_answer(output);
   if (results && results->size() == errands.size()) co_return std::move(*results);
   throw Error(ErrorKind::failed, "PowerShell ended with status {} and no result{}{}", status,
