@@ -12,6 +12,7 @@ project(drover VERSION 0.1.0 LANGUAGES CXX)
 
 option(DROVER_SANITIZE "Build with ASan and UBSan; the agent is then not static" OFF)
 option(DROVER_TESTS "Build the tests" OFF)
+option(DROVER_FUZZ "Build the libFuzzer programs; needs DROVER_SANITIZE" OFF)
 set(DROVER_LIBEXEC "${PROJECT_BINARY_DIR}/libexec/drover" CACHE PATH "Where the agent and the helper go")
 
 include(cmake/toolchain.cmake)
@@ -25,6 +26,10 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 if(DROVER_STATIC AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(packaging)
+endif()
+
+if(DROVER_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
 
 if(DROVER_TESTS)

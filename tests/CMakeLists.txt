@@ -35,6 +35,8 @@ add_executable(simulation_tests simulation/simulation_test.cpp simulation/onlook
 target_link_libraries(simulation_tests PRIVATE test_support simulator)
 gtest_discover_tests(simulation_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS simulation TIMEOUT 600)
 
+add_subdirectory(fuzz)
+
 drover_tests(system drover_cli)
 target_sources(provider_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)
 target_sources(system_tests PRIVATE support/servers/servers.cpp support/ec2/cloud.cpp)

@@ -37,6 +37,8 @@ packages_for() {
     ansible) echo ansible python3-jmespath python3-netaddr ;;
     # llvm has the symbolizer, which puts names in the sanitizers' reports.
     test) echo "libclang-rt-$clang-dev" "llvm-$clang" libgtest-dev libgmock-dev librapidcheck-dev binutils curl procps ;;
+    # libFuzzer comes with the sanitizers.
+    fuzz) echo "libclang-rt-$clang-dev" "llvm-$clang" ;;
     lint) echo "clang-format-$clang" "clang-tidy-$clang" shellcheck shfmt mypy jq ;;
     package) echo dpkg-dev file ;;
     # What reads a package's manual pages and completions.
