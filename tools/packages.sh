@@ -43,7 +43,7 @@ packages_for() {
     package) echo dpkg-dev file ;;
     # What reads a package's manual pages and completions.
     shells) echo man-db zsh fish ;;
-    bench) echo curl etcd-server jq procps ;;
+    bench) echo curl etcd-server jq procps rsync ansible-mitogen ;;
   esac
 }
 

@@ -73,7 +73,7 @@ Task<void> destroy_machines(std::string provider_name, provider::Site site) {
 
 /// Returns whether a user killed the controller, as opposed to a signal stopping it.
 Task<bool> serve_home(const Home& home, async::Clock& clock, api::Listener& listener,
-                      std::function<void()> on_ready) {
+                      std::function<void()> on_ready, OpenProvider open_provider) {
   const std::string provider_name = home.settings().value().provider;
   const Access access = home.access().value();
   const std::string secrets_key = home.secrets_key();  // It is made before the store is.
@@ -84,13 +84,17 @@ Task<bool> serve_home(const Home& home, async::Clock& clock, api::Listener& list
   co_await provider::move_pool_into_store(site);
   make_private_folder(home.machines_home().model_logs_folder());
   SecureRandom random;
+  if (!open_provider) {
+    open_provider = [&](const std::string& uuid) {
+      return provider::open(provider_name, site, uuid);
+    };
+  }
   const Surroundings surroundings{
       .clock = site.clock,
       .random = random,
       .store = *store,
       .provider_name = provider_name,
-      .open_provider =
-          [&](const std::string& uuid) { return provider::open(provider_name, site, uuid); },
+      .open_provider = open_provider,
       .destroy_machines = [&] { return destroy_machines(provider_name, site); },
       .address = access.address,
       .ca_certificate = access.ca_certificate,
@@ -138,7 +142,7 @@ Task<std::unique_ptr<store::Store>> open_doomed_store(const Home& home, async::C
 
 }  // namespace
 
-Task<void> run_daemon(Home home, std::function<void()> on_ready) {
+Task<void> run_daemon(Home home, std::function<void()> on_ready, OpenProvider open_provider) {
   if (!home.settings()) {
     throw Error(ErrorKind::not_found, "{} has no controller", home.root().string())
         .with_hint("`drover bootstrap` makes one");
@@ -154,7 +158,8 @@ Task<void> run_daemon(Home home, std::function<void()> on_ready) {
   const api::Listening listening = std::move(opening.value());
   if (first_start) home.record_listening(listening.address);
 
-  if (co_await serve_home(home, clock, *listening.listener, std::move(on_ready))) {
+  if (co_await serve_home(home, clock, *listening.listener, std::move(on_ready),
+                          std::move(open_provider))) {
     home.erase();
   } else {
     log_info("stopped by a signal; the machines go on running");

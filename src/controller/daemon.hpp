@@ -6,13 +6,17 @@
 
 #include "async/clock.hpp"
 #include "controller/home.hpp"
+#include "controller/hosting/surroundings.hpp"
 
 namespace drover::controller {
 
 /// Checks that the provider can work, serves, and calls `on_ready` once clients can connect. It
 /// returns on SIGINT or SIGTERM, leaving the machines running, or after a user's `Kill`, having
 /// erased the home. Throws `already_exists` if another controller holds the home.
-Task<void> run_daemon(Home home, std::function<void()> on_ready);
+///
+/// The load program gives `open_provider`, in place of the home's.
+Task<void> run_daemon(Home home, std::function<void()> on_ready,
+                      OpenProvider open_provider = nullptr);
 
 /// What `Kill` does, for a home whose controller is not running.
 Task<void> destroy_without_controller(Home home);

@@ -11,6 +11,7 @@
 namespace drover::cli {
 
 Task<OpenPool> open_pool(const Invocation& call) {
+  check_not_logged_in(call.home);
   OpenPool opened;
   if (!call.home.access() || !call.home.store_location().is_etcd()) {
     opened.pool = provider::pool_at({.clock = call.clock, .home = call.home.root()});
@@ -42,7 +43,6 @@ Task<charm::PoolNames> names_to_place_on(const Invocation& call) {
 }
 
 void check_home_may_have_pool(const controller::Home& home) {
-  check_not_logged_in(home);
   if (!home.access()) return;
   const std::string provider = home.settings().value().provider;
   if (provider == provider::pool_provider_name) return;

@@ -12,6 +12,9 @@
 
 namespace drover::controller {
 
+using OpenProvider =
+    std::function<std::unique_ptr<provider::Provider>(const std::string& model_uuid)>;
+
 /// All that a controller touches of the world, so that the simulator can stand in for it.
 struct Surroundings {
   async::Clock& clock;
@@ -19,7 +22,7 @@ struct Surroundings {
   store::Store& store;
 
   std::string provider_name;
-  std::function<std::unique_ptr<provider::Provider>(const std::string& model_uuid)> open_provider;
+  OpenProvider open_provider;
 
   /// Removes every machine of every model, for `kill-controller`.
   std::function<Task<void>()> destroy_machines;
