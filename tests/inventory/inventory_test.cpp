@@ -121,10 +121,18 @@ TEST_F(Inventories, EveryFormatGivesTheSameHosts) {
 }
 
 TEST_F(Inventories, AFaultySourceAddsNothingAndNamesItsLine) {
-  const Cases cases{{"w x = 1", "key=value"},     {"[web:var]", "did you mean 'vars'"},
-                    {"[a b]", "section heading"}, {"[wbe:vars]", "no [wbe]"},
-                    {"w[01:100]", "same length"}, {"w[0:999999999]", "over 1000000 hosts"},
-                    {"w[1:2:0]", "bad step"},     {"w\u00a0x=1", "no-break space"}};
+  std::string many_variables = "w[1:20000]";
+  for (int number = 0; number < 500; ++number) many_variables += fmt::format(" v{}=1", number);
+  const Cases cases{{many_variables, "over 10000000 hosts and hosts' variables"},
+                    {std::string(300, 'w') + "[1:2]", "at most 300 characters"},
+                    {"w x = 1", "key=value"},
+                    {"[web:var]", "did you mean 'vars'"},
+                    {"[a b]", "section heading"},
+                    {"[wbe:vars]", "no [wbe]"},
+                    {"w[01:100]", "same length"},
+                    {"w[0:999999999]", "over 1000000 hosts"},
+                    {"w[1:2:0]", "bad step"},
+                    {"w\u00a0x=1", "no-break space"}};
   for (const auto& [line, expected] : cases) {
     read("good\n" + line);
     EXPECT_EQ(hosts("all"), "") << line;
