@@ -1,9 +1,8 @@
 #include "api/websocket.hpp"
 
 #include <boost/asio/ssl/context.hpp>
-#include <boost/asio/ssl/stream.hpp>
-#include <boost/beast/websocket/ssl.hpp>
 
+#include "api/tls_stream.hpp"
 #include "api/websocket_channel.hpp"
 #include "async/clock.hpp"
 
@@ -12,7 +11,7 @@ namespace {
 
 namespace asio = boost::asio;
 using TlsContext = asio::ssl::context;
-using TlsLink = WebSocketLink<asio::ssl::stream<Tcp::socket>>;
+using TlsLink = WebSocketLink<TlsStream>;
 
 /// For connecting and for the handshakes. An open connection has no timer.
 constexpr Duration time_to_open = 10s;
@@ -25,7 +24,7 @@ constexpr Duration time_to_open = 10s;
 class TlsChannel final : public WebSocketChannel<TlsLink> {
  public:
   TlsChannel(TlsContext& context, Tcp::socket socket)
-      : WebSocketChannel(std::make_shared<TlsLink>(std::move(socket), context)) {
+      : WebSocketChannel(std::make_shared<TlsLink>(std::move(socket), context.native_handle())) {
     link().stream.write_buffer_bytes(SSL3_RT_MAX_PLAIN_LENGTH);
   }
 
@@ -37,13 +36,13 @@ class TlsChannel final : public WebSocketChannel<TlsLink> {
 
   /// Why the controller's certificate was refused, if it was.
   std::optional<std::string> certificate_fault() const {
-    const long verdict = SSL_get_verify_result(tls().native_handle());
+    const long verdict = SSL_get_verify_result(tls().session());
     if (verdict == X509_V_OK) return std::nullopt;
     return X509_verify_cert_error_string(verdict);
   }
 
  private:
-  asio::ssl::stream<Tcp::socket>& tls() const { return link().stream.next_layer(); }
+  TlsStream& tls() const { return link().stream.next_layer(); }
 
   static Task<void> in_time(Task<void> opening) {
     async::SystemClock clock;
@@ -51,7 +50,7 @@ class TlsChannel final : public WebSocketChannel<TlsLink> {
     throw Error(ErrorKind::disconnected, "no answer within {}", format_duration(time_to_open));
   }
 
-  Task<std::size_t> secure(asio::ssl::stream_base::handshake_type side) {
+  Task<std::size_t> secure(TlsStream::Side side) {
     return perform(
         [this, side](LinkHandler done) { tls().async_handshake(side, std::move(done)); });
   }
@@ -59,14 +58,14 @@ class TlsChannel final : public WebSocketChannel<TlsLink> {
   Task<void> open_as_client(Tcp::endpoint controller) {
     co_await perform(
         [&](LinkHandler done) { link().socket().async_connect(controller, std::move(done)); });
-    co_await secure(asio::ssl::stream_base::client);
+    co_await secure(TlsStream::Side::client);
     co_await perform([&](LinkHandler done) {
       link().stream.async_handshake(controller_host_name, "/api", std::move(done));
     });
   }
 
   Task<void> open_as_server() {
-    co_await secure(asio::ssl::stream_base::server);
+    co_await secure(TlsStream::Side::server);
     co_await perform([&](LinkHandler done) { link().stream.async_accept(std::move(done)); });
   }
 };

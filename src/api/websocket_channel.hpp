@@ -3,7 +3,6 @@
 // A WebSocket over TLS or over plain TCP. Beast takes long to compile, so only one file for each
 // includes this, and each operation is used once, with one type of handler and one type of buffer.
 
-#include <boost/asio/ssl/error.hpp>
 #include <boost/beast/core/stream_traits.hpp>
 #include <boost/beast/websocket/stream.hpp>
 
@@ -19,7 +18,7 @@ namespace drover::api {
 template <typename Transport>
 struct WebSocketLink {
   template <typename... Arguments>
-  explicit WebSocketLink(Tcp::socket socket, Arguments&... arguments)
+  explicit WebSocketLink(Tcp::socket socket, Arguments... arguments)
       : stream(std::move(socket), arguments...) {}
 
   Tcp::socket& socket() { return boost::beast::get_lowest_layer(stream); }
@@ -53,9 +52,8 @@ struct LinkHandler {
 };
 
 inline std::string describe_link_failure(const boost::system::error_code& failure) {
-  const bool closed = failure == boost::asio::error::eof ||
-                      failure == boost::asio::ssl::error::stream_truncated ||
-                      failure == boost::beast::websocket::error::closed;
+  const bool closed =
+      failure == boost::asio::error::eof || failure == boost::beast::websocket::error::closed;
   return closed ? "the other side closed the connection" : failure.message();
 }
 

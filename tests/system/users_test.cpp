@@ -66,7 +66,8 @@ TEST_F(Users, DoWhatTheirAccessAllowsAndAreOnRecord) {
   change("config web title=hunter2");
   drover("add-secret login password=hunter2");
   EXPECT_EQ(exec("web/0", "config-get title"), "hunter2");
-  refusal("config web port=many");
+  EXPECT_EQ(exec("web/0", "echo longer than a login # " + std::string(20'000, 'x')),
+            "longer than a login");
   refusal("remove-relation web absent");
   EXPECT_THAT(drover("history"), HasSubstr("`drover config web title=...` by ci"));
 

@@ -38,8 +38,11 @@ Task<Connection> log_in(Invocation& call, WayIn way, std::string model, bool tri
     return api::websocket_dialer(address, ca);
   };
   api::Roster controllers(call.clock, way.pass.addresses, {.dialer_for = dialer_for});
-  const wire::Login login{
-      .model = std::move(model), .secret = way.pass.token, .command = call.typed};
+  // A login must be small, and the controller keeps less of the command than this.
+  constexpr std::size_t longest_typed = 1000;
+  const wire::Login login{.model = std::move(model),
+                          .secret = way.pass.token,
+                          .command = valid_utf8(call.typed.substr(0, longest_typed))};
   const Duration deadline = call.clock.elapsed() + time_to_find_owner;
   for (int tries = 1;; ++tries) {
     auto channel = co_await async::attempt(controllers.dial());

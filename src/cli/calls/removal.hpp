@@ -11,8 +11,9 @@ struct RemovalKind {
   wire::Method<wire::client::Remove, Nothing> method;
 
   /// Says what goes with the named one. Throws if it is not there, or cannot go.
-  std::string (*describe)(const wire::ModelStatus& model, const std::string& name,
-                          const Arguments& arguments);
+  std::function<std::string(const wire::ModelStatus& model, const std::string& name,
+                            const Arguments& arguments)>
+      describe;
 };
 
 /// The flags that all three have, and then `more`.

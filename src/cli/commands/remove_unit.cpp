@@ -8,7 +8,7 @@ namespace drover::cli {
 namespace {
 
 std::string unit_loss(const wire::ModelStatus& model, const std::string& name,
-                      const Arguments& arguments) {
+                      const Arguments& arguments, Subordinates& subordinates) {
   if (!wire::is_unit_name(name)) {
     throw Error(ErrorKind::invalid, "'{}' is not the name of a unit", name)
         .with_hint("a unit is named like web/0; `drover remove-application` removes them all");
@@ -20,14 +20,19 @@ std::string unit_loss(const wire::ModelStatus& model, const std::string& name,
   }
   check_leaves_a_unit(model, unit, arguments.operands);
   std::string text = "unit " + name;
-  for (const wire::UnitStatus* other : all_units(model)) {
-    if (other->principal == name) text += ", its subordinate " + other->name;
-  }
+  for (const wire::UnitStatus* other : subordinates[name])
+    text += ", its subordinate " + other->name;
   return fmt::format("{}, and machine {} if that leaves it empty", text, unit.machine);
 }
 
 Task<void> run_remove_unit(Invocation& call) {
-  return remove_operands(call, {"unit", wire::client::remove_unit, unit_loss});
+  std::optional<Subordinates> subordinates;
+  const auto describe = [&](const wire::ModelStatus& model, const std::string& name,
+                            const Arguments& arguments) {
+    if (!subordinates) subordinates = subordinates_in(model);
+    return unit_loss(model, name, arguments, *subordinates);
+  };
+  co_await remove_operands(call, {"unit", wire::client::remove_unit, describe});
 }
 
 }  // namespace
