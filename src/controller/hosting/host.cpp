@@ -46,6 +46,10 @@ Host::~Host() {
   hub_.ledger().on_activity = nullptr;
 }
 
+store::Store& Host::store() const {
+  return tenure_ ? *tenure_ : world_.store;
+}
+
 Scene Host::scene() const {
   return {state(),
           hub_.ledger(),

@@ -28,6 +28,10 @@ class Host {
   ~Host();
 
   const Surroundings& world() const { return world_; }
+
+  /// For what is no record of the model. A deposed owner cannot write through it.
+  store::Store& store() const;
+
   model::Model& model() { return *model_; }
   const model::State& state() const { return model_->state(); }
   watch::Hub& hub() { return hub_; }

@@ -21,9 +21,7 @@ constexpr const char* summons_begun = "begun";
 class Summoner {
  public:
   explicit Summoner(Host& host)
-      : host_(host),
-        store_(host.world().store),
-        prefix_(summons_prefix(host.state().info().uuid)) {}
+      : host_(host), store_(host.store()), prefix_(summons_prefix(host.state().info().uuid)) {}
 
   Task<void> run() {
     const store::Listing listing = co_await store_.list(prefix_, store::Detail::with_values);
