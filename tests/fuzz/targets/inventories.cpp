@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "data/utf8.hpp"
+#include "base/text.hpp"
 #include "fuzz/targets.hpp"
 #include "inventory/formats.hpp"
 
@@ -44,7 +44,7 @@ void check_graph(const Graph& graph) {
 
 std::string as_from_windows(std::string_view text) {
   std::string converted = "\xEF\xBB\xBF";
-  for (const char letter : data::without_bom(text)) {
+  for (const char letter : without_bom(text)) {
     if (letter == '\n') converted += '\r';
     converted += letter;
   }
