@@ -37,7 +37,7 @@ Task<std::unique_ptr<Channel>> Roster::dial() {
   throw Error(ErrorKind::disconnected, "no controller answers:\n  {}", join(failures, "\n  "));
 }
 
-Task<std::unique_ptr<Channel>> Roster::dial_current() {
+Task<std::unique_ptr<Channel>> Roster::dial_current() const {
   const Dialer dialer = ways_.dialer_for(current());
   co_return co_await dialer();
 }

@@ -45,7 +45,7 @@ class Roster {
   Task<void> stay_in_touch(Caller& controller);
 
  private:
-  Task<std::unique_ptr<Channel>> dial_current();
+  Task<std::unique_ptr<Channel>> dial_current() const;
   Task<void> until_silence_is_too_long();
   void learn(const std::vector<std::string>& addresses);
   void pass_over_current();

@@ -1,5 +1,7 @@
 #include "controller/shared_store.hpp"
 
+#include <ranges>
+
 #include "provider/registry.hpp"
 #include "store/sealed_store.hpp"
 
@@ -53,8 +55,8 @@ Task<void> empty_store(store::Store& store) {
   const store::Listing listing = co_await store.list("", store::Detail::keys_only);
   store::Transaction deletion;
   // Backwards, so that the list of models goes before their records do. The mark goes last.
-  for (auto entry = listing.entries.rbegin(); entry != listing.entries.rend(); ++entry) {
-    if (entry->key != authority_key) deletion.writes.push_back({entry->key, std::nullopt});
+  for (const store::Entry& entry : std::views::reverse(listing.entries)) {
+    if (entry.key != authority_key) deletion.writes.push_back({entry.key, std::nullopt});
     if (deletion.writes.size() == store::most_operations) {
       co_await store.commit(std::exchange(deletion, {}));
     }

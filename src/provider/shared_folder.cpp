@@ -1,5 +1,7 @@
 #include "provider/shared_folder.hpp"
 
+#include <ranges>
+
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -72,8 +74,8 @@ std::vector<store::Write> SharedFolder::unpublished() const {
       writes.push_back({key, content});
     }
   }
-  for (auto entry = stored_.rbegin(); entry != stored_.rend(); ++entry) {
-    if (!present.contains(entry->first)) writes.push_back({.key = entry->first});
+  for (const auto& [key, content] : std::views::reverse(stored_)) {
+    if (!present.contains(key)) writes.push_back({.key = key});
   }
   return writes;
 }

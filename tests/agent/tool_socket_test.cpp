@@ -19,7 +19,7 @@ class HooksSocket : public testing::Test {
     for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
   }
 
-  ~HooksSocket() override {
+  void TearDown() override {
     for (const auto& [name, value] : variables) unsetenv(name.c_str());
   }
 

@@ -7,10 +7,8 @@
 namespace drover::play {
 namespace {
 
-using modules::Answer;
-
 /// Even an empty piece takes memory, while it waits and while its `taken` does.
-std::size_t weight_of_answer(const Answer& answer) {
+std::size_t weight_of_answer(const modules::Answer& answer) {
   constexpr std::size_t least = 32;
   return std::max(answer.text.size(), least);
 }
@@ -27,13 +25,13 @@ class RelayedConversation final : public remote::Conversation {
   void end_input() override { exchange_.send({{"op", "input"}, {"data", ""}}); }
 
   Task<Piece> next() override {
-    Answer answer = co_await exchange_.next();
+    modules::Answer answer = co_await exchange_.next();
     if (!answer.is_piece()) {
-      co_return Piece{.status = std::move(answer).expect(Answer::Kind::status).status};
+      co_return Piece{.status = std::move(answer).expect(modules::Answer::Kind::status).status};
     }
-    co_return Piece{
-        .kind = answer.kind == Answer::Kind::output ? Piece::Kind::output : Piece::Kind::error,
-        .bytes = std::move(answer.text)};
+    co_return Piece{.kind = answer.kind == modules::Answer::Kind::output ? Piece::Kind::output
+                                                                         : Piece::Kind::error,
+                    .bytes = std::move(answer.text)};
   }
 
  private:
@@ -41,7 +39,7 @@ class RelayedConversation final : public remote::Conversation {
 };
 
 void tell_call_times(const CallListener& listener, const modules::Request& request,
-                     const std::vector<Answer::CallTime>& times) {
+                     const std::vector<modules::Answer::CallTime>& times) {
   for (std::size_t index = 0; index < std::min(times.size(), request.calls.size()); ++index) {
     listener.timed(request.calls[index].module, times[index].whole, times[index].in_programs);
   }
@@ -97,7 +95,7 @@ Task<void> HelperSession::read_answers() {
   }
 }
 
-void HelperSession::deliver(Answer answer) {
+void HelperSession::deliver(modules::Answer answer) {
   // A helper waits for `taken`, and what is relayed is read at once, so neither comes near this.
   constexpr std::size_t most_megabytes_waiting = 16;
   const auto waiting = exchanges_.find(answer.id);
@@ -136,15 +134,16 @@ HelperSession::Exchange::~Exchange() {
   if (!is_over_) send({{"op", "cancel"}});
 }
 
-Task<Answer> HelperSession::Exchange::next() {
+Task<modules::Answer> HelperSession::Exchange::next() {
   while (answers_.empty()) {
     if (session_->loss_) throw Error(*session_->loss_);
     co_await answered_.wait();
   }
-  Answer answer = std::move(answers_.front());
+  modules::Answer answer = std::move(answers_.front());
   answers_.pop_front();
   bytes_waiting_ -= weight_of_answer(answer);
-  if (answer.kind == Answer::Kind::failure) throw Error(ErrorKind::failed, "{}", answer.text);
+  if (answer.kind == modules::Answer::Kind::failure)
+    throw Error(ErrorKind::failed, "{}", answer.text);
   co_return answer;
 }
 
@@ -159,16 +158,16 @@ Task<std::vector<data::Dict>> run_calls(std::shared_ptr<HelperSession> session,
   if (hearer.sent) hearer.sent();
   HelperSession::Exchange exchange(std::move(session), std::move(message));
 
-  Answer answer = co_await exchange.next();
+  modules::Answer answer = co_await exchange.next();
   for (std::size_t printed = 0; hearer.printed && answer.is_piece();) {
     printed += weight_of_answer(answer);
     check_printed_size(printed);
-    co_await hearer.printed(answer.kind == Answer::Kind::error, std::move(answer.text));
+    co_await hearer.printed(answer.kind == modules::Answer::Kind::error, std::move(answer.text));
     exchange.send({{"op", "taken"}});
     answer = co_await exchange.next();
   }
   if (hearer.timed) tell_call_times(hearer, request, answer.times);
-  co_return std::move(answer).expect(Answer::Kind::results).results;
+  co_return std::move(answer).expect(modules::Answer::Kind::results).results;
 }
 
 std::unique_ptr<remote::Conversation> converse_through(std::shared_ptr<HelperSession> session,

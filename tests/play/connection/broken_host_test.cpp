@@ -46,7 +46,7 @@ class BrokenHost : public testing::Test {
   }
 
   /// On virtual time, so that a wait for ever is a deadlock, which throws no such error.
-  Error failure_of(const std::function<Task<void>(Remote&)>& use) {
+  Error failure_of(const std::function<Task<void>(Remote&)>& use) const {
     async::Loop loop;
     test::VirtualClock clock;
     Connections connections(clock, trial.reach);
@@ -123,6 +123,7 @@ TEST_F(BrokenHost, CannotAnswerAheadNorTwice) {
 }
 
 TEST_F(BrokenHost, AnAnswerThatCannotBeUsedFailsItsTask) {
+  const std::size_t most_lines = std::size_t{10} * 1000 * 1000;
   Value deep = List();
   for (int depth = 0; depth < 190; ++depth) deep = List(1, deep);
   const auto one_result = [](Dict result) { return List(1, std::move(result)); };
@@ -131,7 +132,7 @@ TEST_F(BrokenHost, AnAnswerThatCannotBeUsedFailsItsTask) {
       {"results", List(2, Dict()), "gave 2 results for 1 calls"},
       {"results", one_result({{"deep", deep}}), "nested over 100 deep"},
       {"results", one_result({{List(), 1}}), "has a list as a key"},
-      {"results", one_result({{"stdout", std::string(10'000'000, '\n')}}), "values and lines"}};
+      {"results", one_result({{"stdout", std::string(most_lines, '\n')}}), "values and lines"}};
   std::size_t next = 0;
   script.on_request = [&](StandIn& host, const Value& request) {
     const auto& [field, content, message] = cases.at(next++);

@@ -72,7 +72,8 @@ class Whim {
   std::string fact(const std::string& which) const { return name_ + ": " + which; }
   bool forces() { return !world_.stage.is_gentle && random_.one_in(3); }
   std::string partner_of_web() {
-    return name_ != "web" ? name_ : random_.one_in(2) ? "db" : "logs";
+    if (name_ != "web") return name_;
+    return random_.one_in(2) ? "db" : "logs";
   }
 
   /// From few enough that a value comes again, and a command may then change nothing.
