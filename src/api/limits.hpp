@@ -1,6 +1,6 @@
 #pragma once
 
-// What one connection may ask of a controller. docs/api.md states these.
+// What one connection may ask of a controller. docs/reference/api.md states these.
 
 #include <string_view>
 

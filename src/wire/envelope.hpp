@@ -1,6 +1,6 @@
 #pragma once
 
-// Every API message is a Request or a Reply, as JSON. docs/api.md describes the protocol.
+// Every API message is a Request or a Reply, as JSON. docs/reference/api.md describes the protocol.
 
 #include <cstdint>
 #include <optional>

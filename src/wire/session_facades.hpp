@@ -33,7 +33,7 @@ DROVER_FIELDS(Welcome, model_name, model_uuid, peers, redirect)
 inline constexpr Method<Login, Welcome> login{"Admin", "Login"};
 inline constexpr Method<Nothing, std::vector<std::string>> peers{"Admin", "Peers"};
 
-/// docs/api.md lists the kinds, their subjects and their events.
+/// docs/reference/api.md lists the kinds, their subjects and their events.
 struct WatchRequest {
   std::string kind;
   std::string subject;

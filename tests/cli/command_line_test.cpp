@@ -59,7 +59,9 @@ TEST_F(CommandLines, EveryCommandHasHelpWithExamplesThatParse) {
   for (const CommandSpec& command : public_commands()) {
     EXPECT_EQ(drover({command.name, "--help"}), 0) << errors;
     EXPECT_THAT(output, HasSubstr("Usage: drover " + command.name));
+    EXPECT_FALSE(command.examples.empty()) << command.name;
     for (const std::string& example : command.examples) {
+      EXPECT_THAT(output, HasSubstr(example));
       const std::vector<std::string> words = split(example, ' ');
       EXPECT_EQ(words.at(1), command.name);
       EXPECT_NO_THROW(parse_arguments(command, {words.begin() + 2, words.end()})) << example;
@@ -75,7 +77,7 @@ TEST_F(CommandLines, TheOverviewKeepsEachNameApartFromItsSummary) {
 }
 
 TEST_F(CommandLines, EveryCommandIsInTheManual) {
-  const std::string manual = read_file(DROVER_SOURCE_DIR "/docs/commands.md");
+  const std::string manual = read_file(DROVER_SOURCE_DIR "/docs/reference/commands.md");
   for (const CommandSpec& command : public_commands()) {
     // The first column of a table, which may hold two commands that belong together.
     const testing::Matcher<std::string> has_row =

@@ -10,7 +10,7 @@ function lost(): Failure {
   return new Failure("disconnected", "the connection to the controller was lost", hint);
 }
 
-/** Calls over one WebSocket, as docs/api.md describes them. */
+/** Calls over one WebSocket, as docs/reference/api.md describes them. */
 export class Connection {
   private readonly waiting = new Map<number, (reply: Reply | null, text: string) => void>();
   private lastId = 0;

@@ -7,7 +7,7 @@ namespace drover::controller {
 
 using Facades = api::Dispatcher<Session>;
 
-// Each adds its methods, with who may call them and on what. docs/api.md describes them.
+// Each adds its methods, with who may call them and on what. docs/reference/api.md describes them.
 void add_session_facades(Facades& facades);
 void add_controller_facade(Facades& facades);
 void add_client_queries(Facades& facades);

@@ -33,7 +33,7 @@ void refuse_other_winrm_variables(const ConnectionVariables& variables) {
     const std::optional<std::string> nearest = closest_match(option, honoured);
     throw Error(ErrorKind::not_supported, "drover does not support '{}'", name)
         .with_hint("{}", nearest ? fmt::format("did you mean '{}{}'?", prefix, *nearest)
-                                 : "remove it; docs/windows.md lists the variables");
+                                 : "remove it; docs/reference/windows.md lists the variables");
   }
 }
 

@@ -33,7 +33,7 @@ struct Explanation {
   std::string nearest;          ///< A name that is defined, if nothing defines or sets this one.
 };
 
-/// All but its hosts, as docs/checking.md describes it for JSON.
+/// All but its hosts, as docs/reference/checking.md describes it for JSON.
 data::Dict fields_of(const Explanation& explanation);
 
 }  // namespace drover::play

@@ -5,7 +5,7 @@
 
 namespace drover::provider::ec2 {
 
-/// The provider's options, checked. docs/providers/ec2.md says what each means.
+/// The provider's options, checked. docs/operations/providers/ec2.md says what each means.
 struct Settings {
   // Where these are empty, the environment and the profile decide.
   std::string region;

@@ -11,7 +11,8 @@
 
 namespace drover::simulation {
 
-/// The promises of docs/reliability.md, and last the simulator's own: that a seed did enough.
+/// The promises of docs/operations/reliability.md, and last the simulator's own: that a seed did
+/// enough.
 enum class Check {
   acknowledged_writes,
   hook_order,

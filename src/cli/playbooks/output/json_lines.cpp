@@ -8,7 +8,7 @@ namespace {
 
 using data::Dict;
 
-// docs/commands.md lists these. Scripts read them, so fields are only ever added.
+// docs/reference/commands.md lists these. Scripts read them, so fields are only ever added.
 
 Dict about_task(const char* event, const play::TaskLabel& task) {
   Dict fields{
