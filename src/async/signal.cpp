@@ -2,41 +2,50 @@
 
 #include <boost/asio/associated_cancellation_slot.hpp>
 #include <boost/asio/error.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <functional>
 
 #include "async/loop.hpp"
 
 namespace drover::async {
 
+/// Every wait of every task comes through here, so it is made of few allocations.
 struct Signal::Waiter {
-  /// Empty once the waiter has been woken.
-  std::function<void(boost::system::error_code)> resume;
-  std::list<std::shared_ptr<Waiter>>::iterator position;
+  virtual ~Waiter() = default;
+  virtual void resume(boost::system::error_code reason) = 0;
 
-  void wake(boost::system::error_code reason) {
-    Loop::current().post([next = std::exchange(resume, nullptr), reason] { next(reason); });
+  static void wake(std::shared_ptr<Waiter> waiter, boost::system::error_code reason) {
+    waiter->is_woken = true;
+    boost::asio::post(Loop::current().context(),
+                      [woken = std::move(waiter), reason] { woken->resume(reason); });
   }
+
+  std::list<std::shared_ptr<Waiter>>::iterator position;
+  bool is_woken = false;
 };
 
 Signal::~Signal() {
-  for (const auto& waiter : waiters_) waiter->wake(boost::asio::error::operation_aborted);
+  for (const auto& waiter : waiters_) Waiter::wake(waiter, boost::asio::error::operation_aborted);
 }
 
 Task<void> Signal::wait() {
-  const auto enlist = [this](auto handler) {
+  const auto enlist = [this]<typename Handler>(Handler handler) {
+    struct WaitingTask final : Waiter {
+      explicit WaitingTask(Handler given) : next(std::move(given)) {}
+      void resume(boost::system::error_code reason) override { next(reason); }
+      Handler next;
+    };
     auto slot = boost::asio::get_associated_cancellation_slot(handler);
-    auto held = std::make_shared<decltype(handler)>(std::move(handler));
-    auto waiter = std::make_shared<Waiter>();
-    waiter->resume = [held](boost::system::error_code reason) { (*held)(reason); };
+    const std::shared_ptr<Waiter> waiter = std::make_shared<WaitingTask>(std::move(handler));
     waiter->position = waiters_.insert(waiters_.end(), waiter);
 
     if (!slot.is_connected()) return;
     slot.assign([this, weak = std::weak_ptr(waiter)](boost::asio::cancellation_type) {
       const auto cancelled = weak.lock();
-      if (!cancelled) return;
+      if (!cancelled || cancelled->is_woken) return;
       waiters_.erase(cancelled->position);
-      cancelled->wake(boost::asio::error::operation_aborted);
+      Waiter::wake(cancelled, boost::asio::error::operation_aborted);
     });
   };
   return boost::asio::async_initiate<decltype(boost::asio::use_awaitable),
@@ -45,7 +54,7 @@ Task<void> Signal::wait() {
 }
 
 void Signal::notify() {
-  for (const auto& waiter : std::exchange(waiters_, {})) waiter->wake({});
+  for (const auto& waiter : std::exchange(waiters_, {})) Waiter::wake(waiter, {});
 }
 
 }  // namespace drover::async
