@@ -1,5 +1,8 @@
 #include "agent/hooks/resolver.hpp"
+
 #include <array>
+
+#include "agent/hooks/member_news.hpp"
 
 namespace drover::agent {
 namespace {
@@ -143,21 +146,17 @@ class Resolver {
   }
 
   Choice owed_changed(const LocalRelation& relation) const {
-    if (relation.changed_owed.empty()) return std::nullopt;
     return changed_hook(relation, relation.changed_owed);
   }
 
   Choice departure(const LocalRelation& relation) const {
-    const bool all_go = is_ending(relation);
-    const RemoteMembers* members = members_of(relation);
-    for (const auto& [unit, version] : relation.members) {
-      if (!all_go && (members == nullptr || members->now.contains(unit))) continue;
-      return Hook{.kind = HookKind::relation_departed,
-                  .relation = relation.name,
-                  .remote_unit = unit,
-                  .self_departs = remote_.view.life != Life::alive};
-    }
-    return std::nullopt;
+    const bool all_go = is_ending(relation) && !relation.members.empty();
+    const std::string& unit = all_go ? relation.members.begin()->first : news_of(relation).departed;
+    if (unit.empty()) return std::nullopt;
+    return Hook{.kind = HookKind::relation_departed,
+                .relation = relation.name,
+                .remote_unit = unit,
+                .self_departs = remote_.view.life != Life::alive};
   }
 
   Choice breaking(const LocalRelation& relation) const {
@@ -166,14 +165,7 @@ class Resolver {
   }
 
   Choice missed_change(const LocalRelation& relation) const {
-    const RemoteMembers* members = members_of(relation);
-    if (members == nullptr) return std::nullopt;
-    for (const auto& [unit, seen] : relation.members) {
-      const auto first = members->at_start.find(unit);
-      if (first == members->at_start.end() || seen >= first->second) continue;
-      if (seen != members->now.at(unit)) return changed_hook(relation, unit);
-    }
-    return std::nullopt;
+    return changed_hook(relation, news_of(relation).missed);
   }
 
   Choice application_change(const LocalRelation& relation) const {
@@ -185,33 +177,23 @@ class Resolver {
   }
 
   Choice joining(const LocalRelation& relation) const {
-    const RemoteMembers* members = members_of(relation);
-    if (members == nullptr) return std::nullopt;
-    for (const auto& [unit, version] : members->now) {
-      if (!relation.members.contains(unit)) {
-        return Hook{
-            .kind = HookKind::relation_joined, .relation = relation.name, .remote_unit = unit};
-      }
-    }
-    return std::nullopt;
+    const std::string& unit = news_of(relation).joined;
+    if (unit.empty()) return std::nullopt;
+    return Hook{.kind = HookKind::relation_joined, .relation = relation.name, .remote_unit = unit};
   }
 
   Choice change(const LocalRelation& relation) const {
-    const RemoteMembers* members = members_of(relation);
-    if (members == nullptr) return std::nullopt;
-    for (const auto& [unit, seen] : relation.members) {
-      if (seen != members->now.at(unit)) return changed_hook(relation, unit);
-    }
-    return std::nullopt;
+    return changed_hook(relation, news_of(relation).changed);
   }
 
-  Hook changed_hook(const LocalRelation& relation, const std::string& unit) const {
+  Choice changed_hook(const LocalRelation& relation, const std::string& unit) const {
+    if (unit.empty()) return std::nullopt;
     const RemoteMembers* members = members_of(relation);
     const bool is_there = members != nullptr && members->now.contains(unit);
-    return {.kind = HookKind::relation_changed,
-            .relation = relation.name,
-            .remote_unit = unit,
-            .version = is_there ? members->now.at(unit) : 0};
+    return Hook{.kind = HookKind::relation_changed,
+                .relation = relation.name,
+                .remote_unit = unit,
+                .version = is_there ? members->now.at(unit) : 0};
   }
 
   bool is_ending(const LocalRelation& relation) const {
@@ -223,6 +205,13 @@ class Resolver {
     return view->second.life != Life::alive || relation_name(id, view->second) != relation.name;
   }
 
+  const MemberNews& news_of(const LocalRelation& relation) const {
+    const auto [known, is_new] = news_.try_emplace(relation.name.id);
+    const RemoteMembers* members = members_of(relation);
+    if (is_new && members != nullptr) known->second = news_since(relation.members, *members);
+    return known->second;
+  }
+
   const RemoteMembers* members_of(const LocalRelation& relation) const {
     const auto found = remote_.members.find(relation.name.id);
     return found == remote_.members.end() ? nullptr : &found->second;
@@ -230,6 +219,7 @@ class Resolver {
 
   const LocalState& local_;
   const RemoteState& remote_;
+  mutable std::map<int, MemberNews> news_;  ///< By relation, once asked for.
 };
 
 }  // namespace
