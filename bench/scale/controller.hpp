@@ -3,7 +3,7 @@
 // The real controller, in a process of its own, with a provider whose machines cost nothing.
 
 #include "async/signal.hpp"
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 #include "wire/agent_config.hpp"
 
 namespace drover::scale {

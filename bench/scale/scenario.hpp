@@ -1,7 +1,7 @@
 #pragma once
 
 #include "async/task.hpp"
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 
 namespace drover::scale {
 

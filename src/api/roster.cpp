@@ -7,7 +7,7 @@ namespace {
 
 constexpr Duration time_to_reach_one_of_several = 4s;
 constexpr Duration time_to_enter_one_of_several = 15s;  // It may be waiting for a lease to end.
-constexpr Duration time_between_questions = 2s;
+constexpr Duration shortest_pause_between_questions = 2s;
 constexpr int most_seconds_of_silence = 5;
 
 }  // namespace
@@ -66,9 +66,14 @@ Task<void> Roster::log_in(Caller& controller, wire::Login login) {
 
 Task<void> Roster::stay_in_touch(Caller& controller) {
   if (!may_have_peers_) co_await async::forever();
-  const auto ask = [&]() -> Task<void> { learn(co_await controller.call(wire::peers, {})); };
+  Duration pause = shortest_pause_between_questions;
+  const auto ask = [&]() -> Task<void> {
+    const wire::Peers peers = co_await controller.call(wire::peers, {});
+    learn(peers.addresses);
+    pause = std::max(Duration(peers.pause_ms), shortest_pause_between_questions);
+  };
   for (;;) {
-    co_await clock_.sleep(time_between_questions);
+    co_await clock_.sleep(pause);
     co_await async::race(ask(), has_several() ? until_silence_is_too_long() : async::forever());
   }
 }

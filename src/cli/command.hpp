@@ -7,7 +7,7 @@
 #include "async/clock.hpp"
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 
 namespace drover::cli {
 

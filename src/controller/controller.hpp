@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "api/channel.hpp"
-#include "controller/hosting/surroundings.hpp"
+#include "controller/surroundings.hpp"
 
 namespace drover::controller {
 
@@ -11,9 +11,5 @@ namespace drover::controller {
 /// machines are gone; removing the state is left to the caller.
 Task<void> run_controller(Surroundings surroundings, api::Listener& listener,
                           std::function<void()> on_ready);
-
-/// Throws `refused` if any model in the store has a protected application. For when no controller
-/// runs.
-Task<void> check_nothing_protected(store::Store& store);
 
 }  // namespace drover::controller

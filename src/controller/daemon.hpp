@@ -5,8 +5,8 @@
 #include <functional>
 
 #include "async/clock.hpp"
-#include "controller/home.hpp"
-#include "controller/hosting/surroundings.hpp"
+#include "controller/home/home.hpp"
+#include "controller/surroundings.hpp"
 
 namespace drover::controller {
 

@@ -5,7 +5,7 @@
 //   authority     that mark
 //   provider/     what the provider would keep in a home, sealed
 
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 #include "store/store.hpp"
 
 namespace drover::controller {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 #include "provider/site.hpp"
 
 namespace drover::controller {

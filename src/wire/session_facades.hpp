@@ -30,8 +30,15 @@ struct Welcome {
 };
 DROVER_FIELDS(Welcome, model_name, model_uuid, peers, redirect)
 
+/// The other controllers, and how long the caller is to wait before it asks again.
+struct Peers {
+  std::vector<std::string> addresses;
+  std::int64_t pause_ms = 0;
+};
+DROVER_FIELDS(Peers, addresses, pause_ms)
+
 inline constexpr Method<Login, Welcome> login{"Admin", "Login"};
-inline constexpr Method<Nothing, std::vector<std::string>> peers{"Admin", "Peers"};
+inline constexpr Method<Nothing, Peers> peers{"Admin", "Peers"};
 
 /// docs/reference/api.md lists the kinds, their subjects and their events.
 struct WatchRequest {

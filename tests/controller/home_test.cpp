@@ -1,4 +1,4 @@
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "base/process.hpp"
-#include "controller/invitation.hpp"
+#include "controller/home/invitation.hpp"
 #include "support/expect.hpp"
 
 namespace drover::controller {

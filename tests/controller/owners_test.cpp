@@ -1,6 +1,6 @@
 // Leases and ownership, among several controllers on virtual time.
 
-#include "controller/models/tenure.hpp"
+#include "controller/ownership/tenure.hpp"
 #include "store/sqlite_store.hpp"
 #include "support/expect.hpp"
 #include "support/seeded_random.hpp"

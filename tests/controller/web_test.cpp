@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "controller/access/web_tokens.hpp"
 #include "controller/web/exposition.hpp"
 #include "controller/web/site.hpp"
-#include "controller/web/tokens.hpp"
 
 namespace drover::controller::web {
 namespace {
@@ -29,13 +29,13 @@ TEST(WebSite, ServesOnlyThePlainFilesOfItsFolder) {
 
 TEST(WebTokens, HoldOnlyWithTheirKeyModelAndExpiry) {
   const std::string token = dashboard_token("key", "model", 1000);
-  EXPECT_EQ(expiry_of(token, "key", "model"), 1000);
-  EXPECT_FALSE(expiry_of(token, "other", "model"));
-  EXPECT_FALSE(expiry_of(token, "key", "other"));
+  EXPECT_EQ(dashboard_token_expiry(token, "key", "model"), 1000);
+  EXPECT_FALSE(dashboard_token_expiry(token, "other", "model"));
+  EXPECT_FALSE(dashboard_token_expiry(token, "key", "other"));
   for (const std::string& forged : {"9" + token, "0" + token, token + "0", metrics_token("key")}) {
-    EXPECT_FALSE(expiry_of(forged, "key", "model")) << forged;
+    EXPECT_FALSE(dashboard_token_expiry(forged, "key", "model")) << forged;
   }
-  EXPECT_FALSE(expiry_of(dashboard_token("", "model", 1000), "", "model"));
+  EXPECT_FALSE(dashboard_token_expiry(dashboard_token("", "model", 1000), "", "model"));
   EXPECT_TRUE(is_metrics_token(metrics_token("key"), "key"));
   EXPECT_FALSE(is_metrics_token(metrics_token(""), ""));
 }

@@ -2,7 +2,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/placement.hpp"
-#include "cli/input/pool_choice.hpp"
+#include "cli/pool/choice.hpp"
 
 namespace drover::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "cli/process/sudo.hpp"
 #include "cli/process/teardown.hpp"
 #include "controller/daemon.hpp"
-#include "controller/models/lease.hpp"
+#include "controller/ownership/lease.hpp"
 #include "provider/pool/pool_hosts.hpp"
 
 namespace drover::cli {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
-#include "cli/input/pool_choice.hpp"
 #include "cli/output/format.hpp"
 #include "cli/output/pool_listing.hpp"
 #include "cli/playbooks/flags.hpp"
-#include "cli/playbooks/pool_inventory.hpp"
+#include "cli/pool/choice.hpp"
+#include "cli/pool/inventory.hpp"
 #include "provider/pool/host_access.hpp"
 
 namespace drover::cli {

@@ -1,10 +1,10 @@
 #include "cli/calls/connection.hpp"
-#include "cli/calls/upload.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/input/bundle_choice.hpp"
+#include "cli/deploying/bundle_choice.hpp"
+#include "cli/deploying/role_choice.hpp"
+#include "cli/deploying/upload.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/placement.hpp"
-#include "cli/input/role_choice.hpp"
 #include "cli/input/settings.hpp"
 #include "cli/status/lookup.hpp"
 

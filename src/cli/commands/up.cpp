@@ -2,13 +2,13 @@
 
 #include "cli/calls/waiting.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/input/bundle_choice.hpp"
+#include "cli/deploying/apply.hpp"
+#include "cli/deploying/bundle_choice.hpp"
+#include "cli/deploying/role_choice.hpp"
 #include "cli/input/consent.hpp"
 #include "cli/input/model_choice.hpp"
-#include "cli/input/pool_choice.hpp"
-#include "cli/input/role_choice.hpp"
-#include "cli/plan/apply.hpp"
 #include "cli/plan/text.hpp"
+#include "cli/pool/choice.hpp"
 #include "cli/process/launch.hpp"
 #include "cli/status/text.hpp"
 

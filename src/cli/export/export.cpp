@@ -5,7 +5,7 @@
 #include "cli/export/bundle_text.hpp"
 #include "cli/export/inventory_text.hpp"
 #include "cli/input/model_choice.hpp"
-#include "cli/input/pool_choice.hpp"
+#include "cli/pool/choice.hpp"
 #include "data/vault_origin.hpp"
 
 namespace drover::cli {

@@ -2,7 +2,7 @@
 
 // What lets a user reach a controller that is not their home's own.
 
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 
 namespace drover::cli {
 

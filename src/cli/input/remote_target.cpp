@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "base/text.hpp"
-#include "cli/playbooks/vault_secrets.hpp"
+#include "cli/input/secret_prompt.hpp"
 
 namespace drover::cli {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "async/descriptors.hpp"
 #include "base/text.hpp"
+#include "cli/input/secret_prompt.hpp"
 #include "cli/playbooks/vault_secrets.hpp"
 
 namespace drover::cli {

@@ -6,6 +6,7 @@
 
 #include "base/capture.hpp"
 #include "base/text.hpp"
+#include "cli/input/secret_prompt.hpp"
 #include "cli/playbooks/vault_files.hpp"
 #include "data/python.hpp"
 

@@ -24,7 +24,4 @@ std::shared_ptr<const data::Vault> gather_vault(const VaultSources& sources,
 std::vector<data::VaultSecret> gather_new_secrets(const VaultSources& sources,
                                                   const data::Warn& warn);
 
-/// Asks on the terminal; with none, on the standard error and input. Throws at the input's end.
-std::string ask_for_secret(const std::string& prompt, bool shows_input = false);
-
 }  // namespace drover::cli

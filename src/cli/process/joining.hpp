@@ -3,7 +3,7 @@
 // How a controller comes to serve beside others.
 
 #include "cli/command.hpp"
-#include "controller/invitation.hpp"
+#include "controller/home/invitation.hpp"
 
 namespace drover::cli {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "async/semaphore.hpp"
-#include "controller/hosting/surroundings.hpp"
+#include "controller/surroundings.hpp"
 #include "wire/users_facade.hpp"
 
 namespace drover::controller {

@@ -4,7 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/log.hpp"
-#include "controller/models/following.hpp"
+#include "controller/ownership/following.hpp"
 #include "model/layout.hpp"
 
 namespace drover::controller {

@@ -2,7 +2,7 @@
 
 #include "async/signal.hpp"
 #include "controller/access/user.hpp"
-#include "controller/hosting/surroundings.hpp"
+#include "controller/surroundings.hpp"
 
 namespace drover::controller {
 

@@ -3,7 +3,7 @@
 // What a backup holds of a home, beside its store and its settings.
 
 #include "controller/backup/archive.hpp"
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 
 namespace drover::controller::backup {
 

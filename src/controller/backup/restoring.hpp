@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "controller/backup/archive.hpp"
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 #include "store/store.hpp"
 
 namespace drover::controller::backup {

@@ -1,8 +1,6 @@
 #include "controller/events/event_stream.hpp"
 
 #include "base/log.hpp"
-#include "controller/hosting/host.hpp"
-#include "controller/views/status.hpp"
 
 namespace drover::controller {
 namespace {
@@ -89,15 +87,10 @@ class EventStream::Follower final : public api::Source {
   std::uint64_t dropped_ = 0;
 };
 
-EventStream::Live::Live(Host& host)
-    : picture(
-          host.scene(),
-          [&host] {
-            return outline_of(host.scene(), host.provider().caveat(), host.provider().guard());
-          },
-          host.world().clock.now()),
-      broadcaster(host.world().most_unread_events, async::WhenFull::drop) {
-  for (const wire::HookRun& run : host.history().read({.last = hooks_in_prefix})) {
+EventStream::Live::Live(const Subject& subject)
+    : picture(subject.scene(), subject.outline, subject.world.clock.now()),
+      broadcaster(subject.world.most_unread_events, async::WhenFull::drop) {
+  for (const wire::HookRun& run : subject.newest_hooks(hooks_in_prefix)) {
     newest_hooks.push_back(hook_event(run, run.started + run.duration_ms));
   }
 }
@@ -127,7 +120,7 @@ Task<void> EventStream::send_when_stirred() {
 Task<void> EventStream::look_over_notes() {
   for (;;) {
     while (!live_) co_await joined_.wait();
-    co_await host_.world().clock.sleep(5s);
+    co_await subject_.world.clock.sleep(5s);
     note_troubles();
   }
 }
@@ -145,13 +138,13 @@ void EventStream::end_readers(const Error& reason) {
 
 void EventStream::note(const std::vector<model::Change>& changes) {
   if (!live_) return;
-  for (const model::Change& change : changes) live_->picture.note(change, host_.state());
+  for (const model::Change& change : changes) live_->picture.note(change, subject_.state);
   stir();
 }
 
 void EventStream::note_party(const std::string& party) {
   if (!live_) return;
-  live_->picture.note_party(party, host_.state());
+  live_->picture.note_party(party, subject_.state);
   stir();
 }
 
@@ -163,7 +156,7 @@ void EventStream::note_troubles() {
 
 void EventStream::tell(const wire::HookRun& run) {
   if (!live_) return;
-  live_->unsent.push_back(hook_event(run, host_.world().clock.now()));
+  live_->unsent.push_back(hook_event(run, subject_.world.clock.now()));
   live_->newest_hooks.push_back(live_->unsent.back());
   if (live_->newest_hooks.size() > hooks_in_prefix) live_->newest_hooks.pop_front();
   stir();
@@ -187,7 +180,7 @@ void EventStream::flush() {
   is_stirred_ = false;
   if (!live_) return;
   std::vector<SharedEvent> events =
-      live_->picture.refresh(host_.scene(), host_.world().clock.now());
+      live_->picture.refresh(subject_.scene(), subject_.world.clock.now());
   std::ranges::move(std::exchange(live_->unsent, {}), std::back_inserter(events));
   if (events.empty()) return;
 
@@ -202,10 +195,10 @@ void EventStream::flush() {
 
 EventStream::Broadcaster::Reader EventStream::join() {
   flush();
-  if (!live_) live_.emplace(host_);
+  if (!live_) live_.emplace(subject_);
   joined_.notify();
 
-  const Timestamp now = host_.world().clock.now();
+  const Timestamp now = subject_.world.clock.now();
   std::vector<SharedEvent> prefix{share_event({.time = now, .type = EventType::reset})};
   std::ranges::move(live_->picture.whole(), std::back_inserter(prefix));
   std::ranges::copy(live_->newest_hooks, std::back_inserter(prefix));

@@ -5,16 +5,24 @@
 #include "api/source.hpp"
 #include "async/broadcaster.hpp"
 #include "controller/events/picture.hpp"
+#include "controller/surroundings.hpp"
 
 namespace drover::controller {
-
-class Host;
 
 /// A model's events; wire/events.hpp has the contract. While no reader keeps up with it, it holds
 /// nothing and does nothing.
 class EventStream {
  public:
-  explicit EventStream(Host& host) : host_(host) {}
+  /// What it may ask of the model.
+  struct Subject {
+    const Surroundings& world;
+    const model::State& state;
+    std::function<Scene()> scene;
+    Picture::Outline outline;
+    std::function<std::vector<wire::HookRun>(std::size_t count)> newest_hooks;
+  };
+
+  explicit EventStream(Subject subject) : subject_(std::move(subject)) {}
   EventStream(const EventStream&) = delete;
   EventStream& operator=(const EventStream&) = delete;
   ~EventStream();
@@ -45,7 +53,7 @@ class EventStream {
 
   /// All that is kept for the readers that keep up.
   struct Live {
-    explicit Live(Host& host);
+    explicit Live(const Subject& subject);
 
     Picture picture;
     std::deque<SharedEvent> newest_hooks;
@@ -60,7 +68,7 @@ class EventStream {
   Broadcaster::Reader join();
   void rest_if_unread();
 
-  Host& host_;
+  Subject subject_;
   std::vector<Follower*> followers_;
   std::optional<Live> live_;
   std::uint64_t drops_ = 0;

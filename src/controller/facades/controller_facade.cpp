@@ -1,5 +1,5 @@
-#include "controller/controller.hpp"
 #include "controller/facades/facades.hpp"
+#include "controller/models/protection.hpp"
 #include "model/rules/guards.hpp"
 #include "model/rules/removal.hpp"
 

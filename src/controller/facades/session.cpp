@@ -2,8 +2,8 @@
 
 #include "api/dispatcher.hpp"
 #include "base/digest.hpp"
+#include "controller/access/web_tokens.hpp"
 #include "controller/facades/page_grants.hpp"
-#include "controller/web/tokens.hpp"
 
 namespace drover::controller {
 namespace {
@@ -118,7 +118,7 @@ Task<void> Session::admit_dashboard(wire::Login login) {
   auto host = co_await async::attempt(lobby_.models.find(login.model));
   if (!host.ok()) throw api::permission_denied();
   const std::optional<Timestamp> expiry =
-      web::expiry_of(login.secret, lobby_.token_key, host.value()->state().info().uuid);
+      dashboard_token_expiry(login.secret, lobby_.token_key, host.value()->state().info().uuid);
   if (!expiry) throw api::permission_denied();
   if (*expiry <= lobby_.world.clock.now()) {
     throw Error(ErrorKind::denied, "this link has expired")

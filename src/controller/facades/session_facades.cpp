@@ -10,7 +10,10 @@ void add_session_facades(Facades& facades) {
 
   const auto may_watch = [](const Session& session) { return session.keeps_its_access(); };
   facades.add(wire::peers, may_watch, any_item, [](Session& session, Nothing /*item*/) {
-    return session.lobby().models.peers().value_or(std::vector<std::string>());
+    // However many agents there are, together they ask at most 200 times a second.
+    const Lobby& lobby = session.lobby();
+    const Duration pause = session.is_agent() ? 5ms * std::ssize(lobby.agents) : 0ms;
+    return wire::Peers{lobby.models.peers().value_or(std::vector<std::string>()), pause.count()};
   });
   facades.add(wire::next, may_watch, any_item, [](Session& session, wire::Next request) {
     return session.watchers().next(std::move(request));

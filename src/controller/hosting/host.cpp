@@ -2,9 +2,10 @@
 
 #include "async/worker.hpp"
 #include "base/log.hpp"
-#include "controller/models/tenure.hpp"
+#include "controller/ownership/tenure.hpp"
 #include "controller/views/news.hpp"
 #include "controller/views/parties.hpp"
+#include "controller/views/status.hpp"
 
 namespace drover::controller {
 namespace {
@@ -158,6 +159,15 @@ void Host::report_trouble(const std::string& worker, const Error& error) {
   troubles_[worker] = valid_utf8(error.message());
   events_.note_troubles();
   log(wire::LogLevel::error, worker, error.message());
+}
+
+EventStream::Subject Host::subject_of_events() {
+  return {
+      .world = world_,
+      .state = state(),
+      .scene = [this] { return scene(); },
+      .outline = [this] { return outline_of(scene(), provider_->caveat(), provider_->guard()); },
+      .newest_hooks = [this](std::size_t count) { return history_.read({.last = count}); }};
 }
 
 void Host::on_changes(const std::vector<model::Change>& changes) {

@@ -7,7 +7,7 @@
 #include "controller/hosting/commands.hpp"
 #include "controller/hosting/history.hpp"
 #include "controller/hosting/hook_tally.hpp"
-#include "controller/hosting/surroundings.hpp"
+#include "controller/surroundings.hpp"
 #include "controller/upgrades/upgrade.hpp"
 #include "controller/views/scene.hpp"
 #include "model/model.hpp"
@@ -94,6 +94,7 @@ class Host {
   void report_trouble(const std::string& worker, const Error& error);
 
  private:
+  EventStream::Subject subject_of_events();
   void on_changes(const std::vector<model::Change>& changes);
   void on_party_change(const std::string& party);
   void dismiss_parties_of(const model::Change& change);
@@ -109,7 +110,7 @@ class Host {
   Causes causes_;
   Commands commands_;
   Stream<wire::client::Progress> progress_;
-  EventStream events_{*this};
+  EventStream events_{subject_of_events()};
   HookTally hook_tally_;
   Upgrade upgrade_;
 

@@ -1,9 +1,9 @@
 #include "controller/models/catalogue.hpp"
 
 #include "base/log.hpp"
-#include "controller/models/following.hpp"
 #include "controller/models/summary.hpp"
-#include "controller/models/tenure.hpp"
+#include "controller/ownership/following.hpp"
+#include "controller/ownership/tenure.hpp"
 #include "controller/workers/firewall_rules.hpp"
 #include "controller/workers/workers.hpp"
 #include "model/layout.hpp"

@@ -2,7 +2,7 @@
 
 #include "async/runner.hpp"
 #include "controller/hosting/host.hpp"
-#include "controller/models/owners.hpp"
+#include "controller/ownership/owners.hpp"
 #include "wire/controller_facade.hpp"
 
 namespace drover::controller {

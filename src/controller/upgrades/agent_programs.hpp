@@ -3,7 +3,7 @@
 #include <map>
 
 #include "async/semaphore.hpp"
-#include "controller/hosting/surroundings.hpp"
+#include "controller/surroundings.hpp"
 
 namespace drover::controller {
 

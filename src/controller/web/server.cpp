@@ -2,10 +2,10 @@
 
 #include "base/digest.hpp"
 #include "base/log.hpp"
+#include "controller/access/web_tokens.hpp"
 #include "controller/facades/conversation.hpp"
 #include "controller/web/metrics.hpp"
 #include "controller/web/site.hpp"
-#include "controller/web/tokens.hpp"
 
 namespace drover::controller::web {
 namespace {

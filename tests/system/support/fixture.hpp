@@ -1,6 +1,6 @@
 #pragma once
 
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 #include "provider/hosted/machine_folder.hpp"
 #include "system/support/program.hpp"
 #include "system/support/status.hpp"

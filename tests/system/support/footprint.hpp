@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 #include "provider/hosted/machine_folder.hpp"
 #include "system/support/status.hpp"
 

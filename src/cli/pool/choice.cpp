@@ -1,4 +1,4 @@
-#include "cli/input/pool_choice.hpp"
+#include "cli/pool/choice.hpp"
 
 #include <algorithm>
 

@@ -1,9 +1,9 @@
-#include "cli/playbooks/pool_inventory.hpp"
+#include "cli/pool/inventory.hpp"
 
-#include "cli/input/pool_choice.hpp"
 #include "cli/playbooks/flags.hpp"
 #include "cli/playbooks/kept_variables.hpp"
 #include "cli/playbooks/session.hpp"
+#include "cli/pool/choice.hpp"
 #include "data/python.hpp"
 #include "play/assignment/route.hpp"
 #include "play/reading.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "controller/hosting/surroundings.hpp"
+#include "controller/surroundings.hpp"
 
 namespace drover::controller {
 

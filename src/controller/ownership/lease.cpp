@@ -1,4 +1,4 @@
-#include "controller/models/lease.hpp"
+#include "controller/ownership/lease.hpp"
 
 #include <set>
 

@@ -1,9 +1,9 @@
-#include "controller/models/owners.hpp"
+#include "controller/ownership/owners.hpp"
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "controller/models/following.hpp"
+#include "controller/ownership/following.hpp"
 
 namespace drover::controller {
 namespace {

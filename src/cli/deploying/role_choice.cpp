@@ -1,9 +1,9 @@
-#include "cli/input/role_choice.hpp"
+#include "cli/deploying/role_choice.hpp"
 
-#include "cli/input/pool_choice.hpp"
 #include "cli/playbooks/check_report.hpp"
 #include "cli/playbooks/flags.hpp"
 #include "cli/playbooks/vault_flags.hpp"
+#include "cli/pool/choice.hpp"
 #include "role/packing/packing.hpp"
 #include "settings/config_file.hpp"
 

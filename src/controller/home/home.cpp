@@ -1,18 +1,7 @@
-// What a home holds:
-//
-//     controller.log    current-model
-//     controller/       drover.lock, settings.json, credentials.json, store.db, web.json, logs/;
-//                       secrets.key; with etcd, mark, peers.json and store-*.pem in place of
-//                       store.db
-//     machines/         a folder for each model, kept by the provider
-//     pool/             the enrolled hosts, which outlast the controller; with etcd, they are there
-
-#include "controller/home.hpp"
+#include "controller/home/home.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -20,134 +9,12 @@
 #include "base/codec.hpp"
 #include "base/digest.hpp"
 #include "base/random.hpp"
-#include "controller/invitation.hpp"
+#include "controller/home/invitation.hpp"
+#include "controller/home/layout.hpp"
 #include "store/etcd/url.hpp"
 
 namespace drover::controller {
 namespace {
-
-struct SavedSettings {
-  std::string provider;
-  std::string listen;
-  bool has_listened = false;
-  std::map<std::string, std::string> provider_options;
-  store::Location store;
-  bool has_joined = false;
-  std::string machines_home = {};
-};
-DROVER_FIELDS(SavedSettings, provider, listen, has_listened, provider_options, store, has_joined,
-              machines_home)
-
-struct SavedCredentials {
-  std::string ca_certificate;
-  std::string ca_private_key;
-  std::string user_secret;
-};
-DROVER_FIELDS(SavedCredentials, ca_certificate, ca_private_key, user_secret)
-
-fs::path state_folder_in(const fs::path& root) {
-  return root / "controller";
-}
-
-/// Made first and removed last, so it also marks the folders beside and around it as drover's.
-fs::path lock_file_in(const fs::path& root) {
-  return state_folder_in(root) / "drover.lock";
-}
-
-fs::path settings_file_in(const fs::path& root) {
-  return state_folder_in(root) / "settings.json";
-}
-
-fs::path credentials_file_in(const fs::path& root) {
-  return state_folder_in(root) / "credentials.json";
-}
-
-fs::path secrets_key_file_in(const fs::path& root) {
-  return state_folder_in(root) / "secrets.key";
-}
-
-fs::path mark_file_in(const fs::path& root) {
-  return state_folder_in(root) / "mark";
-}
-
-fs::path peers_file_in(const fs::path& root) {
-  return state_folder_in(root) / "peers.json";
-}
-
-fs::path restore_mark_in(const fs::path& root) {
-  return state_folder_in(root) / "restoring";
-}
-
-/// A process loses its lock when it closes any descriptor of the file, so it must not open again
-/// one that it holds.
-std::set<fs::path>& homes_held_here() {
-  static std::set<fs::path> homes;
-  return homes;
-}
-
-struct flock lock_on_whole_file() {
-  return {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-}
-
-template <typename Saved>
-std::optional<Saved> load_saved(const fs::path& file) {
-  try {
-    return decode<Saved>(read_file(file));
-  } catch (const Error& error) {
-    if (error.kind() == ErrorKind::not_found) return std::nullopt;
-    if (error.kind() != ErrorKind::invalid) throw;
-    throw Error(ErrorKind::invalid, "{} is damaged: {}", file.string(), error.message());
-  }
-}
-
-/// Readable whoever wrote it. The folder keeps others out.
-void save_settings(const fs::path& root, const SavedSettings& settings) {
-  replace_file(settings_file_in(root), encode(settings), 0644);
-}
-
-SavedCredentials load_credentials(const fs::path& root) {
-  const fs::path file = credentials_file_in(root);
-  if (auto credentials = load_saved<SavedCredentials>(file)) return std::move(*credentials);
-  throw Error(ErrorKind::not_found, "{} is missing", file.string())
-      .with_hint("restore it from a backup, or start afresh with `drover kill-controller`");
-}
-
-/// What root makes in a user's home becomes the user's.
-void give_to_owner_of(const fs::path& root, const fs::path& path) {
-  struct stat home{};
-  if (geteuid() != 0) return;
-  if (stat(root.c_str(), &home) != 0 || lchown(path.c_str(), home.st_uid, home.st_gid) != 0) {
-    throw errno_error("hand over " + path.string());
-  }
-}
-
-void make_state_folder(const fs::path& root) {
-  make_private_folder(state_folder_in(root));
-  give_to_owner_of(root, state_folder_in(root));
-  write_file(lock_file_in(root), "", 0600);
-  give_to_owner_of(root, lock_file_in(root));
-}
-
-std::vector<fs::path> paths_in(const fs::path& folder) {
-  if (!fs::exists(folder)) return {};
-  return {fs::directory_iterator(folder), {}};
-}
-
-/// Leaves the lock, and the mark of a restore.
-void clear_state_folder(const fs::path& root) {
-  for (const fs::path& path : paths_in(state_folder_in(root))) {
-    if (path != lock_file_in(root) && path != restore_mark_in(root)) remove_tree(path);
-  }
-}
-
-/// They are only a hint, so a damaged file stops no command.
-std::vector<std::string> load_peers(const fs::path& root) {
-  try {
-    return decode<std::vector<std::string>>(read_file(peers_file_in(root)));
-  } catch (const Error&) {
-    return {};
-  }
-}
 
 /// The peers come first, so that an attempt that was cut short can be told.
 void take_keys_from(const Invitation& invitation, const Home& home) {
@@ -168,15 +35,6 @@ void take_keys_from(const Invitation& invitation, const Home& home) {
   keep(store.certificate_file, invitation.store_certificate);
   keep(store.key_file, invitation.store_key);
   keep(home.current_model_file(), invitation.current_model);
-}
-
-/// A model's is named by its UUID, and the local provider's trial has one of its own.
-bool is_providers_folder(const fs::path& path) {
-  const std::string name = path.filename();
-  constexpr std::size_t length_of_uuid = 36;
-  return name.starts_with("trial-") ||
-         (name.size() == length_of_uuid &&
-          name.find_first_not_of("0123456789abcdef-") == std::string::npos);
 }
 
 /// Refuses folders that hold somebody else's files, since `erase` would remove them.
@@ -245,7 +103,7 @@ Home Home::from_environment() {
 }
 
 std::optional<HomeSettings> Home::settings() const {
-  const auto saved = load_saved<SavedSettings>(settings_file_in(root_));
+  const auto saved = load_settings(root_);
   if (!saved) return std::nullopt;
   return HomeSettings{.provider = saved->provider,
                       .listen = saved->listen,
@@ -262,7 +120,7 @@ void Home::initialise(const HomeSettings& settings, const Invitation* invitation
   if (flock(turn.get(), LOCK_EX) != 0) throw errno_error("lock " + root_.string());
   claim_home(*this);
 
-  auto saved = load_saved<SavedSettings>(settings_file_in(root_));
+  auto saved = load_settings(root_);
   if (saved && saved->has_listened) {
     check_store_kept(*saved, settings);
     check_settings_kept(*saved, settings);
@@ -290,7 +148,7 @@ void Home::initialise(const HomeSettings& settings, const Invitation* invitation
 }
 
 std::optional<Access> Home::access() const {
-  const auto saved = load_saved<SavedSettings>(settings_file_in(root_));
+  const auto saved = load_settings(root_);
   if (!saved || !saved->has_listened) return std::nullopt;
   const SavedCredentials credentials = load_credentials(root_);
   return Access{.address = saved->listen,
@@ -348,18 +206,6 @@ store::Location Home::store_location() const {
   return own && own->store.is_etcd() ? own->store : store::Location{.url = store_file()};
 }
 
-std::optional<int> Home::controller_pid() const {
-  if (homes_held_here().contains(root_)) return getpid();
-  const Descriptor file(open(lock_file_in(root_).c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file && errno == ENOENT) return std::nullopt;
-  struct flock holder = lock_on_whole_file();
-  if (!file || fcntl(file.get(), F_GETLK, &holder) != 0) {
-    throw errno_error("read " + lock_file_in(root_).string());
-  }
-  if (holder.l_type == F_UNLCK) return std::nullopt;
-  return holder.l_pid;
-}
-
 fs::path Home::controller_log() const {
   return root_ / "controller.log";
 }
@@ -412,7 +258,7 @@ api::Identity Home::authority() const {
 }
 
 void Home::record_listening(const std::string& address) const {
-  SavedSettings saved = load_saved<SavedSettings>(settings_file_in(root_)).value();
+  SavedSettings saved = load_settings(root_).value();
   saved.listen = address;
   saved.has_listened = true;
   save_settings(root_, saved);
@@ -447,70 +293,6 @@ void Home::erase_state() const {
     if (entry.path() != lock) remove_tree(entry.path());
   }
   remove_tree(state_folder_in(root_));
-}
-
-void Home::check_restorable() const {
-  const auto is_lock = [&](const fs::path& path) { return path == lock_file_in(root_); };
-  if (!fs::exists(restore_mark_in(root_)) &&
-      !std::ranges::all_of(paths_in(state_folder_in(root_)), is_lock)) {
-    throw Error(ErrorKind::refused, "{} has a controller already", root_.string())
-        .with_hint(
-            "a restore overwrites nothing: use another DROVER_HOME, or stop this controller and "
-            "move {} away",
-            state_folder_in(root_).string());
-  }
-  if (!std::ranges::all_of(paths_in(machines_folder()), is_providers_folder)) {
-    throw Error(ErrorKind::refused, "{} holds files that are not drover's",
-                machines_folder().string())
-        .with_hint("set DROVER_HOME to a folder of its own");
-  }
-}
-
-std::unique_ptr<HomeLock> Home::begin_restore() const {
-  make_private_folder(root_);
-  const Descriptor turn = open_file(root_, O_RDONLY | O_DIRECTORY);
-  if (flock(turn.get(), LOCK_EX) != 0) throw errno_error("lock " + root_.string());
-  check_restorable();
-  make_state_folder(root_);
-  auto lock = std::make_unique<HomeLock>(*this);
-  write_file(restore_mark_in(root_), "");
-  sync_path(state_folder_in(root_));
-  clear_state_folder(root_);
-  return lock;
-}
-
-void Home::put_back(const fs::path& path_in_home, const std::string& content) const {
-  replace_file(root_ / path_in_home, content);
-  give_to_owner_of(root_, root_ / path_in_home);
-}
-
-void Home::finish_restore(const HomeSettings& settings) const {
-  save_settings(root_, {.provider = settings.provider,
-                        .listen = settings.listen,
-                        .has_listened = true,
-                        .provider_options = settings.provider_options,
-                        .store = settings.store});
-  fs::remove(restore_mark_in(root_));
-  sync_path(state_folder_in(root_));
-  sync_path(root_);
-}
-
-HomeLock::HomeLock(const Home& home) : root_(home.root()) {
-  if (!homes_held_here().contains(root_)) {
-    file_ = open_file(lock_file_in(root_), O_RDWR);
-    const struct flock lock = lock_on_whole_file();
-    if (fcntl(file_.get(), F_SETLK, &lock) == 0) {
-      homes_held_here().insert(root_);
-      return;
-    }
-    if (errno != EAGAIN && errno != EACCES) throw errno_error("lock " + root_.string());
-  }
-  throw Error(ErrorKind::already_exists, "a controller is running from {} already", root_.string())
-      .with_hint("`drover show-controller` describes it");
-}
-
-HomeLock::~HomeLock() {
-  homes_held_here().erase(root_);
 }
 
 }  // namespace drover::controller

@@ -1,4 +1,4 @@
-#include "controller/models/following.hpp"
+#include "controller/ownership/following.hpp"
 
 namespace drover::controller {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "controller/models/owners.hpp"
+#include "controller/ownership/owners.hpp"
 
 namespace drover::controller {
 

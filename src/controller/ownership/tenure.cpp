@@ -1,4 +1,4 @@
-#include "controller/models/tenure.hpp"
+#include "controller/ownership/tenure.hpp"
 
 namespace drover::controller {
 

@@ -1,7 +1,7 @@
-#include "cli/calls/upload.hpp"
+#include "cli/deploying/upload.hpp"
 
 #include "base/digest.hpp"
-#include "cli/input/role_choice.hpp"
+#include "cli/deploying/role_choice.hpp"
 
 namespace drover::cli {
 namespace {

@@ -1,6 +1,6 @@
-#include "cli/plan/apply.hpp"
+#include "cli/deploying/apply.hpp"
 
-#include "cli/calls/upload.hpp"
+#include "cli/deploying/upload.hpp"
 
 namespace drover::cli {
 namespace {

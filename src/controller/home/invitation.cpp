@@ -1,4 +1,4 @@
-#include "controller/invitation.hpp"
+#include "controller/home/invitation.hpp"
 
 #include <algorithm>
 

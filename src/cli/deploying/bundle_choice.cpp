@@ -1,7 +1,7 @@
-#include "cli/input/bundle_choice.hpp"
+#include "cli/deploying/bundle_choice.hpp"
 
-#include "cli/input/pool_choice.hpp"
-#include "cli/input/role_choice.hpp"
+#include "cli/deploying/role_choice.hpp"
+#include "cli/pool/choice.hpp"
 
 namespace drover::cli {
 

@@ -6,7 +6,7 @@
 //
 // A model is free once that lease's key is gone.
 
-#include "controller/models/lease.hpp"
+#include "controller/ownership/lease.hpp"
 
 namespace drover::controller {
 

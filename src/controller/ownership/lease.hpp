@@ -8,7 +8,7 @@
 // deletes the key once it has seen no write for `time_to_evict`, which is longer. Each measures on
 // its own clock, so clocks need not agree. An id whose key is gone is never used again.
 
-#include "controller/hosting/surroundings.hpp"
+#include "controller/surroundings.hpp"
 
 namespace drover::controller {
 
