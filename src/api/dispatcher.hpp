@@ -15,6 +15,14 @@ inline Error permission_denied() {
   return {ErrorKind::denied, "permission denied"};
 }
 
+/// Throws that, unless it is granted.
+void check_granted(bool is_granted);
+
+Task<wire::Reply> refuse(std::uint64_t id, const Error& error);
+
+/// Adds an item's error. A cancellation is thrown on.
+void add_failure(std::vector<wire::ItemResult>& results, const std::exception_ptr& failure);
+
 /// Routes calls to the facades' methods, and denies whatever they have not granted.
 template <typename Session>
 class Dispatcher {
@@ -26,9 +34,10 @@ class Dispatcher {
   /// returns the method's result, or a task that gives it.
   template <typename Method, typename Grant, typename Handle>
   void add(Method method, Admits admits, Grant grant, Handle handle) {
-    const auto invoke = [grant, handle](Session& session, const Json& json) -> Task<Json> {
+    const auto invoke = [grant, handle](Session& session, Json& json) -> Task<Json> {
       auto item = from_json<typename Method::In>(json);
-      if (!grant(std::as_const(session), std::as_const(item))) throw permission_denied();
+      json = nullptr;
+      check_granted(grant(std::as_const(session), std::as_const(item)));
 
       using Returned = decltype(handle(session, std::move(item)));
       if constexpr (std::is_void_v<Returned>) {
@@ -48,30 +57,15 @@ class Dispatcher {
 
   /// The items are taken in order, and one's failure does not stop the next.
   Task<wire::Reply> answer(Session& session, wire::Request request) const {
-    wire::Reply reply{.id = request.id};
     const auto found = methods_.find({request.facade, request.version, request.method});
     if (found == methods_.end()) {
-      reply.error = wire::Fault::of(Error(ErrorKind::not_supported, "{}({}).{} is not supported",
-                                          request.facade, request.version, request.method));
-    } else if (const std::optional<Error> refusal = refusal_of(found->second, session)) {
-      reply.error = wire::Fault::of(*refusal);
-    } else {
-      constexpr std::size_t items_a_turn = 100;
-      Gathering gathering(gathered_, &session);
-      for (const Json& item : request.items) {
-        if (std::optional<wire::Fault> excess = gathering.refusal()) {
-          reply.results.resize(request.items.size(), {.error = std::move(excess)});
-          break;
-        }
-        Outcome<Json> outcome = co_await async::attempt(found->second.invoke(session, item));
-        reply.results.push_back(outcome.ok()
-                                    ? wire::ItemResult{.result = std::move(outcome.value())}
-                                    : wire::ItemResult{.error = wire::Fault::of(outcome.error())});
-        if (reply.results.size() < request.items.size()) gathering.count(reply.results.back());
-        if (reply.results.size() % items_a_turn == 0) co_await async::yield();
-      }
+      return refuse(request.id, Error(ErrorKind::not_supported, "{}({}).{} is not supported",
+                                      request.facade, request.version, request.method));
     }
-    co_return reply;
+    if (const std::optional<Error> refusal = refusal_of(found->second, session)) {
+      return refuse(request.id, *refusal);
+    }
+    return take_items(session, found->second, request.id, std::move(request.items));
   }
 
   /// A call of each method, with no items.
@@ -87,8 +81,27 @@ class Dispatcher {
  private:
   struct Entry {
     Admits admits;
-    std::function<Task<Json>(Session&, const Json&)> invoke;
+    std::function<Task<Json>(Session&, Json&)> invoke;  ///< It empties the item.
   };
+
+  /// Each idle worker of each agent waits in here, so the coroutine holds as little as it can.
+  Task<wire::Reply> take_items(Session& session, const Entry& method, std::uint64_t id,
+                               std::vector<Json> items) const {
+    constexpr std::size_t items_a_turn = 100;
+    wire::Reply reply{.id = id};
+    Gathering gathering(gathered_, &session);
+    for (Json& item : items) {
+      if (gathering.refuses_rest(reply.results, items.size())) break;
+      try {
+        reply.results.push_back({.result = co_await method.invoke(session, item)});
+      } catch (const std::exception&) {
+        add_failure(reply.results, std::current_exception());
+      }
+      if (reply.results.size() < items.size()) gathering.count(reply.results.back());
+      if (reply.results.size() % items_a_turn == 0) co_await async::yield();
+    }
+    co_return reply;
+  }
 
   static std::optional<Error> refusal_of(const Entry& method, const Session& session) {
     try {

@@ -16,11 +16,13 @@ void Gathering::count(const wire::ItemResult& result) {
   totals_[connection_] += bytes;
 }
 
-std::optional<wire::Fault> Gathering::refusal() const {
-  if (bytes_ == 0 || totals_.at(connection_) <= most_bytes_gathered) return std::nullopt;
-  return wire::Fault::of(Error(ErrorKind::limit,
-                               "not done, since earlier items' results may have at most {} MB",
-                               most_bytes_gathered >> 20U));
+bool Gathering::refuses_rest(std::vector<wire::ItemResult>& results, std::size_t items) const {
+  if (bytes_ == 0 || totals_.at(connection_) <= most_bytes_gathered) return false;
+  const Error excess(ErrorKind::limit,
+                     "not done, since earlier items' results may have at most {} MB",
+                     most_bytes_gathered >> 20U);
+  results.resize(items, {.error = wire::Fault::of(excess)});
+  return true;
 }
 
 }  // namespace drover::api

@@ -19,8 +19,9 @@ class Gathering {
 
   void count(const wire::ItemResult& result);
 
-  /// Why the next item is not to be taken, if it is not. A call's first always is.
-  std::optional<wire::Fault> refusal() const;
+  /// If no more items are to be taken, fills the results up with the reason. A call's first always
+  /// is.
+  bool refuses_rest(std::vector<wire::ItemResult>& results, std::size_t items) const;
 
  private:
   Totals& totals_;

@@ -94,15 +94,18 @@ class ServedConnection {
   }
 
   Task<void> answer(Call call) {
-    const std::uint64_t id = call.request.id;
-    std::string reply = encode(co_await service_.answer(std::move(call.request)));
-    call.held.set(reply.size());
-    if (std::optional<Error> excess = excess_in_reply(reply)) {
-      // Assigning would keep its memory.
-      refusal_text(id, std::move(*excess).with_hint("the call itself was carried out")).swap(reply);
-      call.held.set(0);
-    }
+    std::string reply =
+        text_within_limits(co_await service_.answer(std::move(call.request)), call.held);
     co_await send(std::move(reply));
+  }
+
+  std::string text_within_limits(const wire::Reply& reply, HeldBytes& held) const {
+    std::string text = encode(reply);
+    held.set(text.size());
+    std::optional<Error> excess = excess_in_reply(text);
+    if (!excess) return text;
+    held.set(0);
+    return refusal_text(reply.id, std::move(*excess).with_hint("the call itself was carried out"));
   }
 
   std::optional<Error> excess_in_reply(const std::string& reply) const {

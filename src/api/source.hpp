@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "async/signal.hpp"
+#include "async/clock.hpp"
 #include "base/json.hpp"
 
 namespace drover::api {
@@ -19,8 +19,8 @@ class Source {
   /// The work caused by the events taken so far is committed.
   virtual void acknowledge() {}
 
-  /// Why there will be no more events, once that is so.
-  const std::optional<Error>& ending() const { return ending_; }
+  /// Why there will be no more events. Null until that is so.
+  const Error* ending() const { return ending_.get(); }
 
   bool is_ready() const { return has_event() || ending_; }
 
@@ -32,16 +32,20 @@ class Source {
   }
 
   void end(Error reason) {
-    if (!ending_) ending_ = std::move(reason);
+    if (!ending_) ending_ = std::make_unique<Error>(std::move(reason));
     wake();
   }
 
  private:
   std::shared_ptr<async::Signal> signal_;
-  std::optional<Error> ending_;
+  std::unique_ptr<Error> ending_;
 };
 
 /// Waits until one of the sources is ready. They must outlive the wait.
 Task<void> until_any_ready(std::vector<Source*> sources);
+
+/// The same, for `limit` at most.
+Task<void> until_any_ready(const std::vector<Source*>& sources, async::Clock& clock,
+                           Duration limit);
 
 }  // namespace drover::api

@@ -25,17 +25,20 @@ class WatcherTable {
  private:
   struct Entry {
     std::shared_ptr<Source> source;
-    std::string watched;
+    std::size_t watched = 0;  ///< A hash, which is all that counting needs.
     bool awaited = false;
   };
 
-  std::vector<std::shared_ptr<Entry>> look_up(const std::vector<std::uint64_t>& ids) const;
+  using Sources = std::vector<std::shared_ptr<Source>>;
+
+  Sources begin_waiting(const wire::Next& request);
+  std::vector<wire::WatchEvent> end_waiting(const wire::Next& request, const Sources& sources);
   void forget(std::uint64_t id);
 
   async::Clock& clock_;
   std::uint64_t next_id_ = 1;
-  std::map<std::uint64_t, std::shared_ptr<Entry>> entries_;
-  std::map<std::string, std::size_t> alike_;  ///< How many watch each thing.
+  std::map<std::uint64_t, Entry> entries_;
+  std::vector<std::size_t> watched_;  ///< Of all the entries, sorted.
 };
 
 }  // namespace drover::api

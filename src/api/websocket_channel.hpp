@@ -70,7 +70,7 @@ class WebSocketChannel : public Channel {
   ~WebSocketChannel() override { link_->close(); }
 
   Task<std::string> receive(std::size_t most_bytes) override {
-    constexpr std::size_t idle_room = 2048;
+    constexpr std::size_t idle_room = 512;
     check_open();
     std::string& message = link_->incoming;
     std::size_t size = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "async/task.hpp"
@@ -20,6 +21,10 @@ class Clock {
   virtual Timestamp now() const = 0;
 
   virtual Task<void> sleep(Duration duration) = 0;
+
+  /// Waits on the signal until `is_over()`, or for `limit` at most.
+  virtual Task<void> wait_for(std::shared_ptr<Signal> signal, Duration limit,
+                              std::function<bool()> is_over);
 };
 
 class SystemClock final : public Clock {
@@ -27,6 +32,8 @@ class SystemClock final : public Clock {
   Duration elapsed() const override;
   Timestamp now() const override { return system_time(); }
   Task<void> sleep(Duration duration) override;
+  Task<void> wait_for(std::shared_ptr<Signal> signal, Duration limit,
+                      std::function<bool()> is_over) override;
 };
 
 /// Cancels the task if it takes longer than `limit`. Returns whether it finished.

@@ -48,9 +48,10 @@ Subscriber::Subscriber(Hub& hub, const std::vector<std::string>& topics, const s
     leave();
     return;
   }
-  for (const std::string& topic : topics) {
-    std::list<Subscriber*>& subscribers = hub.topics_[topic];
-    places_.emplace_back(topic, subscribers.insert(subscribers.end(), this));
+  places_.reserve(topics.size());
+  for (const std::string& name : topics) {
+    auto& topic = *hub.topics_.try_emplace(name).first;
+    places_.emplace_back(&topic, topic.second.insert(topic.second.end(), this));
   }
 }
 
@@ -74,9 +75,9 @@ void Subscriber::hear(const model::Change& change) {
 void Subscriber::leave() {
   duty_.resign();
   for (const auto& [topic, place] : std::exchange(places_, {})) {
-    std::list<Subscriber*>& subscribers = hub_->topics_.at(topic);
+    auto& [name, subscribers] = *topic;
     subscribers.erase(place);
-    if (subscribers.empty()) hub_->topics_.erase(topic);
+    if (subscribers.empty()) hub_->topics_.erase(hub_->topics_.find(name));
   }
 }
 

@@ -31,10 +31,11 @@ class Hub {
 
  private:
   friend Subscriber;
+  using Topics = std::unordered_map<std::string, std::list<Subscriber*>>;
 
   const model::State& state_;
   Ledger ledger_;
-  std::unordered_map<std::string, std::list<Subscriber*>> topics_;
+  Topics topics_;
   std::optional<Error> closed_;
 };
 
@@ -62,7 +63,7 @@ class Subscriber : public api::Source {
   void leave();
 
   Hub* hub_;
-  std::vector<std::pair<std::string, std::list<Subscriber*>::iterator>> places_;
+  std::vector<std::pair<Hub::Topics::value_type*, std::list<Subscriber*>::iterator>> places_;
   Ledger::Duty duty_;
   bool owes_work_ = true;  ///< From the start, so that a party counts as busy while it sets up.
 };

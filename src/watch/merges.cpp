@@ -2,7 +2,17 @@
 
 #include <utility>
 
+#include "base/digest.hpp"
+
 namespace drover::watch {
+namespace {
+
+/// The order of the keys does not count.
+std::string digest_of(const JsonObject& settings) {
+  return sha256(encode(from_json<std::map<std::string, Json>>(settings)));
+}
+
+}  // namespace
 
 Nothing NotifyMerge::take() {
   pending_ = false;
@@ -31,12 +41,13 @@ Ids LifeMerge::take() {
 }
 
 void SettingsMerge::observe(std::optional<JsonObject> settings) {
-  if (settings) latest_ = std::move(settings);
+  if (!settings) return;
+  pending_ = digest_of(*settings) == delivered_ ? std::nullopt : std::move(settings);
 }
 
 JsonObject SettingsMerge::take() {
-  delivered_ = latest_;
-  return latest_.value();
+  delivered_ = digest_of(pending_.value());
+  return std::exchange(pending_, std::nullopt).value();
 }
 
 void ScopeMerge::observe(const std::string& unit, bool was_in, bool is_in) {

@@ -72,12 +72,12 @@ class SettingsMerge {
 
   /// None, for settings that are gone or not valid, leaves the last as they were.
   void observe(std::optional<JsonObject> settings);
-  bool ready() const { return latest_ != delivered_; }
+  bool ready() const { return pending_.has_value(); }
   Event take();
 
  private:
-  std::optional<JsonObject> latest_;
-  std::optional<JsonObject> delivered_;
+  std::optional<JsonObject> pending_;
+  std::string delivered_;  ///< Only its digest, since every unit has such a watcher.
 };
 
 struct ScopeChange {

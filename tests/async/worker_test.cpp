@@ -177,5 +177,24 @@ TEST_F(Within, WorksOnTheRealClock) {
   EXPECT_TRUE(loop.run(within(real, 1h, real.sleep(1ms))));
 }
 
+TEST_F(Within, AWaitForASignalEndsWithItsConditionOrItsLimit) {
+  SystemClock real;
+  const auto signal = std::make_shared<Signal>();
+  int notifications = 0;
+  const auto keep_notifying = [&]() -> Task<void> {
+    for (;;) {
+      co_await yield();
+      ++notifications;
+      signal->notify();
+    }
+  };
+  loop.run(race(real.wait_for(signal, 1h, [&] { return notifications >= 10; }), keep_notifying()));
+  EXPECT_GE(notifications, 10);
+
+  const Duration began = real.elapsed();
+  loop.run(real.wait_for(signal, 5ms, [] { return false; }));
+  EXPECT_GE(real.elapsed() - began, 5ms);
+}
+
 }  // namespace
 }  // namespace drover::async

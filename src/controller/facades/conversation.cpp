@@ -7,13 +7,9 @@
 namespace drover::controller {
 namespace {
 
-Task<wire::Reply> deny_call(std::uint64_t id) {
-  co_return wire::Reply{.id = id, .error = wire::Fault::of(api::permission_denied())};
-}
-
 Task<wire::Reply> answer_if_granted(Session& session, const Facades& facades,
                                     wire::Request request) {
-  if (!session.may_call(request)) return deny_call(request.id);
+  if (!session.may_call(request)) return api::refuse(request.id, api::permission_denied());
   return facades.answer(session, std::move(request));
 }
 
