@@ -78,6 +78,8 @@ Task<TaskOutcome> execute_task(RunContext& run, Assignment assignment) {
     outcome.changes.clear();
     outcome.includes.clear();
     outcome.stats.clear();
+  } else if (outcome.register_as.empty()) {
+    outcome.result = {};  // Nothing reads it now, and all hosts' outcomes may wait together.
   }
   co_return outcome;
 }

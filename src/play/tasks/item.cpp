@@ -436,7 +436,14 @@ void Item::add_effects(TaskOutcome& outcome) {
   actions::Effects& effects = step_->effects;
   for (VariableChange& change : effects.changes) {
     if (delegates_facts_) change.delegate = delegate_;
-    outcome.changes.push_back(std::move(change));
+    // A loop that builds up a variable would otherwise keep every stage of it.
+    VariableChange* last = outcome.changes.empty() ? nullptr : &outcome.changes.back();
+    if (last && !run_.options.settings.merge_hashes && change.level == VariableChange::Level::set &&
+        last->level == change.level && last->delegate == change.delegate) {
+      last->variables.update(change.variables);
+    } else {
+      outcome.changes.push_back(std::move(change));
+    }
   }
   if (effects.stats) outcome.stats.push_back(std::move(*effects.stats));
   if (effects.include)
