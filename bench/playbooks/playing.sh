@@ -20,8 +20,9 @@ make_hosts_new() { find "$FLEET/home/fleet" -mindepth 1 -delete; }
 # timed_play PROGRAM PLAYBOOK CHANGED [ARGUMENT...]
 timed_play() {
   timed "play_with_$1" "$2" "${@:4}"
+  # Each further playbook repeats the recap.
   expect "hosts on which $1 ended $2 with changed=$3" \
-    "$(grep --count -E "changed=$3 +unreachable=0 +failed=0 " "$scratch/output")" "$hosts"
+    "$(grep -E "changed=$3 +unreachable=0 +failed=0 " "$scratch/output" | cut -d' ' -f1 | sort -u | wc -l)" "$hosts"
 }
 
 # prepared PREPARATION COMMAND...

@@ -61,6 +61,9 @@ void pack_value(std::string& out, const Value& value, int depth, PackedCount& se
       return pack_value(out, value.as_object().plain(), depth + 1, seen);
     case Value::Type::string:
       pack_number(out, PackedTag::string, value.as_string().size());
+      // With room for a few more fields, or those would have a chunk of a file copied again.
+      if (value.as_string().size() > out.capacity())
+        out.reserve(out.size() + value.as_string().size() + 1024);
       out += value.as_string();
       return;
     case Value::Type::list:
@@ -148,8 +151,7 @@ Value unpack_value(std::string_view& rest, int depth, PackedCount& seen) {
 
 }  // namespace
 
-std::string pack(const Value& value) {
-  std::string out;
+std::string pack(const Value& value, std::string out) {
   PackedCount seen;
   pack_value(out, value, 0, seen);
   return out;

@@ -102,6 +102,29 @@ END
   said 'host0 +: ok=3 +changed=1 '
 }
 
+test_a_huge_file_is_installed_like_any_other() {
+  head --bytes=34000000 /dev/urandom >huge
+  tr a b <huge >same_size
+  write_play <<END
+- copy: {content: old, dest: ~/file, mode: "0640"}
+- {copy: {src: huge, dest: ~/file, backup: true}, register: first}
+- assert:
+    that:
+      - first is changed and first.mode == '0640' and lookup('file', first.backup_file) == 'old'
+      - first.checksum == '$(sha1sum <huge | cut -d' ' -f1)' and first.md5sum == '$(md5sum <huge | cut -d' ' -f1)'
+- {copy: {src: huge, dest: ~/file}, register: again, failed_when: again is changed}
+- {copy: {src: same_size, dest: ~/file}, register: other, failed_when: other is not changed}
+- {copy: {src: huge, dest: ~/refused, validate: "false %s"}, register: invalid, failed_when: invalid.exit_status != 1}
+- {copy: {src: huge, dest: ~/refused, owner: root}, register: denied, failed_when: "'chown' not in denied.msg"}
+- {copy: {src: huge, dest: ~/refused}, check_mode: true}
+- copy: {src: huge, dest: ~/new/, mode: "0755"}
+- {command: find . -type f -name '.drover-*' -o -name refused, register: left, failed_when: left.stdout != ''}
+END
+  play 0
+  cmp same_size "$FLEET/home/fleet/file"
+  cmp huge "$FLEET/home/fleet/new/huge"
+}
+
 test_a_converged_run_takes_a_round_trip_a_task() {
   start_play_of_the_benchmark
   finish_play 0

@@ -57,7 +57,8 @@ class WinrmLink final : public play::WindowsRemote {
   }
 
   // A file travels with its call, as an `Errand`.
-  Task<std::string> upload(std::function<std::string()> /*content*/) override {
+  Task<std::string> upload(std::function<std::string()> /*content*/,
+                           std::string /*folder*/) override {
     throw Error(ErrorKind::not_supported, "over WinRM, files are sent only by win_copy");
   }
 

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "base/files.hpp"
 #include "modules/builtin/catalog.hpp"
 #include "modules/files/modes.hpp"
@@ -132,6 +134,34 @@ std::optional<Content> content_to_copy(const Arguments& args) {
   return content_of_file(source);
 }
 
+/// The first call for a huge file; modules/protocol.hpp has the steps.
+void answer_to_size(Context& context, const std::string& dest) {
+  Attributes(context).verify();
+  const std::optional<FileStatus> old = own_status(dest);
+  const bool differs =
+      !old || (S_ISREG(old->st_mode) && old->st_size != context.args.integer("_size"));
+  const std::string folder = folder_of(dest);
+  if (differs && !context.args.has("validate") && is_folder(folder) &&
+      access(folder.c_str(), W_OK) == 0) {
+    context.result = {{"_draft_folder", fs::absolute(folder).string()}};
+  } else {
+    context.result = {{"_needs_checksum", true}};
+  }
+}
+
+void install_huge_file(Context& context, const std::string& dest, const Content& content) {
+  const Arguments& args = context.args;
+  const std::string& draft = args.text("src");
+  if (std::cmp_not_equal(fs::file_size(draft), args.integer("_size"))) {
+    throw Error(ErrorKind::failed, "Copied file does not have the expected size. Transfer failed.");
+  }
+  context.result.set("checksum", args.text("checksum"));
+  if (args.flag("_wants_md5")) context.result.set("md5sum", checksum_of(content, "md5"));
+  Attributes attributes(context);
+  deliver_file(context, dest, content, attributes, draft);
+  context.result.update({{"dest", dest}, {"src", draft}});
+}
+
 void run_copy(Context& context) {
   const Arguments& args = context.args;
   const std::string& source = args.text("src");
@@ -145,6 +175,9 @@ void run_copy(Context& context) {
   if (!args.flag("force") && is_there) {
     context.result = {{"dest", dest}, {"src", source}};
     return;
+  }
+  if (args.has("_size")) {
+    return content ? install_huge_file(context, dest, *content) : answer_to_size(context, dest);
   }
   const std::string checksum = content ? checksum_of(*content) : args.text("checksum");
   context.result.set("checksum", checksum);
@@ -191,10 +224,12 @@ Module copy_module() {
                             {.name = "directory_mode", .type = raw},
                             {.name = "decrypt", .type = flag},  // The control node has done it.
                             {.name = "_content"},
+                            {.name = "_size", .type = integer},
+                            {.name = "_wants_md5", .type = flag},
                             {.name = "_original_basename"}});
   return {.spec = {.options = std::move(options),
                    .exclusive = {{"src", "content"}},
-                   .one_of = {{"src", "content", "_content", "checksum"}}},
+                   .one_of = {{"src", "content", "_content", "_size", "checksum"}}},
           .run = run_copy};
 }
 

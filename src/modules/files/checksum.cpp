@@ -52,6 +52,20 @@ std::string checksum_of(const Content& content, std::string_view algorithm) {
   }
   return digest_with(content, SHA_DIGEST_LENGTH, SHA1_Init, SHA1_Update, SHA1_Final);
 }
+
+RunningChecksum::RunningChecksum() : state_(std::make_shared<SHA_CTX>()) {
+  SHA1_Init(state_.get());
+}
+
+void RunningChecksum::add(std::string_view piece) {
+  SHA1_Update(state_.get(), piece.data(), piece.size());
+}
+
+std::string RunningChecksum::finish() {
+  std::string digest(SHA_DIGEST_LENGTH, '\0');
+  SHA1_Final(reinterpret_cast<unsigned char*>(digest.data()), state_.get());
+  return to_hex(digest);
+}
 #pragma clang diagnostic pop
 
 Option checksum_option() {

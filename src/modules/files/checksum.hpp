@@ -5,6 +5,8 @@
 
 #include "modules/arguments.hpp"
 
+struct SHAstate_st;
+
 namespace drover::modules {
 
 /// Bytes that can be gone through more than once: it passes them to its argument, in pieces.
@@ -16,6 +18,17 @@ Content content_of_file(std::string path);
 
 /// In lower-case hex. The algorithm is one of `checksum_option`'s choices.
 std::string checksum_of(const Content& content, std::string_view algorithm = "sha1");
+
+/// The same SHA-1, of bytes that pass by once.
+class RunningChecksum {
+ public:
+  RunningChecksum();
+  void add(std::string_view piece);
+  std::string finish();
+
+ private:
+  std::shared_ptr<SHAstate_st> state_;
+};
 
 /// `checksum_algorithm`, as `stat` and `find` have it.
 Option checksum_option();

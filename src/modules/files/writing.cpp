@@ -34,6 +34,7 @@ class DraftFile {
     if (!file_) throw errno_error("write in " + folder);
     note_unfinished_file(path_);
   }
+  explicit DraftFile(std::string written) : path_(std::move(written)) {}
   DraftFile(const DraftFile&) = delete;
   DraftFile& operator=(const DraftFile&) = delete;
   ~DraftFile() {
@@ -126,7 +127,8 @@ bool put_in_place(DraftFile& draft, const std::string& path, bool allows_unsafe)
 }
 
 std::optional<std::string> write_and_rename(Context& context, const std::string& path,
-                                            const Content& content, Attributes& attributes) {
+                                            const Content& content, Attributes& attributes,
+                                            const std::string& written) {
   if (const auto status = own_status(path);
       status && !S_ISREG(status->st_mode) && !S_ISLNK(status->st_mode)) {
     // Above all, /dev/null is not to become a file.
@@ -139,8 +141,9 @@ std::optional<std::string> write_and_rename(Context& context, const std::string&
     folder = scratch_folder();
   }
   // Some validators go by the extension.
-  DraftFile draft(folder, context.args.has("validate") ? fs::path(path).extension().string() : "");
-  draft.fill(content);
+  const std::string suffix = context.args.has("validate") ? fs::path(path).extension() : "";
+  DraftFile draft = written.empty() ? DraftFile(folder, suffix) : DraftFile(written);
+  if (written.empty()) draft.fill(content);
 
   const std::optional<FileStatus> old = own_status(path);
   if (old && !S_ISLNK(old->st_mode)) {
@@ -187,7 +190,8 @@ std::vector<Option> with_writing_options(std::vector<Option> options) {
 }
 
 std::optional<std::string> install_file(Context& context, const std::string& path,
-                                        const Content& content, Attributes& attributes) {
+                                        const Content& content, Attributes& attributes,
+                                        const std::string& written) {
   attributes.verify();
   if (context.check_mode) {
     context.changed = true;
@@ -196,7 +200,7 @@ std::optional<std::string> install_file(Context& context, const std::string& pat
   const bool had_changed = context.changed;
   std::optional<std::string> backup;
   try {
-    backup = write_and_rename(context, path, content, attributes);
+    backup = write_and_rename(context, path, content, attributes, written);
   } catch (const Error&) {
     context.changed = had_changed;  // What was done to the draft went with it.
     throw;
@@ -220,9 +224,9 @@ data::Dict content_diff(const std::string& path, const Content& content) {
 }
 
 void deliver_file(Context& context, const std::string& path, const Content& content,
-                  Attributes& attributes) {
+                  Attributes& attributes, const std::string& written) {
   const data::Value diff = context.diff_mode ? content_diff(path, content) : data::Value();
-  if (const auto backup = install_file(context, path, content, attributes)) {
+  if (const auto backup = install_file(context, path, content, attributes, written)) {
     context.result.set("backup_file", *backup);
   }
   if (context.diff_mode) context.result.set("diff", diff);

@@ -20,12 +20,12 @@ void check_frame_size(std::size_t size) {
 }  // namespace
 
 std::string frame_of(const data::Value& message) {
-  const std::string body = data::pack(message);
-  check_frame_size(body.size());
-  std::string frame(frame_header_size, '\0');
+  std::string frame = data::pack(message, std::string(frame_header_size, '\0'));
+  const std::size_t size = frame.size() - frame_header_size;
+  check_frame_size(size);
   boost::endian::store_big_u32(reinterpret_cast<unsigned char*>(frame.data()),
-                               static_cast<std::uint32_t>(body.size()));
-  return frame + body;
+                               static_cast<std::uint32_t>(size));
+  return frame;
 }
 
 std::optional<data::Value> FrameReader::next() {

@@ -13,6 +13,7 @@ namespace drover::modules {
 //           live               → output, error   before them: what a command prints
 //   taken                                  makes room for one more such piece
 //   append  file, data         → path      adds to a private file, which goes with the helper
+//           folder, last                   makes it in that folder; closes it
 //   discard path                           removes such a file
 //   read    path, offset       → data      empty at the end
 //   spawn   command            → output, error, and at last status

@@ -87,9 +87,11 @@ class FrameServer {
       worker.request = id;
       worker.input.write(frame_of(request));
     } else if (op == "append") {
-      answer(id, "path", transfers_.append(field("file").as_int(), field("data").as_string()));
+      answer(id, "path",
+             transfers_.append(field("file").as_int(), field("data").as_string(),
+                               field("folder").as_string(), field("last").as_bool()));
     } else if (op == "discard") {
-      fs::remove(field("path").as_string());
+      transfers_.discard(field("path").as_string());
     } else if (op == "read") {
       answer(id, "data", Transfers::read(field("path").as_string(), field("offset").as_int()));
     } else if (op == "spawn") {

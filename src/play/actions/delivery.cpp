@@ -11,11 +11,51 @@ using data::Dict;
 
 namespace {
 
+void add_checksum(modules::Call& call, const Parcel& parcel) {
+  if (data::is_truthy(call.arguments.get("checksum"))) return;
+  call.arguments.set("checksum",
+                     modules::checksum_of(parcel.bytes ? modules::content_of_bytes(*parcel.bytes)
+                                                       : modules::content_of_file(parcel.file)));
+}
+
+/// None if it has to go as any large file does. modules/protocol.hpp has the steps.
+Task<std::optional<Dict>> deliver_huge(Step& step, const fs::path& file, modules::Call call) {
+  const auto modified = fs::last_write_time(file);
+  call.arguments.set("_size", fs::file_size(file));
+  Dict result = co_await step.run_call(call);
+  if (tasks::says(result, "_needs_checksum")) co_return std::nullopt;
+  if (!result.contains("_draft_folder")) co_return result;
+
+  modules::RunningChecksum checksum;
+  const auto hashed = [&checksum, next = stream_of({.file = file})] {
+    std::string piece = next();
+    checksum.add(piece);
+    return piece;
+  };
+  const std::shared_ptr<Remote> remote = step.remote();
+  call.arguments.set("src",
+                     co_await remote->upload(hashed, result.get("_draft_folder").as_string()));
+  // If it was changed meanwhile, the host has a mixture, which its usual check then refuses.
+  if (fs::last_write_time(file) != modified) {
+    call.arguments.erase("_size");
+    add_checksum(call, {.file = file});
+  } else {
+    call.arguments.update({{"checksum", checksum.finish()},
+                           {"_wants_md5", step.task.keyword("register") != nullptr}});
+  }
+  co_return co_await step.run_call(std::move(call));
+}
+
 Task<Dict> deliver_large(Step& step, Parcel parcel, modules::Call call) {
+  if (!parcel.bytes && !call.check_mode && !data::is_truthy(call.arguments.get("checksum")) &&
+      fs::file_size(parcel.file) >= modules::smallest_huge_file) {
+    if (auto done = co_await deliver_huge(step, parcel.file, call)) co_return std::move(*done);
+  }
+  add_checksum(call, parcel);
   Dict result = co_await step.run_call(call);
   if (!tasks::says(result, "_needs_content")) co_return result;
   const std::shared_ptr<Remote> remote = step.remote();
-  call.arguments.set("src", co_await remote->upload(stream_of(std::move(parcel))));
+  call.arguments.set("src", co_await remote->upload(stream_of(std::move(parcel)), ""));
   co_return co_await step.run_call(std::move(call));
 }
 
@@ -53,14 +93,11 @@ Work deliver(Step& step, Parcel parcel, Dict arguments) {
     arguments.set("mode", fmt::format("0{:03o}", static_cast<unsigned>(mode)));
   }
   if (!parcel.name.empty()) arguments.set("_original_basename", parcel.name);
-  if (!data::is_truthy(arguments.get("checksum")))
-    arguments.set("checksum",
-                  modules::checksum_of(parcel.bytes ? modules::content_of_bytes(*parcel.bytes)
-                                                    : modules::content_of_file(parcel.file)));
 
   modules::Call call = step.call("copy", std::move(arguments));
   if (parcel.is_secret) call.diff_mode = false;
   if (parcel.bytes && parcel.bytes->size() <= modules::largest_inline_file) {
+    add_checksum(call, parcel);
     call.arguments.set("_content", std::move(*parcel.bytes));
     return call;
   }

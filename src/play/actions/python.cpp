@@ -143,7 +143,7 @@ class PythonTask {
   }
 
   Task<void> put_by_helper(fs::path local, std::string remote) {
-    const std::string upload = co_await step_.remote()->upload(stream_of({.file = local}));
+    const std::string upload = co_await step_.remote()->upload(stream_of({.file = local}), "");
     co_await call_host("copy", {{"src", upload}, {"dest", remote}, {"mode", "0600"}});
   }
 

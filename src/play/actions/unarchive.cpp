@@ -74,7 +74,7 @@ Task<Dict> send_archive(Step& step, modules::Call call, bool decrypts) {
     if (!tasks::says(result, "_needs_content")) co_return result;
   }
   const std::shared_ptr<Remote> remote = step.remote();
-  call.arguments.set("src", co_await remote->upload(stream_of(std::move(parcel))));
+  call.arguments.set("src", co_await remote->upload(stream_of(std::move(parcel)), ""));
   co_return co_await step.run_call(std::move(call));
 }
 

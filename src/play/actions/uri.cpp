@@ -7,7 +7,7 @@ namespace {
 
 Task<data::Dict> upload_body_and_call(Step& step, Parcel body, modules::Call call) {
   const std::shared_ptr<Remote> remote = step.remote();
-  call.arguments.set("src", co_await remote->upload(stream_of(std::move(body))));
+  call.arguments.set("src", co_await remote->upload(stream_of(std::move(body)), ""));
   co_return co_await step.run_call(std::move(call));
 }
 

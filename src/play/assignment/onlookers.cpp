@@ -31,9 +31,9 @@ class WatchedRemote final : public Remote {
     co_return std::move(results.value());
   }
 
-  Task<std::string> upload(std::function<std::string()> content) override {
+  Task<std::string> upload(std::function<std::string()> content, std::string folder) override {
     const Spending spending(timer_, Cost::round_trips);
-    co_return co_await remote_->upload(std::move(content));
+    co_return co_await remote_->upload(std::move(content), std::move(folder));
   }
 
   Task<void> download(std::string path, std::function<void(std::string_view)> sink) override {

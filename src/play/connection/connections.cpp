@@ -122,7 +122,7 @@ class HostLink final : public Remote {
     co_return results;
   }
 
-  Task<std::string> upload(std::function<std::string()> content) override {
+  Task<std::string> upload(std::function<std::string()> content, std::string folder) override {
     const std::shared_ptr<HelperSession> helper = co_await helper_.get();
     const std::int64_t file = next_upload_++;
     std::list<Exchange> unanswered;
@@ -130,13 +130,17 @@ class HostLink final : public Remote {
     for (bool has_more = true; has_more || !unanswered.empty();) {
       if (has_more && unanswered.size() < chunks_in_flight) {
         std::string chunk;
+        chunk.reserve(modules::file_chunk_size);
         while (has_more && chunk.size() < modules::file_chunk_size) {
           const std::string piece = content();
           chunk += piece;
           has_more = !piece.empty();
         }
-        unanswered.emplace_back(
-            helper, data::Dict{{"op", "append"}, {"file", file}, {"data", std::move(chunk)}});
+        unanswered.emplace_back(helper, data::Dict{{"op", "append"},
+                                                   {"file", file},
+                                                   {"data", std::move(chunk)},
+                                                   {"folder", folder},
+                                                   {"last", !has_more}});
       } else {
         path = (co_await unanswered.front().next()).expect(AnswerKind::path).text;
         unanswered.pop_front();

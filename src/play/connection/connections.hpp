@@ -53,7 +53,8 @@ class Remote {
                                             const CallListener* listener = nullptr) = 0;
 
   /// Streams content into a new private file, and gives its path. It goes with the connection.
-  virtual Task<std::string> upload(std::function<std::string()> content) = 0;
+  /// With an empty `folder`, it is in one of the helper's own.
+  virtual Task<std::string> upload(std::function<std::string()> content, std::string folder) = 0;
   virtual Task<void> download(std::string path, std::function<void(std::string_view)> sink) = 0;
 
   /// Runs shell text with no helper, for `raw` and `script`, and gives its exit status.
