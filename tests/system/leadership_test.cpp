@@ -48,6 +48,14 @@ TEST_F(Leadership, PassesOnBeforeARemovedLeadersLastHooks) {
   EXPECT_EQ(who_leads(), "ring/1: True\nring/2: False\n");
 }
 
+TEST_F(Leadership, SkipsUnitsThatAreRemovedTogetherWithTheLeader) {
+  EXPECT_EQ(drover("remove-unit ring/0 ring/1 --no-prompt"),
+            "Removing unit ring/1.\nRemoving unit ring/0.\n");
+  drover("wait");
+  EXPECT_EQ(who_leads(), "ring/2: True\n");
+  EXPECT_THAT(journal("ring/1"), Not(Contains("leader-elected")));
+}
+
 TEST_F(Leadership, PassesOnWhenTheLeadersMachineEnds) {
   const Gate elected = hold("ring/1", "leader-elected");
   kill_machine("0");

@@ -1,10 +1,25 @@
 #include "cli/calls/removal.hpp"
 
+#include "base/sorting.hpp"
 #include "cli/input/consent.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/status/lookup.hpp"
 
 namespace drover::cli {
+namespace {
+
+/// A lead that moved to each doomed unit in turn would run hooks on all the others each time.
+void put_leaders_last(std::vector<wire::client::Remove>& requests, const wire::ModelStatus& model) {
+  std::set<std::string> leading;
+  for (const wire::ApplicationStatus& application : model.applications) {
+    for (const wire::UnitStatus& unit : application.units) {
+      if (unit.is_leader) leading.insert({unit.name, unit.machine});
+    }
+  }
+  sort_stably(requests, [&](const auto& request) { return leading.contains(request.name); });
+}
+
+}  // namespace
 
 std::vector<Flag> removal_flags(const std::vector<Flag>& more) {
   std::vector<Flag> flags{
@@ -35,6 +50,7 @@ Task<void> remove_operands(Invocation& call, RemovalKind kind) {
   }
   co_await ask_to_remove(call, losses);
 
+  put_leaders_last(requests, status);
   const auto outcomes = co_await model.call_each(kind.method, requests);
   for (std::size_t index = 0; index < requests.size(); ++index) {
     if (outcomes[index].ok()) {
