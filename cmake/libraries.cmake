@@ -22,6 +22,11 @@ if(NOT CMAKE_CROSSCOMPILING)
   pkg_check_modules(PUGIXML REQUIRED pugixml)
 endif()
 
+# Templates spend a quarter of their time in glibc's allocator. The sanitizers have their own.
+if(DROVER_STATIC AND NOT CMAKE_CROSSCOMPILING)
+  find_library(ALLOCATOR mimalloc REQUIRED)
+endif()
+
 add_library(drover_libraries INTERFACE)
 target_include_directories(drover_libraries INTERFACE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(drover_libraries INTERFACE Boost::headers Threads::Threads)

@@ -9,7 +9,7 @@ packages_for() {
     build)
       echo "clang-$clang" "lld-$clang" cmake ninja-build ccache pkgconf
       packages_for agent
-      echo libsqlite3-dev libcli11-dev libcurl4-openssl-dev libpugixml-dev
+      echo libsqlite3-dev libcli11-dev libcurl4-openssl-dev libpugixml-dev libmimalloc-dev
       # For the dashboard's page. Debian's would conflict with a Node that came from elsewhere.
       command -v node >/dev/null || echo nodejs
       command -v npm >/dev/null || echo npm

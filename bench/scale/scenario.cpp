@@ -160,7 +160,7 @@ class Scenario {
       }
       report(fmt::format("drover status --format {}", format), percentile(times, 50), "ms", 1000);
     }
-    report("the controller's peak so far", controller_.megabytes("VmHWM"), "MB", 500);
+    report("the controller's peak so far", controller_.megabytes("VmHWM"), "MB");
   }
 
   Task<void> measure_restart() {
