@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdlib>
 
@@ -28,11 +29,10 @@ Descriptor open_file(const fs::path& path, int flags, mode_t mode) {
 }
 
 std::string read_some(int fd) {
-  std::string bytes(64 * 1024, '\0');
+  std::array<char, std::size_t{64} * 1024> bytes;
   const ssize_t count = TEMP_FAILURE_RETRY(read(fd, bytes.data(), bytes.size()));
   if (count < 0) throw errno_error("read");
-  bytes.resize(count);
-  return bytes;
+  return {bytes.data(), static_cast<std::size_t>(count)};
 }
 
 std::string read_to_end(int fd) {

@@ -39,6 +39,9 @@ struct Request {
 // and otherwise answers `{"_needs_content": true}`. The file is then uploaded, and named as `src`.
 constexpr std::size_t largest_inline_file = std::size_t{64} * 1024;
 
+// For a large tree, `_files` goes first: a list of [path, checksum, mode]. The answer's
+// `_unchanged` says of each whether a call of its own would change nothing.
+
 // Hashing a huge file first, and moving it into place afterwards, take longer than sending it. So
 // its `_size` goes alone. If that shows a difference, the answer is `{"_draft_folder": PATH}`, and
 // the file is hashed while it is uploaded there. The next call has `src`, `_size` and `checksum`,

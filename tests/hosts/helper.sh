@@ -125,6 +125,28 @@ END
   cmp huge "$FLEET/home/fleet/new/huge"
 }
 
+test_a_large_tree_is_mended_wherever_it_differs() {
+  mkdir -p tree/{a,b}
+  for number in {1..300}; do echo "$number" | tee "tree/a/$number" >"tree/b/$number"; done
+  chmod 600 tree/b/7
+  write_play <<'END'
+- copy: {src: tree, dest: ~/, mode: preserve}
+END
+  local copy=$FLEET/home/fleet/tree harm
+  play 0
+  for harm in "chmod 644 b/7" "rm a/1" "ln -sf 2 b/299" "cp b/3 b/300"; do
+    play 0
+    said 'host0 +: ok=1 +changed=0 '
+    (cd "$copy" && $harm)
+    play 0 --check
+    said 'host0 +: ok=1 +changed=1 '
+    play 0
+    said 'host0 +: ok=1 +changed=1 '
+    diff --recursive --no-dereference tree "$copy"
+    [[ $(stat --format=%a "$copy/b/7") == 600 ]]
+  done
+}
+
 test_a_converged_run_takes_a_round_trip_a_task() {
   start_play_of_the_benchmark
   finish_play 0

@@ -134,6 +134,20 @@ std::optional<Content> content_to_copy(const Arguments& args) {
   return content_of_file(source);
 }
 
+void survey_files(Context& context) {
+  context.check_mode = true;
+  data::List unchanged;
+  const data::Value files = context.args.value("_files");
+  for (const data::Value& file : files.as_list()) {
+    const data::List& fields = file.as_list();
+    const std::string path = expand_path(fields.at(0).as_string());
+    const bool has_content = holds_content(path, fields.at(1).as_string());
+    if (has_content) Attributes(context, fields.at(2)).apply(path);
+    unchanged.emplace_back(has_content && !std::exchange(context.changed, false));
+  }
+  context.result = {{"_unchanged", std::move(unchanged)}};
+}
+
 /// The first call for a huge file; modules/protocol.hpp has the steps.
 void answer_to_size(Context& context, const std::string& dest) {
   Attributes(context).verify();
@@ -166,6 +180,7 @@ void run_copy(Context& context) {
   const Arguments& args = context.args;
   const std::string& source = args.text("src");
   if (args.text("dest").empty()) throw Error(ErrorKind::invalid, "dest is required");
+  if (args.has("_files")) return survey_files(context);
   if (args.flag("remote_src") && is_folder(source)) return copy_remote_folder(context, source);
 
   const std::optional<Content> content = content_to_copy(args);
@@ -224,12 +239,13 @@ Module copy_module() {
                             {.name = "directory_mode", .type = raw},
                             {.name = "decrypt", .type = flag},  // The control node has done it.
                             {.name = "_content"},
+                            {.name = "_files", .type = raw},
                             {.name = "_size", .type = integer},
                             {.name = "_wants_md5", .type = flag},
                             {.name = "_original_basename"}});
   return {.spec = {.options = std::move(options),
                    .exclusive = {{"src", "content"}},
-                   .one_of = {{"src", "content", "_content", "_size", "checksum"}}},
+                   .one_of = {{"src", "content", "_content", "_files", "_size", "checksum"}}},
           .run = run_copy};
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include "data/formats.hpp"
 #include "data/python.hpp"
+#include "modules/files/checksum.hpp"
 #include "modules/system/paths.hpp"
 #include "play/actions/delivery.hpp"
 #include "play/assignment/results.hpp"
@@ -28,7 +29,9 @@ class FolderCopy {
   Task<Dict> run() {
     const fs::path dest = data::to_str(order_.arguments.get("dest"));
     list(order_.source, order_.is_contents_only ? dest : dest / order_.source.filename());
+    co_await mark_unchanged();
     for (const Entry& entry : entries_) {
+      if (entry.is_unchanged) continue;
       Work work = work_for(entry);
       auto* call = std::get_if<modules::Call>(&work);
       if (call) batch_.add(std::move(*call));
@@ -52,14 +55,16 @@ class FolderCopy {
     Kind kind;
     fs::path source;
     fs::path dest;
+    bool is_unchanged = false;
   };
 
-  /// A file makes the folders on its way, so a folder is listed only if no file is straight in it.
   Kind kind_of(const fs::path& path) const {
+    if (fs::is_regular_file(fs::symlink_status(path))) return Kind::file;
     if (is_kept_as_link(path)) return Kind::link;
     return fs::is_directory(path) ? Kind::folder : Kind::file;
   }
 
+  /// A file makes the folders on its way, so a folder is listed only if no file is straight in it.
   void list(const fs::path& folder, const fs::path& dest) {
     ancestors_.push_back(fs::canonical(folder));
     std::vector<Entry> others;
@@ -88,6 +93,39 @@ class FolderCopy {
            std::ranges::any_of(ancestors_, [&](const fs::path& ancestor) {
              return (ancestor / "").string().starts_with((target / "").string());
            });
+  }
+
+  /// Asks about the small files of a large tree by their checksums, for as long as that pays.
+  Task<void> mark_unchanged() {
+    constexpr std::size_t fewest_entries = 100;
+    if (entries_.size() < fewest_entries || order_.arguments.contains("checksum")) co_return;
+    std::size_t at_a_time = 500;
+    for (auto next = entries_.begin(); next != entries_.end(); at_a_time = 5000) {
+      std::vector<Entry*> asked;
+      data::List files;
+      for (; next != entries_.end() && asked.size() < at_a_time; ++next) {
+        const Value file = describe_small_file(*next);
+        if (file.is_none()) continue;
+        asked.push_back(&*next);
+        files.push_back(file);
+      }
+      Dict arguments = order_.arguments;
+      arguments.set("_files", std::move(files));
+      const Dict result = co_await step_.run_call(step_.call("copy", std::move(arguments)));
+      const data::List answers = tasks::as_many(result.get("_unchanged"));
+      if (answers.size() != asked.size() || std::ranges::count(answers, Value(true)) == 0) break;
+      for (std::size_t at = 0; at < asked.size(); ++at)
+        asked[at]->is_unchanged = answers[at] == true;
+    }
+  }
+
+  Value describe_small_file(const Entry& entry) const {
+    if (entry.kind != Kind::file) return {};
+    const Parcel parcel = parcel_of_file(step_, entry.source, order_.decrypts);
+    if (!parcel.bytes) return {};
+    return data::List{entry.dest.string(),
+                      modules::checksum_of(modules::content_of_bytes(*parcel.bytes)),
+                      mode_for(parcel, order_.arguments.get("mode"))};
   }
 
   Work work_for(const Entry& entry) {

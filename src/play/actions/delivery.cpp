@@ -87,11 +87,13 @@ std::function<std::string()> stream_of(Parcel parcel) {
   };
 }
 
+data::Value mode_for(const Parcel& parcel, const data::Value& given) {
+  if (given != "preserve" || parcel.file.empty()) return given;
+  return fmt::format("0{:03o}", static_cast<unsigned>(fs::status(parcel.file).permissions()));
+}
+
 Work deliver(Step& step, Parcel parcel, Dict arguments) {
-  if (arguments.get("mode") == "preserve" && !parcel.file.empty()) {
-    const fs::perms mode = fs::status(parcel.file).permissions();
-    arguments.set("mode", fmt::format("0{:03o}", static_cast<unsigned>(mode)));
-  }
+  if (arguments.contains("mode")) arguments.set("mode", mode_for(parcel, arguments.get("mode")));
   if (!parcel.name.empty()) arguments.set("_original_basename", parcel.name);
 
   modules::Call call = step.call("copy", std::move(arguments));

@@ -23,6 +23,9 @@ Parcel take_rendered_parcel(const Step& step, data::Dict& arguments);
 /// Gives the parcel's content in pieces, then an empty one.
 std::function<std::string()> stream_of(Parcel parcel);
 
+/// The `mode` option as the host is to get it, where "preserve" is the source's.
+data::Value mode_for(const Parcel& parcel, const data::Value& given);
+
 /// Has the host's `copy` module install it: in one call, or if it is large, with the checksum
 /// first and the content only if that differs.
 Work deliver(Step& step, Parcel parcel, data::Dict arguments);
