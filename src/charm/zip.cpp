@@ -5,33 +5,16 @@
 #include <archive_entry.h>
 
 #include <algorithm>
-#include <clocale>
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/utf8_locale.hpp"
 #include "charm/contents.hpp"
 
 namespace drover::charm {
 namespace {
 
 using ZipHandle = std::unique_ptr<archive, decltype(&archive_free)>;
-
-/// libarchive converts names to the thread's character set, and in "C" loses those beyond ASCII.
-class Utf8Names {
- public:
-  Utf8Names() : utf8_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(uselocale(utf8_)) {}
-  Utf8Names(const Utf8Names&) = delete;
-  Utf8Names& operator=(const Utf8Names&) = delete;
-
-  ~Utf8Names() {
-    uselocale(before_);
-    if (utf8_ != nullptr) freelocale(utf8_);
-  }
-
- private:
-  locale_t utf8_;
-  locale_t before_;
-};
 
 void check_zip(archive* zip, la_ssize_t status) {
   if (status >= ARCHIVE_OK) return;
@@ -98,7 +81,7 @@ la_ssize_t append_to_string(archive* /*zip*/, void* bytes, const void* more, std
 }  // namespace
 
 Contents read_zip(std::string_view bytes) {
-  const Utf8Names names;
+  const Utf8Locale names;
   const ZipHandle handle(archive_read_new(), archive_free);
   archive* zip = handle.get();
   // Modes and links are only in the directory at the end, which the streaming reader never sees.

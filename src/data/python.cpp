@@ -123,25 +123,6 @@ std::partial_ordering compare_at(const Value& left, const Value& right, int dept
   return compare_at(*differing.in1, *differing.in2, depth + 1);
 }
 
-Value deep_copy_at(const Value& value, int depth) {
-  check_depth(depth);
-  Value copy;
-  if (value.is_list()) {
-    List items;
-    items.reserve(value.as_list().size());
-    for (const Value& item : value.as_list()) items.push_back(deep_copy_at(item, depth + 1));
-    copy = value.is_tuple() ? Value::tuple(std::move(items)) : Value(std::move(items));
-  } else if (value.is_dict()) {
-    Dict entries;
-    for (const auto& [key, item] : value.as_dict()) entries.set(key, deep_copy_at(item, depth + 1));
-    copy = std::move(entries);
-  } else {
-    return value;
-  }
-  copy.set_origin(value.origin());
-  return copy;
-}
-
 char take_shell_character(std::string_view& text, const char* missing) {
   if (text.empty()) throw Error(ErrorKind::invalid, "No {}", missing);
   const char letter = text.front();
@@ -197,10 +178,6 @@ bool is_truthy(const Value& value) {
 
 std::partial_ordering compare(const Value& left, const Value& right) {
   return compare_at(left, right, 0);
-}
-
-Value deep_copy(const Value& value) {
-  return deep_copy_at(value, 0);
 }
 
 std::optional<bool> to_flag(const Value& value) {

@@ -16,9 +16,6 @@ bool is_truthy(const Value& value);
 /// Throws `invalid` for types that have no order between them.
 std::partial_ordering compare(const Value& left, const Value& right);
 
-/// New lists and dicts all the way down, so that the copy may be changed in place.
-Value deep_copy(const Value& value);
-
 /// `ast.literal_eval`; none if the text is no literal.
 std::optional<Value> parse_literal(std::string_view text);
 

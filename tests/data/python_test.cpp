@@ -49,7 +49,6 @@ TEST(Python, StopsAtAListThatContainsItself) {
   const Value circle = List();
   circle.as_list().push_back(circle);
   EXPECT_EQ(error_of([&] { to_repr(circle); }).kind(), ErrorKind::limit);
-  EXPECT_EQ(error_of([&] { deep_copy(circle); }).kind(), ErrorKind::limit);
   circle.as_list().clear();
 }
 

@@ -71,7 +71,6 @@ TEST_F(RoundTrip, KeepsEveryValue) {
     const Value value = any_value();
     const std::string printed = to_repr(value);
     ASSERT_EQ(to_repr(unpack(pack(value))), printed);
-    ASSERT_EQ(to_repr(deep_copy(value)), printed);
     ASSERT_EQ(to_repr(parse_literal(printed).value_or("no literal")), printed);
     ASSERT_EQ(to_repr(read_json(write_json(value, {.ascii_only = round % 2 == 0}))), printed);
     ASSERT_EQ(to_repr(read_yaml(write_yaml(value, {.width = 20, .sort_keys = false}))), printed);

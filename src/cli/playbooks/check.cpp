@@ -35,14 +35,8 @@ Task<void> run_check(Invocation& call) {
 
 std::vector<Flag> flags_of_check() {
   std::vector<Flag> flags = with_inventory_flags(
-      {{.names = "-t,--tags",
-        .value = "TAGS",
-        .help = "only the tasks with these tags",
-        .repeats = true},
-       {.names = "--skip-tags",
-        .value = "TAGS",
-        .help = "not the tasks with these",
-        .repeats = true},
+      {tags_flag(),
+       skip_tags_flag(),
        {.names = "-c,--connection", .value = "TYPE", .help = "the one that the run will use"},
        {.names = "-M,--module-path",
         .value = "FOLDERS",

@@ -182,4 +182,16 @@ data::Warn plain_warnings(const Console& console) {
   return [&console](const std::string& message) { console.remark("[WARNING]: {}", message); };
 }
 
+Flag tags_flag() {
+  return {.names = "-t,--tags",
+          .value = "TAGS",
+          .help = "only the tasks with these tags",
+          .repeats = true};
+}
+
+Flag skip_tags_flag() {
+  return {
+      .names = "--skip-tags", .value = "TAGS", .help = "not the tasks with these", .repeats = true};
+}
+
 }  // namespace drover::cli

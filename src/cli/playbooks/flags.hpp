@@ -19,4 +19,7 @@ data::Dict extra_variables(const Arguments& arguments, data::Loader& loader, boo
 /// For before there is a `Display`.
 data::Warn plain_warnings(const Console& console);
 
+Flag tags_flag();
+Flag skip_tags_flag();
+
 }  // namespace drover::cli

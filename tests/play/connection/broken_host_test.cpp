@@ -2,6 +2,7 @@
 
 #include <sys/utsname.h>
 
+#include "data/packing.hpp"
 #include "data/python.hpp"
 #include "play/connection/connections.hpp"
 #include "play/connection/helper_session.hpp"
@@ -20,7 +21,7 @@ using testing::HasSubstr;
 using PieceKind = remote::Conversation::Piece::Kind;
 
 Value argument_of_call(const Value& request, std::string_view name) {
-  return modules::request_in(data::deep_copy(*request.find("calls")))
+  return modules::request_in(data::unpack(data::pack(*request.find("calls"))))
       .calls.at(0)
       .arguments.get(name);
 }

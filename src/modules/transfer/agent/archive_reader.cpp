@@ -6,31 +6,14 @@
 #include <zlib.h>
 
 #include <array>
-#include <clocale>
 #include <memory>
+
+#include "base/utf8_locale.hpp"
 
 namespace drover::modules {
 namespace {
 
 constexpr unsigned archive_block_size = 64 * 1024;
-
-/// libarchive converts a zip's names to the thread's character set, and in "C" loses those beyond
-/// ASCII. A tar's names it then leaves as they are, which is right.
-class ZipNames {
- public:
-  ZipNames() : utf8_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(uselocale(utf8_)) {}
-  ZipNames(const ZipNames&) = delete;
-  ZipNames& operator=(const ZipNames&) = delete;
-
-  ~ZipNames() {
-    uselocale(before_);
-    if (utf8_ != nullptr) freelocale(utf8_);
-  }
-
- private:
-  locale_t utf8_;
-  locale_t before_;
-};
 
 /// libarchive's own filter for gzip does not compare its checksum.
 class GzipSource {
@@ -116,7 +99,7 @@ ArchiveKind read_with_libarchive(const Descriptor& file, const MemberVisitor& vi
     throw errno_error("read the archive");
   }
   const std::string_view magic(first.data(), first.size());
-  std::optional<ZipNames> names;
+  std::optional<Utf8Locale> names;
   std::optional<GzipSource> gzip;
   if (magic == "PK") names.emplace();
   if (magic == "\x1f\x8b") gzip.emplace(file);
