@@ -52,7 +52,7 @@ TEST_F(Leadership, SkipsUnitsThatAreRemovedTogetherWithTheLeader) {
   EXPECT_EQ(drover("remove-unit ring/0 ring/1 --no-prompt"),
             "Removing unit ring/1.\nRemoving unit ring/0.\n");
   drover("wait");
-  EXPECT_EQ(who_leads(), "ring/2: True\n");
+  EXPECT_EQ(exec("ring/2", "is-leader"), "True");
   EXPECT_THAT(journal("ring/1"), Not(Contains("leader-elected")));
 }
 
