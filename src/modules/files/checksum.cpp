@@ -53,7 +53,9 @@ std::string checksum_of(const Content& content, std::string_view algorithm) {
   return digest_with(content, SHA_DIGEST_LENGTH, SHA1_Init, SHA1_Update, SHA1_Final);
 }
 
-RunningChecksum::RunningChecksum() : state_(std::make_shared<SHA_CTX>()) {
+struct RunningChecksum::State : SHA_CTX {};
+
+RunningChecksum::RunningChecksum() : state_(std::make_shared<State>()) {
   SHA1_Init(state_.get());
 }
 

@@ -5,8 +5,6 @@
 
 #include "modules/arguments.hpp"
 
-struct SHAstate_st;
-
 namespace drover::modules {
 
 /// Bytes that can be gone through more than once: it passes them to its argument, in pieces.
@@ -27,7 +25,8 @@ class RunningChecksum {
   std::string finish();
 
  private:
-  std::shared_ptr<SHAstate_st> state_;
+  struct State;
+  std::shared_ptr<State> state_;
 };
 
 /// `checksum_algorithm`, as `stat` and `find` have it.
