@@ -8,6 +8,7 @@
 #include "cli/process/joining.hpp"
 #include "cli/process/launch.hpp"
 #include "cli/process/report.hpp"
+#include "cli/process/service_manager.hpp"
 #include "cli/process/sudo.hpp"
 #include "controller/daemon.hpp"
 
@@ -34,8 +35,9 @@ Task<void> serve_and_report(Invocation& call) {
   outcome.value();
 }
 
-Task<void> announce_ready(Invocation& call, bool is_first_start) {
+Task<void> announce_ready(Invocation& call, bool is_first_start, ServiceManager manager) {
   if (is_first_start) co_await furnish_home(call, default_model);
+  manager.tell_ready();
   call.console.say("The controller is ready. Ctrl-C stops it, and leaves the machines running.");
 }
 
@@ -45,8 +47,9 @@ Task<void> serve_in_foreground(Invocation& call) {
     continue_as_root(call, {"controller"}, rootless_hint);
   }
   const bool is_first_start = !call.home.access();
-  co_await controller::run_daemon(call.home,
-                                  [&] { call.tasks.spawn(announce_ready(call, is_first_start)); });
+  const ServiceManager manager;
+  co_await controller::run_daemon(
+      call.home, [&] { call.tasks.spawn(announce_ready(call, is_first_start, manager)); });
 }
 
 Task<void> run_controller_command(Invocation& call) {
