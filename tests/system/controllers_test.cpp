@@ -76,6 +76,21 @@ class Controllers : public System {
   std::map<std::string, controller::Home> joined;
 };
 
+TEST_F(Controllers, FetchAnAgentThatHasNeverHeardOfThem) {
+  bootstrap_on_etcd();
+  change("deploy ./db");
+  const pid_t agent = agent_of("0");
+  kill(agent, SIGSTOP);
+  join("second");
+  end_process(home.controller_pid().value(), SIGKILL);
+  kill(agent, SIGCONT);
+
+  const Ended waited = Program(command_in("second", "wait")).finish();
+  EXPECT_EQ(waited.status, 0) << waited.said();
+  drover("bootstrap");
+  EXPECT_EQ(exec("db/0", "echo here"), "here");
+}
+
 TEST_F(Controllers, ShareModelsOutAndHandThemOver) {
   bootstrap_on_etcd({.demands_certificates = true});
   EXPECT_THAT(Program(command_in("stranger", bootstrapping())).finish().error,

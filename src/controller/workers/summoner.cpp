@@ -15,6 +15,12 @@ namespace {
 /// a hook short.
 constexpr Duration time_to_come_unasked = 8s;
 
+/// After a takeover, an agent may first have to find that the last owner is silent. That takes
+/// longer the more agents there are.
+Duration time_to_follow_a_model(std::size_t machines) {
+  return 15s + 5ms * static_cast<std::int64_t>(machines);
+}
+
 /// The value of a summons once the machine may have been given a secret that the store lacks.
 constexpr const char* summons_begun = "begun";
 
@@ -24,19 +30,43 @@ class Summoner {
       : host_(host), store_(host.store()), prefix_(summons_prefix(host.state().info().uuid)) {}
 
   Task<void> run() {
+    std::vector<Task<void>> all;
+    all.push_back(serve_stored_summonses());
+    if (host_.world().shares_store) all.push_back(summon_stragglers());
+    return async::run_all(std::move(all));
+  }
+
+ private:
+  enum class Trouble { shown, kept_quiet };
+
+  Task<void> serve_stored_summonses() {
     const store::Listing listing = co_await store_.list(prefix_, store::Detail::with_values);
     if (listing.entries.empty()) co_return;
     co_await host_.world().clock.sleep(time_to_come_unasked);
     std::vector<Task<void>> all;
     all.reserve(listing.entries.size());
     for (const store::Entry& summons : listing.entries) {
-      all.push_back(serve(summons.key.substr(prefix_.size()), summons.value == summons_begun));
+      const std::string id = summons.key.substr(prefix_.size());
+      served_.insert(id);
+      all.push_back(serve(id, summons.value == summons_begun, Trouble::shown));
     }
     co_await async::run_all(std::move(all));
   }
 
- private:
-  Task<void> serve(std::string id, bool has_begun) {
+  /// An agent may know of no controller that still runs. Its machine may also just be off, which
+  /// status says already.
+  Task<void> summon_stragglers() {
+    const model::Keys machines = host_.state().keys(model::group::all<model::Machine>());
+    co_await host_.world().clock.sleep(time_to_follow_a_model(machines.size()));
+    std::vector<Task<void>> all;
+    for (const std::string& id : machines) {
+      if (served_.contains(id) || !needs_summoning(id, false)) continue;
+      all.push_back(serve(id, false, Trouble::kept_quiet));
+    }
+    co_await async::run_all(std::move(all));
+  }
+
+  Task<void> serve(std::string id, bool has_begun, Trouble trouble) {
     for (int failures = 1; needs_summoning(id, has_begun); ++failures) {
       if (!std::exchange(has_begun, true)) {
         co_await store_.commit({.writes = {{prefix_ + id, summons_begun}}});
@@ -45,9 +75,11 @@ class Summoner {
       // An instance that is gone is the healer's matter.
       if (outcome.ok() || outcome.failed_with(ErrorKind::not_found)) break;
       const std::string error =
-          "cannot tell its agent of the restored controller: " + outcome.error().message();
-      co_await host_.model().change(
-          [&](model::Draft& draft) { model::record_provider_error(draft, id, error); });
+          "cannot tell its agent where the controller is: " + outcome.error().message();
+      if (trouble == Trouble::shown) {
+        co_await host_.model().change(
+            [&](model::Draft& draft) { model::record_provider_error(draft, id, error); });
+      }
       co_await host_.world().clock.sleep(async::Backoff{}.after(failures));
     }
     co_await store_.commit({.writes = {{prefix_ + id, std::nullopt}}});
@@ -76,12 +108,13 @@ class Summoner {
       model::record_provider_error(draft, id, "");
     });
     host_.log(wire::LogLevel::info, "summoner",
-              fmt::format("told the agent of machine {} of the restored controller", id));
+              fmt::format("told the agent of machine {} where the controller is", id));
   }
 
   Host& host_;
   store::Store& store_;
   std::string prefix_;
+  std::set<std::string> served_;
   async::Semaphore turns_{16};
 };
 
