@@ -150,6 +150,14 @@ TEST_F(Healing, ReplacingByHandRevokesTheOldAgentAtOnce) {
   EXPECT_EQ(life<Machine>("2"), "dead");
 }
 
+TEST_F(Healing, AMachineWhoseUnitsAreAllLeavingGetsNoSuccessor) {
+  run(destroy_application, "db", false, sparing_storage);
+  run(replace_machine, Remove{.name = "2"});
+  clean_up();
+  EXPECT_EQ(life<Machine>("2"), "dead");
+  EXPECT_THAT(names<Machine>(), ElementsAre("0", "1", "2"));
+}
+
 TEST_F(Healing, AnEndedMachineTakesNoUnitAndHoldsUpNoRemoval) {
   lose({"2"});
   expect_refusals({{to(add_units, AddUnits{.application = "web", .machines = {"2"}}, 0),

@@ -22,6 +22,10 @@ Task<void> run_replace(Invocation& call) {
   const std::string successor =
       co_await model.call(wire::client::replace_machine,
                           {.name = id, .destroys_storage = call.arguments.has("destroy-storage")});
+  if (successor.empty()) {
+    co_return call.console.say(
+        "Machine {} is given up. Its units were being removed, so none takes its place.", id);
+  }
   call.console.say("Machine {} takes the place of machine {}, whose agent is revoked.", successor,
                    id);
 }

@@ -26,6 +26,16 @@ std::string successor_of(Draft& draft, const std::string& machine) {
   return old.successor;
 }
 
+/// Such a machine was to go with its last unit, and a successor would stay empty for ever.
+bool has_only_leaving_units(const State& state, const std::string& machine) {
+  const auto is_staying = [&](const Ref<Unit>& unit) {
+    return unit->life == Life::alive && unit->principal.empty() &&
+           state.get<Application>(unit->application).life == Life::alive;
+  };
+  const std::vector<Ref<Unit>> units = state.records<Unit>(group::units_on(machine));
+  return !units.empty() && std::ranges::none_of(units, is_staying);
+}
+
 void resume_application(Draft& draft, const std::string& name) {
   const bool was_paused = draft->get<Application>(name).is_paused;
   draft.edit<Application>(name, [](Application& record) { record.is_paused = false; });
@@ -89,7 +99,7 @@ std::string replace_machine(Draft& draft, const wire::client::Remove& request) {
     check_keeps_a_unit(draft.state(), unit->application,
                        [&](const Unit& other) { return other.machine == id; });
   }
-  std::string successor = successor_of(draft, id);
+  std::string successor = has_only_leaving_units(draft.state(), id) ? "" : successor_of(draft, id);
   draft.edit<Machine>(id, [](Machine& machine) {
     machine.life = Life::dying;
     machine.secret_hash.clear();
