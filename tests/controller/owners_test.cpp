@@ -71,6 +71,28 @@ TEST_F(Ownership, OfFreeModelsGoesToThoseWithFewest) {
   EXPECT_EQ(share_out({{"1", "a"}, {"2", "a"}}, {"a", "b"}), Shares{});
 }
 
+TEST_F(Ownership, OfANewModelGoesToAControllerThatJoinedBetweenTwoRenewals) {
+  Rival first(*this, "first");
+  Rival second(*this, "second");
+  async::Worker worker;
+  const auto join_and_add_a_model = [&]() -> Task<void> {
+    co_await clock.sleep(1100ms);
+    worker.spawn(second.owners.run());
+    co_await clock.sleep(100ms);
+    co_await store->commit({.writes = {{"models/n", "v"}}});
+    models = co_await store->list("models/", store::Detail::with_values);
+    for (Rival* rival : {&first, &second}) {
+      rival->owners.set_models(models);
+      rival->changed.notify();
+      co_await clock.sleep(50ms);
+    }
+  };
+  worker.spawn(first.owners.run());
+  clock.run(loop, worker.run(join_and_add_a_model()));
+  EXPECT_EQ(first.owners.address_of_owner("u"), "first");
+  EXPECT_EQ(second.owners.address_of_owner("v"), "second");
+}
+
 TEST_F(Ownership, StaysWhileTheLeaseIsRenewedAndEndsBeforeItMoves) {
   Rival first(*this, "first");
   Rival second(*this, "second");

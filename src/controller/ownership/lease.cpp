@@ -123,6 +123,16 @@ Task<void> give_up_leases(store::Store& store, std::string address) {
   }
 }
 
+Task<std::vector<std::string>> stored_holders(store::Store& store) {
+  const store::Listing leases = co_await list_leases(store);
+  std::vector<std::string> ids;
+  ids.reserve(leases.entries.size());
+  for (const store::Entry& lease : leases.entries) {
+    ids.push_back(lease.key.substr(leases_prefix.size()));
+  }
+  co_return ids;
+}
+
 Task<std::vector<std::string>> stored_peers(const Surroundings& world) {
   const store::Listing leases = co_await list_leases(world.store);
   std::set<std::string> addresses;

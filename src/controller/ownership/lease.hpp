@@ -62,6 +62,9 @@ class Lease {
 /// Deletes the leases of a controller that has stopped serving, so that nobody waits for their end.
 Task<void> give_up_leases(store::Store& store, std::string address);
 
+/// The ids of all leases, fresh from the store.
+Task<std::vector<std::string>> stored_holders(store::Store& store);
+
 /// The addresses of the other controllers that have a lease, fresh from the store.
 Task<std::vector<std::string>> stored_peers(const Surroundings& world);
 

@@ -51,18 +51,22 @@ void Owners::take_listing(const store::Listing& listing) {
 Task<void> Owners::claim_whatever_is_due() {
   for (;;) {
     co_await changed_.wait();
-    for (store::Transaction& claim : due_claims()) {
+    if (due_claims(keys_of(lease_.holders())).empty()) continue;
+    // The lease learns of a controller that has just joined only at its next renewal.
+    auto holders = co_await async::attempt(stored_holders(world_.store));
+    if (!holders.ok()) continue;
+    for (store::Transaction& claim : due_claims(holders.value())) {
       if (!(co_await async::attempt(world_.store.commit(std::move(claim)))).ok()) break;
     }
   }
 }
 
 /// All that is known here may be out of date, so each claim compares what it rests on.
-std::vector<store::Transaction> Owners::due_claims() const {
+std::vector<store::Transaction> Owners::due_claims(const std::vector<std::string>& holders) const {
   if (!claims_ || !lease_.is_held()) return {};
   std::map<std::string, std::string> owners;
   for (const store::Entry& model : models_) owners[model.value] = claim_on(model.value).value;
-  std::map<std::string, std::string> given = share_out(owners, keys_of(lease_.holders()));
+  std::map<std::string, std::string> given = share_out(owners, holders);
 
   std::vector<store::Transaction> claims;
   for (const store::Entry& model : models_) {

@@ -40,7 +40,7 @@ class Owners {
  private:
   void take_listing(const store::Listing& listing);
   Task<void> claim_whatever_is_due();
-  std::vector<store::Transaction> due_claims() const;
+  std::vector<store::Transaction> due_claims(const std::vector<std::string>& holders) const;
   store::Entry claim_on(const std::string& uuid) const;
 
   const Surroundings& world_;
