@@ -276,7 +276,7 @@ inline constexpr Method<Constraints, Nothing> constrain_model{"Client", "Constra
 /// Fails if the provider has no machines that meet them.
 inline constexpr Method<Constraints, Nothing> check_constraints{"Client", "CheckConstraints"};
 
-/// Gives the new machine.
+/// Gives the new machine, or "" if all units of the old one are leaving anyway.
 inline constexpr Method<Remove, std::string> replace_machine{"Client", "ReplaceMachine"};
 
 inline constexpr Method<ChangeStorage, Nothing> change_storage{"Client", "ChangeStorage"};

@@ -158,6 +158,14 @@ TEST_F(Healing, AMachineWhoseUnitsAreAllLeavingGetsNoSuccessor) {
   EXPECT_THAT(names<Machine>(), ElementsAre("0", "1", "2"));
 }
 
+TEST_F(Healing, ASuccessorGoesIfItsUnitsLeaveBeforeTheyAreReplaced) {
+  run(replace_machine, Remove{.name = "2"});
+  run(destroy_application, "db", false, sparing_storage);
+  clean_up();
+  EXPECT_EQ(life<Machine>("2"), "dead");
+  EXPECT_EQ(life<Machine>("3"), "dead");
+}
+
 TEST_F(Healing, AnEndedMachineTakesNoUnitAndHoldsUpNoRemoval) {
   lose({"2"});
   expect_refusals({{to(add_units, AddUnits{.application = "web", .machines = {"2"}}, 0),

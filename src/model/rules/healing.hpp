@@ -24,7 +24,8 @@ std::string why_not_replaced(const State& state, const Unit& unit);
 /// Adds a unit in this one's place, on its machine's successor.
 void add_replacement(Draft& draft, const Unit& unit);
 
-/// A user's request. The old agent is revoked at once. Gives the new machine.
+/// A user's request. The old agent is revoked at once. Gives the new machine, or "" if all units of
+/// the old one are leaving anyway.
 std::string replace_machine(Draft& draft, const wire::client::Remove& request);
 
 /// Lifts a halt that has nothing left to guard.

@@ -72,6 +72,14 @@ void end_lead(Draft& draft, const Unit& unit, bool force) {
   });
 }
 
+/// One that was made for units which have all left instead would stay empty for ever.
+void end_successor_if_unused(Draft& draft, const std::string& machine) {
+  if (!draft->keys(group::units_on(machine)).empty()) return;
+  const Ref<Machine> successor = draft->find<Machine>(draft->get<Machine>(machine).successor);
+  if (successor && successor->life == Life::alive)
+    end_machine_if_unused(draft, successor->id, false);
+}
+
 }  // namespace
 
 void doom_unit(Draft& draft, const std::string& unit) {
@@ -169,6 +177,7 @@ void erase_unit(Draft& draft, const std::string& unit, bool force) {
     schedule_cleanup(draft, CleanupKind::belongings, record.name);
   }
   end_machine_if_unused(draft, record.machine, force);
+  end_successor_if_unused(draft, record.machine);
   erase_application_if_done(draft, record.application);
 }
 
