@@ -1,5 +1,6 @@
 #include "cli/console.hpp"
 
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -64,10 +65,17 @@ std::string painted(std::string_view text, Colour colour) {
 }
 
 void Console::print(std::string_view bytes) const {
-  // The loop ignores SIGPIPE, but `drover debug-log | head` should end quietly, as any tool does.
-  const auto previous = std::signal(SIGPIPE, SIG_DFL);
-  write_all(files_.output, bytes);
-  std::signal(SIGPIPE, previous);
+  try {
+    write_all(files_.output, bytes);
+  } catch (const Error&) {
+    // The loop ignores SIGPIPE, but `drover debug-log | head` should end quietly, as any tool does.
+    pollfd output{.fd = files_.output};
+    if (poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0) {
+      std::signal(SIGPIPE, SIG_DFL);
+      std::raise(SIGPIPE);
+    }
+    throw;
+  }
 }
 
 void Console::print_error(std::string_view bytes) const {

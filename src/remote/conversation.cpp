@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -13,12 +14,19 @@
 namespace drover::remote {
 namespace {
 
+Pipe make_socket_pair() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw errno_error("make a socket");
+  }
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
 class ProcessConversation final : public Conversation {
  public:
-  ProcessConversation(const Command& command, Farewells* farewells)
+  ProcessConversation(const Command& command, Farewells* farewells, Pipe input)
       : farewells_(farewells), events_(epoll_create1(EPOLL_CLOEXEC)) {
     if (!events_) throw errno_error("watch a process");
-    Pipe input = make_pipe();
     Pipe output = make_pipe();
     Pipe error = make_pipe();
     pid_ = start_process(command, {input.read.get(), output.write.get(), error.write.get()});
@@ -113,8 +121,10 @@ Farewells::~Farewells() {
   }
 }
 
-std::unique_ptr<Conversation> converse_with(const Command& command, Farewells* farewells) {
-  return std::make_unique<ProcessConversation>(command, farewells);
+std::unique_ptr<Conversation> converse_with(const Command& command, Farewells* farewells,
+                                            Input input) {
+  return std::make_unique<ProcessConversation>(
+      command, farewells, input == Input::socket ? make_socket_pair() : make_pipe());
 }
 
 }  // namespace drover::remote

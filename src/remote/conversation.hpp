@@ -45,7 +45,12 @@ class Farewells {
   std::vector<pid_t> processes_;
 };
 
+/// What a command reads from. A full socket wakes its writer several times less often than a full
+/// pipe, but a shell cannot open it as /dev/stdin.
+enum class Input { pipe, socket };
+
 /// Without `farewells`, the command's process group is killed at once when the conversation goes.
-std::unique_ptr<Conversation> converse_with(const Command& command, Farewells* farewells = nullptr);
+std::unique_ptr<Conversation> converse_with(const Command& command, Farewells* farewells = nullptr,
+                                            Input input = Input::pipe);
 
 }  // namespace drover::remote

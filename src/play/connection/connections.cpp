@@ -17,8 +17,12 @@ namespace {
 using Exchange = HelperSession::Exchange;
 using AnswerKind = modules::Answer::Kind;
 
-/// Chunks on their way at a time: enough to fill a slow link, and little memory.
+/// Chunks of a download on their way at a time: enough to fill a slow link, and little memory.
 constexpr std::size_t chunks_in_flight = 8;
+
+/// Together they are more than ssh's own window of 2 MB, so ssh never waits for the next.
+constexpr std::size_t upload_size = std::size_t{1024} * 1024;
+constexpr std::size_t uploads_in_flight = 4;
 
 bool call_needs_agent(const modules::Call& call) {
   const modules::Module* module = modules::find_module(call.module);
@@ -128,10 +132,10 @@ class HostLink final : public Remote {
     std::list<Exchange> unanswered;
     std::string path;
     for (bool has_more = true; has_more || !unanswered.empty();) {
-      if (has_more && unanswered.size() < chunks_in_flight) {
+      if (has_more && unanswered.size() < uploads_in_flight) {
         std::string chunk;
-        chunk.reserve(modules::file_chunk_size);
-        while (has_more && chunk.size() < modules::file_chunk_size) {
+        chunk.reserve(upload_size);
+        while (has_more && chunk.size() < upload_size) {
           const std::string piece = content();
           chunk += piece;
           has_more = !piece.empty();

@@ -87,8 +87,9 @@ Dialer::Dial Dialer::dial_for(const Route& route, const std::string& script, boo
   Command command = command_on(route, script);
   // A raw command's input is closed early, so it would not notice that drover was killed.
   if (!is_helper) command.dies_with_parent = true;
-  return [command, farewells = is_helper ? &farewells_ : nullptr] {
-    return remote::converse_with(command, farewells);
+  const auto input = is_local_route(route) ? remote::Input::pipe : remote::Input::socket;
+  return [command, farewells = is_helper ? &farewells_ : nullptr, input] {
+    return remote::converse_with(command, farewells, input);
   };
 }
 
