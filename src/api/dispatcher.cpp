@@ -14,7 +14,7 @@ void check_granted(bool is_granted) {
 }
 
 Task<wire::Reply> refuse(std::uint64_t id, const Error& error) {
-  return ready_reply({.id = id, .error = wire::Fault::of(error)});
+  return ready_reply(wire::Reply::refusal(id, error));
 }
 
 void add_failure(std::vector<wire::ItemResult>& results, const std::exception_ptr& failure) {

@@ -23,7 +23,7 @@ class HeldBytes {
 };
 
 std::string refusal_text(std::uint64_t id, const Error& error) {
-  return encode(wire::Reply{.id = id, .error = wire::Fault::of(error)});
+  return encode(wire::Reply::refusal(id, error));
 }
 
 class ServedConnection {

@@ -14,6 +14,7 @@
 #include "model/format.hpp"
 #include "provider/pool/pool.hpp"
 #include "provider/registry.hpp"
+#include "store/opening.hpp"
 
 namespace drover::controller {
 namespace {

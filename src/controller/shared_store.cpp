@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "provider/registry.hpp"
+#include "store/opening.hpp"
 #include "store/sealed_store.hpp"
 
 namespace drover::controller {

@@ -1,28 +1,11 @@
 #pragma once
 
+#include "inventory/layers.hpp"
+#include "inventory/model_source.hpp"
 #include "inventory/plugins.hpp"
 #include "settings/settings.hpp"
 
 namespace drover::inventory {
-
-/// What the inventory says of one host's variables, in rising precedence. These are shared dicts.
-using Layers = std::vector<data::Value>;
-
-/// One of a host's layers, and what it belongs to.
-struct NamedLayer {
-  enum class Kind { group, group_file, host, host_file, identity };
-  Kind kind = Kind::identity;
-  std::string owner;  ///< The group or the host.
-  data::Value variables;
-  data::List replaced;  ///< Earlier definitions in the inventory's sources, each a dict.
-};
-
-class Graph;
-
-constexpr std::string_view model_prefix = "model:";
-
-/// Fills the graph with the hosts of the model that a source names after `model_prefix`.
-using ReadModel = std::function<void(const std::string& name, Graph& graph)>;
 
 /// Hosts and groups, by name. "localhost" and its synonyms exist even where no source lists them,
 /// though in no group.

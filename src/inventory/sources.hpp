@@ -1,7 +1,9 @@
 #pragma once
 
 #include "inventory/graph.hpp"
-#include "inventory/inventory.hpp"
+#include "inventory/model_source.hpp"
+#include "inventory/plugins.hpp"
+#include "settings/settings.hpp"
 
 namespace drover::inventory {
 

@@ -3,7 +3,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "inventory/inventory.hpp"
+#include "inventory/layers.hpp"
+#include "settings/settings.hpp"
 
 namespace drover::inventory {
 

@@ -2,65 +2,11 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "jinja/builtins/builtins.hpp"
-#include "jinja/lookups/looking.hpp"
 #include "jinja/objects.hpp"
-#include "jinja/plugins.hpp"
-#include "jinja/restraint.hpp"
 
 namespace drover::jinja {
 
 namespace {
-
-const Function* find_in_table(const Functions& table, std::string_view name) {
-  for (const std::string_view collection : {"ansible.builtin.", "ansible.legacy."}) {
-    if (name.starts_with(collection)) name.remove_prefix(collection.size());
-  }
-  const auto found = table.find(name);
-  return found == table.end() ? nullptr : &found->second;
-}
-
-Error no_such_function(const Functions& table, std::string_view name, const char* noun,
-                       const std::string& remedy = "") {
-  const std::string short_name(name.substr(name.rfind('.') + 1));
-  Error error(remedy.empty() ? ErrorKind::invalid : ErrorKind::not_supported, "No {} named '{}'.",
-              noun, name);
-  if (const auto nearest = closest_match(short_name, keys_of(table))) {
-    return std::move(error).with_hint("did you mean '{}'?{}", *nearest,
-                                      remedy.empty() ? "" : " If not, " + remedy);
-  }
-  return remedy.empty() ? error : std::move(error).with_hint("{}", remedy);
-}
-
-const Function& require_in_table(const Functions& table, std::string_view name, const char* noun) {
-  if (const Function* found = find_in_table(table, name)) return *found;
-  throw no_such_function(table, name, noun);
-}
-
-Functions merge_tables(std::initializer_list<Functions> strongest_first) {
-  Functions merged;
-  for (const Functions& table : strongest_first) merged.insert(table.begin(), table.end());
-  return merged;
-}
-
-const Functions& every_filter() {
-  static const Functions table =
-      merge_tables({ansible_filters(), builtins::text_filters(), builtins::layout_filters(),
-                    builtins::sequence_filters(), builtins::value_filters()});
-  return table;
-}
-
-const Functions& every_test() {
-  static const Functions table = merge_tables({ansible_tests(), builtins::tests()});
-  return table;
-}
-
-std::pair<const Functions&, const char*> table_and_noun(PluginKind kind) {
-  if (kind == PluginKind::filter) return {every_filter(), "filter"};
-  if (kind == PluginKind::test) return {every_test(), "test"};
-  return {lookups(), "lookup"};
-}
 
 Value as_seen_by(Sees sees, const Value& argument) {
   if (sees == Sees::vaults) return argument;
@@ -101,15 +47,6 @@ void Call::bind_into(const Parameter* parameters, Value* values, std::size_t cou
   }
 }
 
-Value Call::filter(std::string_view other, List arguments, Dict named) const {
-  return invoke(filter_named(other), {templar, other, std::move(arguments), std::move(named)});
-}
-
-bool Call::test(std::string_view other, List arguments, Dict named) const {
-  return truth_of(
-      invoke(test_named(other), {templar, other, std::move(arguments), std::move(named)}));
-}
-
 Value invoke(const Function& function, Call call) {
   const bool accepts_undefined =
       function.sees == Sees::undefined || function.sees == Sees::anything;
@@ -127,52 +64,6 @@ Value invoke(const Function& function, Call call) {
   } catch (const UndefinedError& error) {
     return undefined_by(error);
   }
-}
-
-const Function* find_filter(std::string_view name) {
-  return find_in_table(every_filter(), name);
-}
-
-const Function* find_test(std::string_view name) {
-  return find_in_table(every_test(), name);
-}
-
-const Function& filter_named(std::string_view name) {
-  return require_in_table(every_filter(), name, "filter");
-}
-
-const Function& test_named(std::string_view name) {
-  return require_in_table(every_test(), name, "test");
-}
-
-const Function* find_function(Engine& engine, PluginKind kind, std::string_view name) {
-  const Function* built_in = find_in_table(table_and_noun(kind).first, name);
-  Plugins* plugins = engine.options().plugins;
-  const Function* plugin = plugins ? plugins->find(kind, name, built_in != nullptr) : nullptr;
-  return plugin ? plugin : built_in;
-}
-
-const Function& function_named(Engine& engine, PluginKind kind, std::string_view name) {
-  if (const Function* found = find_function(engine, kind, name)) return *found;
-  const auto [table, noun] = table_and_noun(kind);
-  Plugins* plugins = engine.options().plugins;
-  throw no_such_function(table, name, noun, plugins ? plugins->remedy_for(kind, name) : "");
-}
-
-bool has_lookup(const std::string& lookup) {
-  return find_in_table(lookups(), lookup) != nullptr;
-}
-
-List run_lookup(const Templar& templar, std::string_view name, List terms, Dict keywords) {
-  const Function& lookup = function_named(templar.engine(), PluginKind::lookup, name);
-  Restraint::permit_lookup(name, &lookup == find_in_table(lookups(), name));
-  templar.engine().look_outside();
-  if (const Function* native = find_in_table(lookups(), name);
-      native != &lookup || native == find_in_table(lookups(), "pipe") ||
-      native == find_in_table(lookups(), "lines")) {
-    refuse_while_looking(templar, name);
-  }
-  return defined(invoke(lookup, {templar, name, std::move(terms), std::move(keywords)})).as_list();
 }
 
 }  // namespace drover::jinja

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jinja/catalog.hpp"
 #include "jinja/evaluation/cache.hpp"
 #include "jinja/objects.hpp"
 

@@ -133,12 +133,4 @@ std::size_t length_of(const Value& value);
 /// Gives the function its arguments as it asks to see them.
 Value invoke(const Function& function, Call call);
 
-/// The built-in ones, with or without a collection's name. Null if there is none.
-const Function* find_filter(std::string_view name);
-const Function* find_test(std::string_view name);
-
-/// These throw, naming the nearest.
-const Function& filter_named(std::string_view name);
-const Function& test_named(std::string_view name);
-
 }  // namespace drover::jinja

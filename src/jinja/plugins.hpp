@@ -24,10 +24,4 @@ class Plugins {
   virtual std::optional<fs::path> collection_folder(const std::string& name) = 0;
 };
 
-/// A built-in one, or else one of the engine's plugins. Null if there is neither.
-const Function* find_function(Engine& engine, PluginKind kind, std::string_view name);
-
-/// The same, but it throws, naming the nearest or what to install.
-const Function& function_named(Engine& engine, PluginKind kind, std::string_view name);
-
 }  // namespace drover::jinja

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "jinja/functions.hpp"
-#include "jinja/seclusion.hpp"
 
 namespace drover::jinja {
 namespace {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <memory>
+#include <string>
 
 #include "base/codec.hpp"
-#include "store/store.hpp"
 
 namespace drover::store {
 
@@ -20,8 +19,5 @@ struct Location {
   bool operator==(const Location&) const = default;
 };
 DROVER_FIELDS(Location, url, ca_file, certificate_file, key_file)
-
-/// Opens the store, or makes it. Refuses, untouched, what is not a store or has a newer format.
-Task<std::unique_ptr<Store>> open_store(Location location);
 
 }  // namespace drover::store

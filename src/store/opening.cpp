@@ -1,4 +1,4 @@
-#include "store/location.hpp"
+#include "store/opening.hpp"
 
 #include "store/etcd/etcd_store.hpp"
 #include "store/sqlite_store.hpp"

@@ -7,12 +7,6 @@
 
 namespace drover::store {
 
-/// The layout of the file and of the records in it.
-constexpr int format_version = 1;
-
-/// The feed keeps about this much of the latest changes at most, and half of it at least.
-constexpr std::int64_t history_bytes = 16 * 1024 * 1024;
-
 /// Opens the file, or makes it. Refuses, untouched, one that is not a store or has a newer format.
 ///
 /// The store must go before the loop does. Calls take effect in the order that they were made, even

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include "store/limits.hpp"
-#include "store/sqlite_store.hpp"
 
 namespace drover::store {
 namespace {

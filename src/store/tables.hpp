@@ -8,6 +8,9 @@
 
 namespace drover::store {
 
+/// The layout of the file and of the records in it.
+constexpr int format_version = 1;
+
 /// The store's semantics in SQL. Every call blocks.
 class Tables {
  public:

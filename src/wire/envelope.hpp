@@ -46,6 +46,10 @@ struct Reply {
   std::uint64_t id = 0;
   std::vector<ItemResult> results;
   std::optional<Fault> error;
+
+  static Reply refusal(std::uint64_t id, const Error& error) {
+    return {.id = id, .error = Fault::of(error)};
+  }
 };
 DROVER_FIELDS(Reply, id, results, error)
 

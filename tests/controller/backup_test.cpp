@@ -5,6 +5,7 @@
 #include "controller/backup/store_copy.hpp"
 #include "controller/backup/taking.hpp"
 #include "model/format.hpp"
+#include "store/limits.hpp"
 #include "store/sqlite_store.hpp"
 #include "support/expect.hpp"
 #include "support/seeded_random.hpp"

@@ -6,6 +6,8 @@
 
 #include "async/loop.hpp"
 #include "async/worker.hpp"
+#include "store/limits.hpp"
+#include "store/opening.hpp"
 #include "store/sqlite_store.hpp"
 #include "support/etcd_cluster.hpp"
 #include "support/expect.hpp"

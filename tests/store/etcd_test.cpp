@@ -6,6 +6,7 @@
 #include "async/worker.hpp"
 #include "base/digest.hpp"
 #include "store/etcd/url.hpp"
+#include "store/opening.hpp"
 #include "support/etcd_cluster.hpp"
 #include "support/expect.hpp"
 

@@ -8,8 +8,10 @@
 #include "async/worker.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "store/limits.hpp"
 #include "store/sql.hpp"
 #include "store/sqlite_store.hpp"
+#include "store/tables.hpp"
 #include "support/expect.hpp"
 
 namespace drover::store {

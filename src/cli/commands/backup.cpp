@@ -7,6 +7,7 @@
 #include "cli/process/sudo.hpp"
 #include "controller/backup/restoring.hpp"
 #include "controller/backup/taking.hpp"
+#include "store/opening.hpp"
 #include "wire/backup_facade.hpp"
 
 namespace drover::cli {

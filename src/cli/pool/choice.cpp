@@ -7,6 +7,7 @@
 #include "controller/shared_store.hpp"
 #include "controller/site.hpp"
 #include "settings/config_file.hpp"
+#include "store/opening.hpp"
 
 namespace drover::cli {
 

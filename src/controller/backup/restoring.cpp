@@ -8,6 +8,7 @@
 #include "model/format.hpp"
 #include "model/layout.hpp"
 #include "provider/registry.hpp"
+#include "store/opening.hpp"
 
 namespace drover::controller::backup {
 namespace {

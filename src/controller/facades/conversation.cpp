@@ -37,7 +37,7 @@ Task<wire::Reply> answer_on_record(Session& session, const Facades& facades,
   AuditLog::Record record = record_of_call(session, request);
   auto key = co_await async::attempt(log.add(record));
   if (!key.ok() && !session.is_admin()) {
-    co_return wire::Reply{.id = request.id, .error = wire::Fault::of(key.error())};
+    co_return wire::Reply::refusal(request.id, key.error());
   }
   if (!key.ok()) log_warning("the audit log lacks {}: {}", encode(record), key.error().message());
 

@@ -1,4 +1,5 @@
 #include "controller/facades/facades.hpp"
+#include "controller/ownership/pacing.hpp"
 #include "watch/by_name.hpp"
 
 namespace drover::controller {
@@ -10,9 +11,8 @@ void add_session_facades(Facades& facades) {
 
   const auto may_watch = [](const Session& session) { return session.keeps_its_access(); };
   facades.add(wire::peers, may_watch, any_item, [](Session& session, Nothing /*item*/) {
-    // However many agents there are, together they ask at most 200 times a second.
     const Lobby& lobby = session.lobby();
-    const Duration pause = session.is_agent() ? 5ms * std::ssize(lobby.agents) : 0ms;
+    const Duration pause = session.is_agent() ? pause_between_asks(lobby.agents.size()) : 0ms;
     return wire::Peers{lobby.models.peers().value_or(std::vector<std::string>()), pause.count()};
   });
   facades.add(wire::next, may_watch, any_item, [](Session& session, wire::Next request) {

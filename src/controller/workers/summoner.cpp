@@ -4,6 +4,7 @@
 #include "async/semaphore.hpp"
 #include "base/digest.hpp"
 #include "controller/hosting/host.hpp"
+#include "controller/ownership/pacing.hpp"
 #include "controller/views/parties.hpp"
 #include "model/layout.hpp"
 #include "model/rules/machines.hpp"
@@ -16,9 +17,10 @@ namespace {
 constexpr Duration time_to_come_unasked = 8s;
 
 /// After a takeover, an agent may first have to find that the last owner is silent. That takes
-/// longer the more agents there are.
+/// longer the more agents it had. Those of its other models are not known here, so a small model's
+/// agents may be summoned while they still wait for it.
 Duration time_to_follow_a_model(std::size_t machines) {
-  return 15s + 5ms * static_cast<std::int64_t>(machines);
+  return 15s + pause_between_asks(machines);
 }
 
 /// The value of a summons once the machine may have been given a secret that the store lacks.

@@ -3,10 +3,10 @@
 
 #include "base/text.hpp"
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/catalog.hpp"
 #include "jinja/evaluation/cache.hpp"
 #include "jinja/limits.hpp"
 #include "jinja/objects.hpp"
-#include "jinja/plugins.hpp"
 #include "jinja/python/methods.hpp"
 #include "jinja/python/operators.hpp"
 

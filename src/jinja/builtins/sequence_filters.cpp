@@ -2,9 +2,9 @@
 
 #include "base/text.hpp"
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/catalog.hpp"
 #include "jinja/limits.hpp"
 #include "jinja/objects.hpp"
-#include "jinja/plugins.hpp"
 #include "jinja/python/operators.hpp"
 #include "jinja/python/text.hpp"
 

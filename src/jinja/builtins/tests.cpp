@@ -1,7 +1,7 @@
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/catalog.hpp"
 #include "jinja/evaluation/cache.hpp"
 #include "jinja/objects.hpp"
-#include "jinja/plugins.hpp"
 #include "jinja/python/methods.hpp"
 #include "jinja/python/operators.hpp"
 

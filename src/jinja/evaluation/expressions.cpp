@@ -1,8 +1,8 @@
 #include "base/text.hpp"
 #include "jinja/builtins/builtins.hpp"
+#include "jinja/catalog.hpp"
 #include "jinja/evaluation/evaluator.hpp"
 #include "jinja/limits.hpp"
-#include "jinja/plugins.hpp"
 #include "jinja/python/methods.hpp"
 #include "jinja/python/operators.hpp"
 

@@ -50,7 +50,9 @@ std::string checksum_of(const Content& content, std::string_view algorithm) {
   if (algorithm == "sha512") {
     return digest_with(content, SHA512_DIGEST_LENGTH, SHA512_Init, SHA512_Update, SHA512_Final);
   }
-  return digest_with(content, SHA_DIGEST_LENGTH, SHA1_Init, SHA1_Update, SHA1_Final);
+  RunningChecksum checksum;
+  content([&](std::string_view piece) { checksum.add(piece); });
+  return checksum.finish();
 }
 
 struct RunningChecksum::State : SHA_CTX {};

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "jinja/catalog.hpp"
 
 namespace drover::play::check {
 namespace {

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "data/file_record.hpp"
-#include "jinja/seclusion.hpp"
+#include "jinja/restraint.hpp"
 #include "play/bridge/bridge.hpp"
 #include "play/check/check.hpp"
 #include "play/survey/survey.hpp"

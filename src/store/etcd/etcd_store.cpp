@@ -5,7 +5,6 @@
 #include "store/etcd/gateway.hpp"
 #include "store/etcd/url.hpp"
 #include "store/limits.hpp"
-#include "store/sqlite_store.hpp"
 
 namespace drover::store {
 namespace {

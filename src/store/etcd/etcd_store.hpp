@@ -8,6 +8,7 @@
 // Revisions count from the one that made `format`. They skip numbers if etcd has other users.
 
 #include "store/location.hpp"
+#include "store/store.hpp"
 
 namespace drover::store {
 

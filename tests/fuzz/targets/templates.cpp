@@ -6,7 +6,7 @@
 #include "jinja/allowance.hpp"
 #include "jinja/evaluation/run.hpp"
 #include "jinja/inspection.hpp"
-#include "jinja/seclusion.hpp"
+#include "jinja/restraint.hpp"
 
 namespace drover::fuzz {
 namespace {
