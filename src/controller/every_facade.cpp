@@ -1,7 +1,5 @@
 #include "controller/every_facade.hpp"
 
-#include "controller/facades/client_exports.hpp"
-
 namespace drover::controller {
 
 void add_every_facade(Facades& facades, web::Server& web_server) {

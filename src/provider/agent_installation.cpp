@@ -39,13 +39,17 @@ AgentService systemd_agent_service(const std::string& program, const std::string
               "systemctl restart drover-agent && sync /etc/systemd/system/multi-user.target.wants"};
 }
 
-Task<void> install_agent(async::Clock& clock, remote::Communicator& machine, AgentService service,
-                         wire::AgentConfig config) {
+Task<void> await_machine(async::Clock& clock, remote::Communicator& machine, std::string id) {
   const auto report = [&](const Error& error, Duration wait) {
-    log_warning("cannot reach machine {} yet, and will try again in {}: {}", config.machine,
+    log_warning("cannot reach machine {} yet, and will try again in {}: {}", id,
                 format_duration(wait), error.message());
   };
   co_await remote::connect_patiently(clock, machine, {.on_failure = report});
+}
+
+Task<void> install_agent(async::Clock& clock, remote::Communicator& machine, AgentService service,
+                         wire::AgentConfig config) {
+  co_await await_machine(clock, machine, config.machine);
   co_await machine.upload(fmt::format("{}/{}", service.folder, wire::agent_config_file),
                           async::input_of(encode(config)), 0600);
   for (const auto& [path, content] : service.files) {

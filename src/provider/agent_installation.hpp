@@ -19,6 +19,9 @@ struct AgentService {
 /// For a machine with systemd, which has the agent at `program`.
 AgentService systemd_agent_service(const std::string& program, const std::string& folder);
 
+/// Connects to a machine that may still be booting, and logs each failure.
+Task<void> await_machine(async::Clock& clock, remote::Communicator& machine, std::string id);
+
 /// Gives the agent its config and starts it, in place of one that may be running.
 Task<void> install_agent(async::Clock& clock, remote::Communicator& machine, AgentService service,
                          wire::AgentConfig config);

@@ -25,8 +25,8 @@ void check_shareable(const std::string& name, const Options& options, const std:
 /// Those of the options that are the same for all controllers, which paths need not be.
 Options common_options(const std::string& name, Options options);
 
-/// Throws `not_supported` if the provider cannot work on this host, saying why and naming
-/// `--provider plain`. Call it with the rights that `needs_root` asks for.
+/// Throws, saying why, if the provider cannot work on this host or with the site's options. Call it
+/// with the rights that `needs_root` asks for.
 Task<void> check_usable(std::string name, Site site);
 
 /// Touches nothing until it is used.

@@ -59,8 +59,7 @@ Task<int> LocalCommunicator::run(std::string command, async::Streams streams) {
 
 Task<void> LocalCommunicator::upload(std::string path, std::function<std::string()> content,
                                      mode_t mode) {
-  std::string bytes;
-  for (std::string piece = content(); !piece.empty(); piece = content()) bytes += piece;
+  const std::string bytes = whole_input(content);
   const std::optional<pid_t> init =
       target_.find_init ? std::optional(target_.find_init()) : std::nullopt;
   co_await async::off_loop([&] {

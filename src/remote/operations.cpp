@@ -30,6 +30,13 @@ Task<std::string> run_checked(Communicator& machine, std::string command, std::s
   co_return output;
 }
 
+std::string whole_input(const std::function<std::string()>& input) {
+  std::string bytes;
+  if (!input) return bytes;
+  for (std::string piece = input(); !piece.empty(); piece = input()) bytes += piece;
+  return bytes;
+}
+
 Task<void> upload_folder_with_tar(Communicator& machine, std::string destination,
                                   std::string source) {
   if (!fs::is_directory(source)) {

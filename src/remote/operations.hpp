@@ -25,6 +25,9 @@ Task<void> connect_patiently(async::Clock& clock, Communicator& machine,
 /// with what the command said.
 Task<std::string> run_checked(Communicator& machine, std::string command, std::string input = "");
 
+/// All the pieces of an input or an upload, joined. Empty if there is no `input`.
+std::string whole_input(const std::function<std::string()>& input);
+
 /// `Communicator::upload_folder`, for a machine that has `tar`.
 Task<void> upload_folder_with_tar(Communicator& machine, std::string destination,
                                   std::string source);

@@ -75,7 +75,8 @@ Task<std::optional<Bearer>> Users::authenticate(std::string secret) {
   const auto user = users_.find(claim->user);
   if (user == users_.end()) co_return std::nullopt;
   const Token* token = user->second.valid_token(claim->token, world_.clock.now());
-  co_return token != nullptr&& secrets_equal(sha256(secret), token->hash) ? claim : std::nullopt;
+  const bool is_genuine = token != nullptr && secrets_equal(sha256(secret), token->hash);
+  co_return is_genuine ? claim : std::nullopt;
 }
 
 const User* Users::user_of(const Bearer& bearer) const {

@@ -2,6 +2,7 @@
 
 #include "controller/backup/home_files.hpp"
 #include "controller/backup/store_copy.hpp"
+#include "controller/ownership/owners.hpp"
 #include "controller/shared_store.hpp"
 #include "model/format.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 /// Leases and the like, which the next controllers write for themselves.
 bool is_of_running_controllers(const std::string& key) {
-  return key.starts_with("controllers/") || key.starts_with("owners/") || key == authority_key;
+  return key.starts_with(leases_prefix) || key.starts_with(owners_prefix) || key == authority_key;
 }
 
 }  // namespace

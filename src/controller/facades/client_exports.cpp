@@ -1,6 +1,7 @@
-#include "controller/facades/client_exports.hpp"
+// The Client facade's methods by which a model becomes a bundle or an inventory.
 
 #include "base/digest.hpp"
+#include "controller/facades/facades.hpp"
 #include "wire/exporting.hpp"
 
 namespace drover::controller {

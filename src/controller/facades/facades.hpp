@@ -13,6 +13,7 @@ void add_controller_facade(Facades& facades);
 void add_client_queries(Facades& facades);
 void add_client_additions(Facades& facades);
 void add_client_changes(Facades& facades);
+void add_client_exports(Facades& facades);
 void add_machiner_facade(Facades& facades);
 void add_deployer_facade(Facades& facades);
 void add_uniter_facade(Facades& facades);

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+
 namespace drover::controller {
 namespace {
 
 std::optional<Invitation> invitation_in(const fs::path& file) {
   constexpr std::uintmax_t largest = std::uintmax_t{4} * 1024 * 1024;
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (fs::file_size(file) > largest) return std::nullopt;
-  std::string text = read_file(file);
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  const std::string text = read_file(file);
   try {
-    return decode<Invitation>(text);
+    return decode<Invitation>(without_bom(text));
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -6,11 +6,6 @@
 #include "controller/ownership/following.hpp"
 
 namespace drover::controller {
-namespace {
-
-constexpr const char* owners_prefix = "owners/";
-
-}  // namespace
 
 std::map<std::string, std::string> share_out(const std::map<std::string, std::string>& owners,
                                              const std::vector<std::string>& holders) {

@@ -10,6 +10,8 @@
 
 namespace drover::controller {
 
+constexpr const char* owners_prefix = "owners/";
+
 /// Gives each model that no holder owns to the holder that then has the fewest, so that all who see
 /// the same reach the same answer. `owners` has every model, and the result only those given out.
 std::map<std::string, std::string> share_out(const std::map<std::string, std::string>& owners,

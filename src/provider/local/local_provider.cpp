@@ -40,8 +40,9 @@ class LocalProvider final : public HostedProvider {
         if (const auto record = other.record()) taken_.insert(record->addresses.private_address);
       }
     }
-    return *taken_.insert(choose_private_address(parse_integer(tag.machine).value_or(0), taken_))
-                .first;
+    std::string address = choose_private_address(parse_integer(tag.machine).value_or(0), taken_);
+    taken_.insert(address);
+    return address;
   }
 
   Task<void> install_agent_on(MachineFolder machine, wire::AgentConfig config) override {

@@ -20,13 +20,6 @@ struct LxdRecordings {
 };
 DROVER_FIELDS(LxdRecordings, output)
 
-std::string whole_lxd_input(const std::function<std::string()>& input) {
-  std::string bytes;
-  if (!input) return bytes;
-  for (std::string piece = input(); !piece.empty(); piece = input()) bytes += piece;
-  return bytes;
-}
-
 }  // namespace
 
 Task<void> LxdCommunicator::connect() {
@@ -38,7 +31,7 @@ Task<void> LxdCommunicator::disconnect() {
 }
 
 std::string LxdCommunicator::script_path() {
-  return remote::fill_script_path("/tmp/drover-%RAND%.sh", random_);
+  return remote::fill_script_path(remote::posix_script_path, random_);
 }
 
 Task<int> LxdCommunicator::run(std::string command, async::Streams streams) {
@@ -46,7 +39,7 @@ Task<int> LxdCommunicator::run(std::string command, async::Streams streams) {
     throw Error(ErrorKind::invalid, "LXD runs only commands that are UTF-8");
   }
   std::string folder;
-  if (std::string input = whole_lxd_input(streams.input); !input.empty()) {
+  if (std::string input = remote::whole_input(streams.input); !input.empty()) {
     folder = fmt::format("{}/.drover-{}", lxd_working_folder, random_.token());
     co_await stage("send a command's input to " + instance_, folder, std::move(input));
   }
@@ -113,7 +106,8 @@ Task<void> LxdCommunicator::upload(std::string path, std::function<std::string()
   // Beside the file, so that moving it into place is one step.
   const std::string folder =
       (fs::path(lxd_working_folder) / path).string() + ".drover-" + random_.token();
-  co_await stage(fmt::format("upload {} to {}", path, instance_), folder, whole_lxd_input(content));
+  co_await stage(fmt::format("upload {} to {}", path, instance_), folder,
+                 remote::whole_input(content));
 
   std::string complaint;
   const int status = co_await run(

@@ -168,7 +168,8 @@ class LxdProvider final : public Provider {
 
   Task<std::optional<LxdContainer>> find_own(std::string name) {
     const auto container = co_await find_any(name);
-    co_return container&& lxd_tag_of(model_uuid_, *container) ? container : std::nullopt;
+    const bool is_own = container && lxd_tag_of(model_uuid_, *container);
+    co_return is_own ? container : std::nullopt;
   }
 
   /// LXD finishes what a killed controller asked for, and is busy with that container meanwhile.

@@ -226,7 +226,10 @@ class PoolProvider final : public Provider {
       }
     }
     for (int failures = 1;; ++failures) {
-      for (; unreleased_.empty(); failures = 1) co_await release_failed_.wait();
+      while (unreleased_.empty()) {
+        co_await release_failed_.wait();
+        failures = 1;
+      }
       co_await site_.clock.sleep(async::Backoff{}.after(failures));
       for (const std::string& host : std::set(unreleased_)) co_await try_to_release(host);
     }

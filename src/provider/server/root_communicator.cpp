@@ -43,8 +43,7 @@ class RootCommunicator final : public remote::Communicator {
 
   /// Durable, since what is sent here must outlast a power cut.
   Task<void> upload(std::string path, std::function<std::string()> content, mode_t mode) override {
-    std::string bytes = content();
-    for (std::string piece = content(); !piece.empty(); piece = content()) bytes += piece;
+    std::string bytes = remote::whole_input(content);
     // `cat` also ends when the connection is lost, so only the size shows that all came.
     std::string script = fmt::format(
         "set -e; umask 077; path={}; partial=$path.drover-{}\n"

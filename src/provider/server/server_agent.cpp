@@ -2,11 +2,9 @@
 
 #include "async/descriptors.hpp"
 #include "base/digest.hpp"
-#include "base/log.hpp"
 #include "provider/agent_installation.hpp"
 #include "provider/hosted/controller_address.hpp"
 #include "provider/server/shell_step.hpp"
-#include "remote/operations.hpp"
 
 namespace drover::provider {
 namespace {
@@ -140,11 +138,7 @@ fs::path agent_program_for(const Site& site, const ServerFacts& facts) {
 
 Task<void> install_server_agent(const Site& site, remote::Communicator& machine,
                                 wire::AgentConfig config) {
-  const auto report = [&](const Error& error, Duration wait) {
-    log_warning("cannot reach machine {} yet, and will try again in {}: {}", config.machine,
-                format_duration(wait), error.message());
-  };
-  co_await remote::connect_patiently(site.clock, machine, {.on_failure = report});
+  co_await await_machine(site.clock, machine, config.machine);
   const ServerFacts facts = co_await examine_server(machine);
   const fs::path program = agent_program_for(site, facts);
   co_await check_controller_answers(machine, config.controller);
