@@ -4,6 +4,7 @@
 #include "cli/calls/connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/input/new_file.hpp"
 #include "cli/process/sudo.hpp"
 #include "controller/backup/restoring.hpp"
 #include "controller/backup/taking.hpp"
@@ -20,13 +21,7 @@ fs::path chosen_backup_file(const Invocation& call) {
   std::erase(time, ':');
   const fs::path file = call.arguments.operands.empty() ? fmt::format("drover-{}.backup", time)
                                                         : call.arguments.operands[0];
-  if (!file.has_filename() || file == "-") {
-    throw Error(ErrorKind::invalid, "'{}' is not a file's name", file.string());
-  }
-  if (fs::exists(fs::symlink_status(file))) {
-    throw Error(ErrorKind::already_exists, "{} exists already", file.string())
-        .with_hint("a backup overwrites nothing, so name a new file");
-  }
+  check_new_file(file, "a backup");
   return file;
 }
 

@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/input/controller_flags.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/store_choice.hpp"
 #include "cli/process/joining.hpp"

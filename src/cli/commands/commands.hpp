@@ -1,7 +1,7 @@
 #pragma once
 
-// Each command is in this folder, in the file of its name or its family, and has its place in
-// catalogue.cpp.
+// Each but `export` is in this folder, in the file of its name or its family. All have their places
+// in catalogue.cpp.
 
 #include "cli/command.hpp"
 

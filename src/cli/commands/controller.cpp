@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "cli/calls/connection.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/input/controller_flags.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/store_choice.hpp"
 #include "cli/process/joining.hpp"

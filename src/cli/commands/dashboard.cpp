@@ -85,9 +85,8 @@ CommandSpec dashboard_command() {
       .summary = "Print a link that opens the model in a browser",
       .details =
           "The link logs you in, so keep it as you would a password. The controller serves the "
-          "page "
-          "on 127.0.0.1 only, from the first use of this command until --close. It keeps its port "
-          "across restarts.",
+          "page on 127.0.0.1 only, from the first use of this command until --close. It keeps its "
+          "port across restarts.",
       .examples = {"drover dashboard", "drover dashboard --port 8080 --valid-for 1h",
                    "drover dashboard --metrics"},
       .flags = {model_flag(),

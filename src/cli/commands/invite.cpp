@@ -2,6 +2,7 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/input/model_choice.hpp"
+#include "cli/input/new_file.hpp"
 #include "cli/process/joining.hpp"
 
 namespace drover::cli {
@@ -9,13 +10,7 @@ namespace {
 
 Task<void> run_invite(Invocation& call) {
   const fs::path file = call.arguments.operands[0];
-  if (!file.has_filename() || file == "-") {
-    throw Error(ErrorKind::invalid, "'{}' is not a file's name", file.string());
-  }
-  if (fs::exists(fs::symlink_status(file))) {
-    throw Error(ErrorKind::already_exists, "{} exists already", file.string())
-        .with_hint("an invitation overwrites nothing, so name a new file");
-  }
+  check_new_file(file, "an invitation");
   const controller::Invitation invitation = invitation_from(call.home);
   write_all(open_file(file, O_WRONLY | O_CREAT | O_EXCL, 0600).get(), encode(invitation) + "\n");
 

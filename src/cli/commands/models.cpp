@@ -3,15 +3,12 @@
 #include "cli/input/model_choice.hpp"
 #include "cli/output/format.hpp"
 #include "cli/output/table.hpp"
+#include "cli/status/lookup.hpp"
 
 namespace drover::cli {
 namespace {
 
 using wire::controller::ModelSummary;
-
-const char* model_state(const ModelSummary& model) {
-  return model.life == wire::Life::alive ? "available" : "destroying";
-}
 
 Json models_document(const std::vector<ModelSummary>& models,
                      const std::optional<std::string>& current) {
@@ -25,7 +22,7 @@ Json models_document(const std::vector<ModelSummary>& models,
                               {"owner", user_name},
                               {"cloud", model.provider},
                               {"life", name_of(model.life)},
-                              {"status", JsonObject{{"current", model_state(model)}}},
+                              {"status", JsonObject{{"current", model_state(model.life)}}},
                               {"machine-count", model.machines},
                               {"application-count", model.applications},
                               {"unit-count", model.units}});
@@ -42,7 +39,7 @@ std::vector<Row> models_rows(const std::vector<ModelSummary>& models,
   if (is_shared) rows.back().emplace_back("Controller");
   for (const ModelSummary& model : models) {
     rows.push_back({model.name + (model.name == current ? "*" : ""), model.provider,
-                    model_state(model), std::to_string(model.machines),
+                    model_state(model.life), std::to_string(model.machines),
                     std::to_string(model.applications), std::to_string(model.units)});
     if (is_shared)
       rows.back().emplace_back(model.controller.empty() ? "none yet" : model.controller);

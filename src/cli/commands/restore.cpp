@@ -1,6 +1,6 @@
 #include "cli/commands/commands.hpp"
+#include "cli/input/controller_flags.hpp"
 #include "cli/input/store_choice.hpp"
-#include "cli/process/launch.hpp"
 #include "controller/backup/restoring.hpp"
 
 namespace drover::cli {

@@ -4,6 +4,7 @@
 #include "cli/input/model_choice.hpp"
 #include "cli/input/pass.hpp"
 #include "cli/output/format.hpp"
+#include "cli/status/lookup.hpp"
 
 namespace drover::cli {
 namespace {
@@ -21,21 +22,19 @@ Task<void> run_show_model(Invocation& call) {
   Connection model = co_await connect_to_model(
       call, operands.empty() ? chosen_model(call) : model_name_in(operands[0]));
   const wire::ModelStatus status = co_await model.status();
-  const JsonObject shown{
-      {"name", fmt::format("{}/{}", user_name, status.name)},
-      {"short-name", status.name},
-      {"model-uuid", status.uuid},
-      {"model-type", "iaas"},
-      {"controller-uuid", controller_uuid(call.home)},
-      {"controller-name", controller_name},
-      {"is-controller", false},
-      {"owner", user_name},
-      {"cloud", status.provider},
-      {"type", status.provider},
-      {"life", name_of(status.life)},
-      {"status",
-       JsonObject{{"current", status.life == wire::Life::alive ? "available" : "destroying"}}},
-      {"agent-version", wire::juju_version}};
+  const JsonObject shown{{"name", fmt::format("{}/{}", user_name, status.name)},
+                         {"short-name", status.name},
+                         {"model-uuid", status.uuid},
+                         {"model-type", "iaas"},
+                         {"controller-uuid", controller_uuid(call.home)},
+                         {"controller-name", controller_name},
+                         {"is-controller", false},
+                         {"owner", user_name},
+                         {"cloud", status.provider},
+                         {"type", status.provider},
+                         {"life", name_of(status.life)},
+                         {"status", JsonObject{{"current", model_state(status.life)}}},
+                         {"agent-version", wire::juju_version}};
   call.console.print(render_document(JsonObject{{status.name, shown}}, format));
 }
 

@@ -32,13 +32,12 @@ Task<void> run_show_unit(Invocation& call) {
     const wire::UnitStatus& unit = find_unit_or_leader(status, name);
     const wire::ApplicationStatus& application =
         find_application(status, wire::application_of(name));
-    JsonObject shown{
-        {"machine", unit.machine},
-        {"opened-ports", to_json(port_names(unit.ports))},
-        {"public-address", unit.addresses.public_address},
-        {"charm", fmt::format("local:{}-{}", application.charm_name, application.charm_revision)},
-        {"leader", unit.is_leader},
-        {"life", name_of(unit.life)}};
+    JsonObject shown{{"machine", unit.machine},
+                     {"opened-ports", to_json(port_names(unit.ports))},
+                     {"public-address", unit.addresses.public_address},
+                     {"charm", charm_url(application)},
+                     {"leader", unit.is_leader},
+                     {"life", name_of(unit.life)}};
     if (!application.version.empty()) shown["workload-version"] = application.version;
     JsonArray relations;
     for (const auto& relation : co_await model.call(wire::client::relations_of, unit.name))

@@ -6,6 +6,7 @@
 #include "cli/deploying/bundle_choice.hpp"
 #include "cli/deploying/role_choice.hpp"
 #include "cli/input/consent.hpp"
+#include "cli/input/controller_flags.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/plan/text.hpp"
 #include "cli/pool/choice.hpp"
@@ -127,9 +128,8 @@ CommandSpec up_command() {
       .summary = "Make a model match a bundle, and wait until it is settled",
       .details =
           "BUNDLE is a bundle's file, or a folder with bundle.yaml. drover checks it and its "
-          "roles, starts a "
-          "controller if none runs, shows what differs, applies that, and prints where the "
-          "exposed units answer. A second run changes nothing.\n"
+          "roles, starts a controller if none runs, shows what differs, applies that, and prints "
+          "where the exposed units answer. A second run changes nothing.\n"
           "The model is the one that --model names, else the bundle's, else the current one; it "
           "is made if it is missing. For the applications that the bundle names, the bundle is "
           "the whole truth: an option that it lacks is reset. Nothing is removed without --prune.\n"

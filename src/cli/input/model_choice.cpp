@@ -13,6 +13,15 @@ std::optional<std::string> switched_model(const controller::Home& home) {
   return name.empty() ? std::nullopt : std::optional(name);
 }
 
+/// The variable that overrides `switch`, if one is set.
+std::optional<std::string> overriding_variable() {
+  Environment environment = current_environment();
+  for (const char* variable : {"DROVER_MODEL", "JUJU_MODEL"}) {
+    if (!environment[variable].empty()) return variable;
+  }
+  return std::nullopt;
+}
+
 /// Takes "PREFIX:" or the like off the front of `text`.
 std::optional<std::string> take_prefix(std::string& text, char separator) {
   const std::size_t end = text.find(separator);
@@ -54,14 +63,6 @@ std::string model_name_in(const std::string& reference) {
   }
   wire::check_model_name(name);
   return name;
-}
-
-std::optional<std::string> overriding_variable() {
-  Environment environment = current_environment();
-  for (const char* variable : {"DROVER_MODEL", "JUJU_MODEL"}) {
-    if (!environment[variable].empty()) return variable;
-  }
-  return std::nullopt;
 }
 
 std::optional<std::string> current_model(const controller::Home& home) {

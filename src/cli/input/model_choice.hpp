@@ -24,10 +24,7 @@ void check_bootstrapped(const controller::Home& home);
 /// The name in `[controller:][user/]name`.
 std::string model_name_in(const std::string& reference);
 
-/// The variable that overrides `switch`, if DROVER_MODEL or JUJU_MODEL is set.
-std::optional<std::string> overriding_variable();
-
-/// That variable's model, or else the one that was last switched to.
+/// The model in $DROVER_MODEL or $JUJU_MODEL, or else the one that was last switched to.
 std::optional<std::string> current_model(const controller::Home& home);
 
 /// The one that `--model` names, or else the current one. Throws if there is neither.

@@ -4,25 +4,21 @@
 #include <unistd.h>
 
 #include "async/descriptors.hpp"
+#include "base/capture.hpp"
 #include "base/text.hpp"
 #include "cli/input/secret_prompt.hpp"
-#include "cli/playbooks/vault_secrets.hpp"
 
 namespace drover::cli {
 namespace {
 
 std::string output_of_password_script(const fs::path& script) {
-  Pipe output = make_pipe();
-  const pid_t pid =
-      start_process({.argv = {script}, .own_session = false},
-                    {.input = STDIN_FILENO, .output = output.write.get(), .error = STDERR_FILENO});
-  output.write = {};
-  std::string text = read_to_end(output.read.get());
-  if (const int status = reap_process(pid); status != 0) {
+  const Captured ended = capture_output({.argv = {script}, .own_session = false},
+                                        {.input = STDIN_FILENO, .error = STDERR_FILENO});
+  if (ended.status != 0) {
     throw Error(ErrorKind::failed, "the password script {} ended with status {}", script.string(),
-                status);
+                ended.status);
   }
-  return text;
+  return ended.output;
 }
 
 std::string text_of_password_file(const fs::path& file) {

@@ -1,8 +1,8 @@
 #include "cli/process/joining.hpp"
 
+#include "cli/input/controller_flags.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/input/pass.hpp"
-#include "cli/process/launch.hpp"
 #include "provider/hosted/controller_address.hpp"
 #include "provider/pool/pool_hosts.hpp"
 #include "provider/registry.hpp"

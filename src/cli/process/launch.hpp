@@ -9,14 +9,6 @@ namespace drover::cli {
 constexpr const char* rootless_hint =
     "run this as root, or with `--provider plain`, which needs no root but isolates nothing";
 
-Flag provider_flag();
-Flag provider_option_flag();
-Flag listen_flag();
-
-/// The settings, with whatever these flags say in place of their own.
-controller::HomeSettings with_flags_applied(const Invocation& call,
-                                            controller::HomeSettings settings);
-
 /// Throws if `--provider` is unknown, or if it or `--listen` contradicts the home. Changes nothing.
 void check_chosen_settings(const Invocation& call);
 

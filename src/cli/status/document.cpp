@@ -83,13 +83,12 @@ void put_relations(JsonObject& object, const wire::ApplicationStatus& applicatio
 
 JsonObject application_document(const wire::ApplicationStatus& application,
                                 const wire::ModelStatus& model, const Subordinates& subordinates) {
-  JsonObject object{
-      {"charm", fmt::format("local:{}-{}", application.charm_name, application.charm_revision)},
-      {"charm-origin", "local"},
-      {"charm-name", application.charm_name},
-      {"charm-rev", application.charm_revision},
-      {"exposed", application.exposed},
-      {"application-status", state_document(application.status)}};
+  JsonObject object{{"charm", charm_url(application)},
+                    {"charm-origin", "local"},
+                    {"charm-name", application.charm_name},
+                    {"charm-rev", application.charm_revision},
+                    {"exposed", application.exposed},
+                    {"application-status", state_document(application.status)}};
   if (!application.exposed_to.empty()) {
     // In Juju's form, where the empty name stands for every endpoint.
     object["exposed-endpoints"] =
@@ -112,13 +111,12 @@ JsonObject application_document(const wire::ApplicationStatus& application,
 }
 
 JsonObject model_header(const wire::ModelStatus& model) {
-  const char* state = model.life == wire::Life::alive ? "available" : "destroying";
   JsonObject object{{"name", model.name},
                     {"type", "iaas"},
                     {"controller", controller_name},
                     {"cloud", model.provider},
                     {"version", wire::juju_version},
-                    {"model-status", state_document({.current = state})}};
+                    {"model-status", state_document({.current = model_state(model.life)})}};
   if (model.is_paused) object["paused"] = true;
   put_unless_empty(object, "notes", model.notes);
   return object;

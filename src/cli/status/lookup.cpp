@@ -69,6 +69,14 @@ std::vector<std::string> port_names(const wire::Ports& ports) {
   return names;
 }
 
+const char* model_state(wire::Life life) {
+  return life == wire::Life::alive ? "available" : "destroying";
+}
+
+std::string charm_url(const wire::ApplicationStatus& application) {
+  return fmt::format("local:{}-{}", application.charm_name, application.charm_revision);
+}
+
 std::string application_with_units(const wire::ApplicationStatus& application) {
   return fmt::format("application {}, with {}", application.name,
                      counted(application.units.size(), "unit"));

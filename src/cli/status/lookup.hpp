@@ -32,6 +32,12 @@ Subordinates subordinates_in(const wire::ModelStatus& model);
 
 std::vector<std::string> port_names(const wire::Ports& ports);
 
+/// Juju's word for a model with that life.
+const char* model_state(wire::Life life);
+
+/// "local:web-3"
+std::string charm_url(const wire::ApplicationStatus& application);
+
 /// "application web, with 2 units"
 std::string application_with_units(const wire::ApplicationStatus& application);
 

@@ -1,0 +1,17 @@
+#include "cli/input/new_file.hpp"
+
+#include "base/error.hpp"
+
+namespace drover::cli {
+
+void check_new_file(const fs::path& file, std::string_view what) {
+  if (!file.has_filename() || file == "-") {
+    throw Error(ErrorKind::invalid, "'{}' is not a file's name", file.string());
+  }
+  if (fs::exists(fs::symlink_status(file))) {
+    throw Error(ErrorKind::already_exists, "{} exists already", file.string())
+        .with_hint("{} overwrites nothing, so name a new file", what);
+  }
+}
+
+}  // namespace drover::cli
