@@ -32,6 +32,18 @@ const std::map<std::string, std::string> lacking_commands{
     {"change-user-password", "users have tokens: see `drover add-token` and `drover revoke-token`"},
     {"offer", "deploy applications that are to be related in one model"},
     {"consume", "deploy applications that are to be related in one model"},
+    {"debug-hooks", "`drover exec --unit UNIT` runs a command with the hook tools"},
+    {"debug-code", "`drover exec --unit UNIT` runs a command with the hook tools"},
+    {"show-status-log", "`drover history` lists hook runs, and `drover why` what a unit waits for"},
+    {"wait-for", "`drover wait` returns when the model has settled"},
+    {"enable-ha", "`drover invite` lets more controllers share a store on etcd"},
+    {"upgrade-controller", "restart the controller with the new drover, and the agents follow"},
+    {"upgrade-model", "restart the controller with the new drover, and the agents follow"},
+    {"migrate", "`drover export` writes a bundle, which `drover up` deploys elsewhere"},
+    {"spaces", "a machine has one address, which serves all endpoints"},
+    {"bind", "a machine has one address, which serves all endpoints"},
+    {"controllers",
+     "a home has one: see `drover show-controller`, and set $DROVER_HOME for another"},
 };
 
 Task<void> run_help(Invocation& call) {

@@ -95,6 +95,17 @@ TEST_F(CommandLines, AMistypedCommandGetsTheNearestName) {
 TEST_F(CommandLines, ACommandOfJujusIsRefusedByName) {
   EXPECT_EQ(drover({"offer", "web:db"}), exit_usage);
   EXPECT_THAT(errors, HasSubstr("does not support Juju's `offer`"));
+  EXPECT_EQ(drover({"wait-for", "model"}), exit_usage);
+  EXPECT_THAT(errors, HasSubstr("`drover wait`"));
+  EXPECT_EQ(drover({"bootstrap", "localhost"}), exit_usage);
+  EXPECT_THAT(errors, HasSubstr("--provider chooses"));
+  EXPECT_EQ(drover({"status", "--storage"}), exit_usage);
+  EXPECT_THAT(errors, HasSubstr("`drover storage`"));
+}
+
+TEST_F(CommandLines, ABackupNamesTheFolderThatIsMissing) {
+  EXPECT_NE(drover({"backup", "/nowhere/x.backup"}), 0);
+  EXPECT_THAT(errors, HasSubstr("there is no folder /nowhere"));
 }
 
 TEST_F(CommandLines, ExecSaysWhereItsCommandsFlagsGo) {

@@ -2,6 +2,7 @@
 #include "cli/status/document.hpp"
 #include "cli/status/filter.hpp"
 #include "cli/status/lookup.hpp"
+#include "cli/status/losses.hpp"
 #include "cli/status/text.hpp"
 #include "support/expect.hpp"
 

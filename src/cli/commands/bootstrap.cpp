@@ -27,6 +27,7 @@ Task<void> run_bootstrap(Invocation& call) {
 CommandSpec bootstrap_command() {
   return {
       .name = "bootstrap",
+      .operands = {.hint_for_more = "drover has no clouds: --provider chooses where machines are"},
       .summary = "Start the controller in the background",
       .details =
           "Its state is in $DROVER_HOME. The first start makes a model named 'default'; a later "

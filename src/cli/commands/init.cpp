@@ -55,7 +55,7 @@ hello_page: "{{ drover_folder }}/hello.txt"
 )"},
           {"roles/hello/templates/hello.txt.j2", R"({{ hello_greeting }} from {{ drover_unit }}.
 {% for host in groups[drover_application] %}
-{{ host }} is at {{ hostvars[host].ansible_host }}
+{{ hostvars[host].drover_unit }} is at {{ hostvars[host].ansible_host }}
 {% endfor %}
 )"}};
 }

@@ -2,6 +2,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/input/consent.hpp"
 #include "cli/status/lookup.hpp"
+#include "cli/status/losses.hpp"
 
 namespace drover::cli {
 namespace {

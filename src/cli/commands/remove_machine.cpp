@@ -1,6 +1,7 @@
 #include "cli/calls/removal.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/status/lookup.hpp"
+#include "cli/status/losses.hpp"
 
 namespace drover::cli {
 namespace {

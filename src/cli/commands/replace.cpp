@@ -3,6 +3,7 @@
 #include "cli/input/consent.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/status/lookup.hpp"
+#include "cli/status/losses.hpp"
 
 namespace drover::cli {
 namespace {

@@ -75,7 +75,7 @@ CommandSpec status_command() {
                 {.names = "--color", .help = "use colour, even if this is no terminal"},
                 {.names = "--no-color", .help = "use no colour"},
                 {.names = "--utc", .help = "changes nothing, since times are always in UTC"},
-                unsupported("--storage", "units have no storage")},
+                unsupported("--storage", "`drover storage` lists it")},
       .run = run_status};
 }
 

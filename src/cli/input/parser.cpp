@@ -114,8 +114,9 @@ void check_operand_count(const CommandSpec& command, const std::vector<std::stri
         .with_hint("for example: {}", command.examples.at(0));
   }
   if (operands.size() > command.operands.most) {
+    const std::string& hint = command.operands.hint_for_more;
     throw Error(ErrorKind::invalid, "unexpected argument '{}'", operands[command.operands.most])
-        .with_hint("usage: {}", command.usage());
+        .with_hint("{}", hint.empty() ? "usage: " + command.usage() : hint);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "cli/console.hpp"
 #include "cli/plan/hosts.hpp"
 #include "cli/status/lookup.hpp"
+#include "cli/status/losses.hpp"
 #include "wire/names.hpp"
 
 namespace drover::cli {

@@ -3,6 +3,7 @@
 #include "cli/output/format.hpp"
 #include "cli/plan/hosts.hpp"
 #include "cli/status/lookup.hpp"
+#include "cli/status/losses.hpp"
 
 namespace drover::cli {
 namespace {

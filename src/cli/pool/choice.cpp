@@ -4,8 +4,8 @@
 
 #include "cli/input/pass.hpp"
 #include "cli/plan/hosts.hpp"
-#include "controller/shared_store.hpp"
-#include "controller/site.hpp"
+#include "controller/home/shared_store.hpp"
+#include "controller/home/site.hpp"
 #include "settings/config_file.hpp"
 #include "store/opening.hpp"
 

@@ -20,9 +20,6 @@ const wire::UnitStatus& find_unit_or_leader(const wire::ModelStatus& model,
 /// The machine of that number, or of that unit.
 const wire::MachineStatus& find_host(const wire::ModelStatus& model, const std::string& name);
 
-/// What removing a unit, application or machine does to storage, as the end of a sentence.
-std::string storage_loss(const wire::ModelStatus& model, const std::string& name, bool destroys);
-
 /// Subordinates too. They point into `model`.
 std::vector<const wire::UnitStatus*> all_units(const wire::ModelStatus& model);
 
@@ -37,18 +34,5 @@ const char* model_state(wire::Life life);
 
 /// "local:web-3"
 std::string charm_url(const wire::ApplicationStatus& application);
-
-/// "application web, with 2 units"
-std::string application_with_units(const wire::ApplicationStatus& application);
-
-/// Throws `refused` if it is protected, so that nobody is asked about a removal that must fail.
-void check_unprotected(const wire::ApplicationStatus& application);
-
-/// Likewise, if the unit's application would lose all its units with the units or machines `going`.
-void check_leaves_a_unit(const wire::ModelStatus& model, const wire::UnitStatus& unit,
-                         const std::vector<std::string>& going);
-
-/// What emptying the model would remove. Throws if any of it is protected.
-std::vector<std::string> contents_to_lose(const wire::ModelStatus& model);
 
 }  // namespace drover::cli

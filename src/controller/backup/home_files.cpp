@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "controller/shared_store.hpp"
-#include "controller/site.hpp"
+#include "controller/home/shared_store.hpp"
+#include "controller/home/site.hpp"
 #include "provider/pool/pool.hpp"
 #include "provider/registry.hpp"
 #include "provider/shared_folder.hpp"

@@ -2,8 +2,8 @@
 
 #include "api/tcp.hpp"
 #include "controller/backup/home_files.hpp"
-#include "controller/shared_store.hpp"
-#include "controller/site.hpp"
+#include "controller/home/shared_store.hpp"
+#include "controller/home/site.hpp"
 #include "controller/workers/summoner.hpp"
 #include "model/format.hpp"
 #include "model/layout.hpp"

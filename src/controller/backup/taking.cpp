@@ -2,8 +2,8 @@
 
 #include "controller/backup/home_files.hpp"
 #include "controller/backup/store_copy.hpp"
+#include "controller/home/shared_store.hpp"
 #include "controller/ownership/owners.hpp"
-#include "controller/shared_store.hpp"
 #include "model/format.hpp"
 
 namespace drover::controller::backup {

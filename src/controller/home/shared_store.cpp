@@ -1,4 +1,4 @@
-#include "controller/shared_store.hpp"
+#include "controller/home/shared_store.hpp"
 
 #include <ranges>
 

@@ -1,4 +1,4 @@
-#include "controller/site.hpp"
+#include "controller/home/site.hpp"
 
 #include <sys/utsname.h>
 
