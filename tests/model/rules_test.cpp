@@ -64,6 +64,18 @@ TEST_F(Rules, AnEndpointTakesNoMoreRelationsThanItsLimit) {
   expect_refusals({{to(add_relation, "web", "spare"), ErrorKind::refused, "'web:db' already has"}});
 }
 
+TEST_F(Rules, ARelationStillCountsAfterARefreshHasChangedItsLimit) {
+  Charm roomier = later_charm("web");
+  roomier.metadata.endpoints.front().limit = 2;
+  refresh(roomier);
+  expect_refusals({{to(add_relation, "web", "db"), ErrorKind::already_exists, "already exists"}});
+
+  run(add_application, Deploy{.application = "spare", .charm_id = "db"});
+  run(add_application, Deploy{.application = "third", .charm_id = "db"});
+  run(add_relation, "web", "spare");
+  expect_refusals({{to(add_relation, "web", "third"), ErrorKind::refused, "'web:db' already has"}});
+}
+
 TEST_F(Rules, AUnitGoesOnAMachineBesideAUnitOrOnALabelsMachine) {
   const Names places{"1", "db/0", "web#0", "@a", "new", "@a"};
   run(add_units, AddUnits{.application = "db", .count = 7, .machines = places}, 0);

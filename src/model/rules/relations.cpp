@@ -6,6 +6,7 @@
 #include "model/rules/guards.hpp"
 #include "model/rules/units.hpp"
 #include "wire/names.hpp"
+#include "wire/networks.hpp"
 
 namespace drover::model {
 namespace {
@@ -13,7 +14,8 @@ namespace {
 void check_is_new(const State& state, const Relation& wanted) {
   const std::string& application = wanted.sides.front().application;
   for (const Ref<Relation>& relation : state.records<Relation>(group::relations_of(application))) {
-    if (relation->sides != wanted.sides) continue;
+    // By name, since a refresh may have changed an endpoint's limit.
+    if (relation->label() != wanted.label()) continue;
     if (relation->life == Life::alive) {
       throw Error(ErrorKind::already_exists, "relation '{}' already exists", wanted.label());
     }
@@ -24,9 +26,11 @@ void check_is_new(const State& state, const Relation& wanted) {
 
 void check_limit(const State& state, const wire::Side& side) {
   if (side.endpoint.limit == 0) return;
-  const auto taken = std::ranges::count_if(
-      state.records<Relation>(group::relations_of(side.application)),
-      [&](const Ref<Relation>& relation) { return relation->side_of(side.application) == side; });
+  const auto taken =
+      std::ranges::count_if(state.records<Relation>(group::relations_of(side.application)),
+                            [&](const Ref<Relation>& relation) {
+                              return relation->side_of(side.application).label() == side.label();
+                            });
   if (taken < side.endpoint.limit) return;
   throw Error(ErrorKind::refused, "'{}' already has the {} relation(s) that its charm allows",
               side.label(), side.endpoint.limit)
@@ -54,10 +58,9 @@ Ref<Unit> subordinate_from(const State& state, const Unit& unit, const Relation&
 
 wire::Bag first_settings(const Machine& machine) {
   const std::string& address = machine.addresses.private_address;
-  const bool is_ipv6 = address.find(':') != std::string::npos;
   return {{"private-address", address},
           {"ingress-address", address},
-          {"egress-subnets", address + (is_ipv6 ? "/128" : "/32")}};
+          {"egress-subnets", address + (wire::is_ipv6(address) ? "/128" : "/32")}};
 }
 
 }  // namespace
