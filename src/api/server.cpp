@@ -1,5 +1,6 @@
 #include "api/server.hpp"
 
+#include "api/methods.hpp"
 #include "async/semaphore.hpp"
 #include "async/worker.hpp"
 #include "wire/session_facades.hpp"
@@ -82,9 +83,7 @@ class ServedConnection {
 
   Task<void> answer_stranger(Call call) {
     const wire::Request& request = call.request;
-    if (request.facade == wire::login.facade && request.method == wire::login.name) {
-      logins_ += request.items.size();
-    }
+    if (is_call_of(request, wire::login)) logins_ += request.items.size();
     if (logins_ <= most_failed_logins) co_return co_await answer(std::move(call));
 
     const Error error(ErrorKind::limit, "a connection may try at most {} logins",

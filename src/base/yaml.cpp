@@ -45,17 +45,6 @@ Error wrong_shape(const Node::Data& data, std::string_view what, std::string_vie
 
 }  // namespace
 
-bool has_misplaced_no_break_space(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" -"), text.size()));
-  return text.starts_with("\u00A0") || text.find(":\u00A0") != text.npos;
-}
-
-Error no_break_space_error(Place place) {
-  return Error(ErrorKind::invalid, "a no-break space (U+00A0) stands where YAML needs a space")
-      .with_hint("retype the spaces of this line; if one is meant, put its text in quotes")
-      .at(std::move(place));
-}
-
 Place Source::place(int line, int column) const {
   const std::string_view shown = line_of(text, line);
   return {file, line, column, suits_a_terminal(shown) ? std::string(shown) : ""};

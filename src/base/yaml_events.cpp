@@ -11,6 +11,17 @@ std::string string_or_empty(const yaml_char_t* text) {
 
 }  // namespace
 
+bool has_misplaced_no_break_space(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" -"), text.size()));
+  return text.starts_with("\u00A0") || text.find(":\u00A0") != text.npos;
+}
+
+Error no_break_space_error(Place place) {
+  return Error(ErrorKind::invalid, "a no-break space (U+00A0) stands where YAML needs a space")
+      .with_hint("retype the spaces of this line; if one is meant, put its text in quotes")
+      .at(std::move(place));
+}
+
 Events::Events(std::string_view text, Locate locate) : text_(text), locate_(std::move(locate)) {
   if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
   yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text_.data()),

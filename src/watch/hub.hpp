@@ -42,7 +42,8 @@ class Hub {
 /// The part of a watcher that does not depend on its kind.
 class Subscriber : public api::Source {
  public:
-  /// No change may fall under two of the topics. `party` owes the work that the events cause.
+  /// A change is absorbed once for each topic that it falls under. `party` owes the work that the
+  /// events cause.
   Subscriber(Hub& hub, const std::vector<std::string>& topics, const std::string& party);
   Subscriber(const Subscriber&) = delete;
   Subscriber& operator=(const Subscriber&) = delete;

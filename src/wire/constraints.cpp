@@ -18,9 +18,10 @@ void read_constraint(Constraints& constraints, const std::string& key, const std
   } else if (key == "cores" || key == "cpu-cores") {
     constraints.cores = value.empty() ? 0 : parse_integer(value).value_or(-1);
     if (constraints.cores < 0) throw Error(ErrorKind::invalid, "'{}' is no number of cores", value);
-  } else if (key == "mem" || key == "root-disk") {
-    (key == "mem" ? constraints.memory_mb : constraints.disk_mb) =
-        value.empty() ? 0 : parse_megabytes(value);
+  } else if (key == "mem") {
+    constraints.memory_mb = value.empty() ? 0 : parse_megabytes(value);
+  } else if (key == "root-disk") {
+    constraints.disk_mb = value.empty() ? 0 : parse_megabytes(value);
   } else if (std::ranges::count(lacking, key) > 0) {
     throw Error(ErrorKind::not_supported, "the constraint '{}' is not supported", key)
         .with_hint("drover has arch, cores, mem and root-disk");

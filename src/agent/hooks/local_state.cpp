@@ -52,8 +52,11 @@ void note_hook_done(LocalState& state, const Hook& hook) {
       relation().changed_owed = hook.remote_unit;
       break;
     case HookKind::relation_changed:
-      (hook.remote_unit.empty() ? relation().application_version
-                                : relation().members[hook.remote_unit]) = hook.version;
+      if (hook.remote_unit.empty()) {
+        relation().application_version = hook.version;
+      } else {
+        relation().members[hook.remote_unit] = hook.version;
+      }
       relation().changed_owed.clear();
       break;
     case HookKind::relation_departed:

@@ -16,8 +16,9 @@ struct LocalRelation {
   RelationName name;
   Versions members;          ///< Those that have joined, as their last `changed` saw them.
   std::string changed_owed;  ///< The unit that has just joined.
-  bool operator==(const LocalRelation&) const = default;
   std::int64_t application_version = 0;
+
+  bool operator==(const LocalRelation&) const = default;
 };
 DROVER_FIELDS(LocalRelation, name, members, changed_owed, application_version)
 
@@ -27,8 +28,9 @@ struct PendingHook {
   bool running = false;
   int failures = 0;  ///< In a row, since the user last resolved it.
   std::string output;
-  bool operator==(const PendingHook&) const = default;
   bool is_cancelled = false;
+
+  bool operator==(const PendingHook&) const = default;
 };
 DROVER_FIELDS(PendingHook, hook, running, failures, output, is_cancelled)
 

@@ -1,4 +1,5 @@
 #include "agent/tools/tool.hpp"
+#include "wire/networks.hpp"
 
 namespace drover::agent {
 namespace {
@@ -80,7 +81,7 @@ Task<Json> network_get(HookContext& context, const ToolCall& call) {
   if (call.flags.contains("relation")) chosen_relation(context, call);
   check_endpoint(context, call.operands.at(0));
   const std::string& address = context.remote().view.addresses.private_address;
-  const JsonArray egress{Json(address + (address.find(':') == std::string::npos ? "/32" : "/128"))};
+  const JsonArray egress{Json(address + (wire::is_ipv6(address) ? "/128" : "/32"))};
 
   JsonObject picked;
   for (const char* flag : {"bind-address", "ingress-address", "primary-address"}) {
@@ -101,13 +102,6 @@ Task<Json> network_get(HookContext& context, const ToolCall& call) {
 }
 
 }  // namespace
-
-void check_endpoint(const HookContext& context, const std::string& endpoint) {
-  const std::set<std::string>& known = context.remote().view.endpoints;
-  if (known.contains(endpoint)) return;
-  throw Error(ErrorKind::invalid, "the charm has no endpoint '{}'", endpoint)
-      .with_nearest(endpoint, {known.begin(), known.end()});
-}
 
 std::vector<Tool> network_tools() {
   const ToolFlag endpoints{"endpoints", "", "NAME,...", "only for these endpoints"};

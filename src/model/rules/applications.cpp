@@ -100,8 +100,7 @@ void check_keeps_storage(const State& state, const std::string& application,
 
 void add_charm(Draft& draft, const Charm& uploaded) {
   if (draft->find<Charm>(uploaded.id)) {
-    draft.put(
-        Cleanup{.kind = CleanupKind::blob, .target = uploaded.blob, .chunks = uploaded.chunks});
+    discard_blob(draft, uploaded.blob, uploaded.chunks);
   } else {
     draft.put(uploaded);
   }
@@ -195,7 +194,7 @@ void change_charm(Draft& draft, const std::string& application, const std::strin
 void add_resource(Draft& draft, const Resource& uploaded) {
   living_application(draft.state(), uploaded.application);
   if (const Ref<Resource> old = draft->find<Resource>(uploaded.key())) {
-    draft.put(Cleanup{.kind = CleanupKind::blob, .target = old->blob, .chunks = old->chunks});
+    discard_blob(draft, old->blob, old->chunks);
   }
   draft.put(uploaded);
 }

@@ -158,8 +158,7 @@ bool clean_belongings(Draft& draft, Cleanup& cleanup) {
   };
   const auto end_resource = [&](const std::string& key) {
     const auto& resource = draft->get<Resource>(key);
-    draft.put(
-        Cleanup{.kind = CleanupKind::blob, .target = resource.blob, .chunks = resource.chunks});
+    discard_blob(draft, resource.blob, resource.chunks);
     draft.erase<Resource>(key);
     return true;
   };
@@ -173,7 +172,7 @@ bool clean_charm(Draft& draft, const std::string& id) {
   const Ref<Charm> charm = draft->find<Charm>(id);
   if (charm && draft->keys(group::users_of(id)).empty()) {
     draft.erase<Charm>(id);
-    draft.put(Cleanup{.kind = CleanupKind::blob, .target = charm->blob, .chunks = charm->chunks});
+    discard_blob(draft, charm->blob, charm->chunks);
   }
   return true;
 }

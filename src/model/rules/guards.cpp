@@ -67,6 +67,14 @@ void check_keeps_a_unit(const State& state, const std::string& application,
       application);
 }
 
+void check_can_lose_units_on(const State& state, const std::string& machine) {
+  for (const Ref<Unit>& unit : state.records<Unit>(group::units_on(machine))) {
+    if (unit->life != Life::alive || !unit->principal.empty()) continue;
+    check_keeps_a_unit(state, unit->application,
+                       [&](const Unit& other) { return other.machine == machine; });
+  }
+}
+
 void check_holds_no_storage(const State& state, const std::string& group) {
   const std::vector<std::string> ids = living_storage(state, group);
   if (ids.empty()) return;

@@ -21,6 +21,8 @@ void check_none_protected(const State& state);
 /// A protected application also keeps its last unit. `is_going` picks the units being removed.
 void check_keeps_a_unit(const State& state, const std::string& application,
                         const std::function<bool(const Unit&)>& is_going);
+/// The same, for all the units of a machine.
+void check_can_lose_units_on(const State& state, const std::string& machine);
 
 /// Storage is destroyed only when the user says so.
 void check_holds_no_storage(const State& state, const std::string& group);

@@ -94,11 +94,7 @@ std::string replace_machine(Draft& draft, const wire::client::Remove& request) {
     throw Error(ErrorKind::refused, "machine {} is being removed", id);
   }
   if (!request.destroys_storage) check_holds_no_storage(draft.state(), group::storage_on(id));
-  for (const Ref<Unit>& unit : draft->records<Unit>(group::units_on(id))) {
-    if (unit->life != Life::alive || !unit->principal.empty()) continue;
-    check_keeps_a_unit(draft.state(), unit->application,
-                       [&](const Unit& other) { return other.machine == id; });
-  }
+  check_can_lose_units_on(draft.state(), id);
   std::string successor = has_only_leaving_units(draft.state(), id) ? "" : successor_of(draft, id);
   draft.edit<Machine>(id, [](Machine& machine) {
     machine.life = Life::dying;

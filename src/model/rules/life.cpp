@@ -217,4 +217,8 @@ void schedule_cleanup(Draft& draft, CleanupKind kind, const std::string& target,
   draft.put(std::move(cleanup));
 }
 
+void discard_blob(Draft& draft, const std::string& blob, int chunks) {
+  draft.put(Cleanup{.kind = CleanupKind::blob, .target = blob, .chunks = chunks});
+}
+
 }  // namespace drover::model

@@ -45,5 +45,7 @@ void remove_dead_machine(Draft& draft, const std::string& machine);
 /// Asks the cleaner for work. What was forced stays forced.
 void schedule_cleanup(Draft& draft, CleanupKind kind, const std::string& target,
                       bool force = false);
+/// Has the cleaner delete the chunks of a charm's archive or a resource.
+void discard_blob(Draft& draft, const std::string& blob, int chunks);
 
 }  // namespace drover::model

@@ -43,11 +43,7 @@ void destroy_machine(Draft& draft, const std::string& machine, bool force, bool 
         .with_hint("remove them first, or add --force to remove them without their hooks");
   }
 
-  for (const Ref<Unit>& unit : draft->records<Unit>(group::units_on(machine))) {
-    if (unit->life != Life::alive || !unit->principal.empty()) continue;
-    check_keeps_a_unit(draft.state(), unit->application,
-                       [&](const Unit& other) { return other.machine == machine; });
-  }
+  check_can_lose_units_on(draft.state(), machine);
   draft.edit<Machine>(machine, [](Machine& record) { record.life = Life::dying; });
   schedule_cleanup(draft, CleanupKind::machine, machine, true);
 }

@@ -19,13 +19,9 @@ Timestamp next_rotation(wire::Rotation rotation, Timestamp now) {
   return period == 0ms ? 0 : now + period.count();
 }
 
+/// Whether `name` is `unit` itself, or its application.
 bool stands_for(const std::string& name, const std::string& unit) {
   return name == unit || name == wire::application_of(unit);
-}
-
-/// Whether `name` is `whole`, or one of its units.
-bool is_part_of(const std::string& name, const std::string& whole) {
-  return name == whole || wire::application_of(name) == whole;
 }
 
 bool may_read(const State& state, const std::string& unit, const SecretInfo& secret) {
@@ -242,7 +238,7 @@ std::vector<wire::uniter::SecretEvent> secret_events_for(const State& state, con
 }
 
 void disown_secret(Draft& draft, const std::string& id, const std::string& gone) {
-  if (is_part_of(draft->get<Secret>(id).info.owner, gone)) return remove_secret(draft, id);
+  if (stands_for(gone, draft->get<Secret>(id).info.owner)) return remove_secret(draft, id);
   draft.edit<Secret>(id, [&](Secret& secret) {
     change_grants(draft.state(), secret.info, {.revoked = {{.reader = gone}}});
   });

@@ -148,9 +148,9 @@ std::vector<std::string> add_units(Draft& draft, const wire::client::AddUnits& r
 bool restore_min_units(Draft& draft, const std::string& application) {
   const Ref<Application> record = draft->find<Application>(application);
   if (!record || record->life != Life::alive || is_being_emptied(draft.state())) return false;
-  return !add_units(draft, {.application = application, .count = record->min_units, .up_to = true},
-                    0)
-              .empty();
+  const wire::client::AddUnits request{
+      .application = application, .count = record->min_units, .up_to = true};
+  return !add_units(draft, request, 0).empty();
 }
 
 void add_subordinate(Draft& draft, const std::string& application, const Unit& principal) {
