@@ -28,6 +28,8 @@ struct Origin {
   int column = 0;
 
   explicit operator bool() const { return source != nullptr; }
+  /// Whether its file's lines must not be shown, as those of a vault.
+  bool is_secret() const { return source != nullptr && source->text.empty(); }
   Place place() const;
 };
 

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "data/leaves.hpp"
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "inventory/formats.hpp"
@@ -11,16 +12,9 @@ namespace {
 using data::Value;
 
 Value trusting(const Value& literal, const data::Origin& origin) {
-  if (literal.is_string()) return Value::trusted(literal.as_string(), origin);
-  if (literal.is_list()) {
-    data::List items;
-    for (const Value& item : literal.as_list()) items.push_back(trusting(item, origin));
-    return items;
-  }
-  if (!literal.is_dict()) return literal;
-  data::Dict entries;
-  for (const auto& [key, item] : literal.as_dict()) entries.set(key, trusting(item, origin));
-  return entries;
+  return data::map_leaves(literal, [&](const Value& leaf) {
+    return leaf.is_string() ? Value::trusted(leaf.as_string(), origin) : leaf;
+  });
 }
 
 class IniReader {

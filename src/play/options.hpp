@@ -88,4 +88,9 @@ struct RunOptions {
   Task<std::optional<std::string>> ask(Question question) const;
 };
 
+/// Whether the run may change nothing, whatever its tasks say.
+inline bool only_looks(const RunOptions& options) {
+  return options.residence != nullptr && options.residence->only_looks;
+}
+
 }  // namespace drover::play

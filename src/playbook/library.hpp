@@ -81,7 +81,7 @@ class Library {
 };
 
 /// The file (for variables, perhaps the folder) of that name in the role's `subfolder`. None only
-/// if `name` is empty and there is no `main`.
+/// for `main`, which an empty `name` stands for: any other that is missing throws `not_found`.
 std::optional<fs::path> role_file(const Role& role, const std::string& subfolder,
                                   const std::string& name);
 

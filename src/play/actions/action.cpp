@@ -6,7 +6,6 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "modules/catalog.hpp"
-#include "play/actions/transfers.hpp"
 #include "play/actions/windows/catalog.hpp"
 
 namespace drover::play::actions {

@@ -119,6 +119,8 @@ Work script(Step& step);
 Work set_fact(Step& step);
 Work set_stats(Step& step);
 Work shell(Step& step);
+Work unarchive(Step& step);
+Work uri(Step& step);
 Work validate_argument_spec(Step& step);
 Work wait_for_connection(Step& step);
 

@@ -1,3 +1,4 @@
+#include "data/leaves.hpp"
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "play/actions/action.hpp"
@@ -10,23 +11,15 @@ using data::Value;
 namespace {
 
 /// Puts a note in the place of each undefined value.
-Value with_undefined_noted(const Value& value, int& count) {
-  if (value.is_list()) {
-    data::List items;
-    for (const Value& item : value.as_list()) items.push_back(with_undefined_noted(item, count));
-    return items;
-  }
-  if (value.is_dict()) {
-    data::Dict entries;
-    for (const auto& [key, item] : value.as_dict())
-      entries.set(key, with_undefined_noted(item, count));
-    return entries;
-  }
-  try {
-    return value.is_object() ? value.as_object().plain() : value;
-  } catch (const Error& error) {
-    return fmt::format("<< error {} - {} >>", ++count, error.message());
-  }
+Value with_undefined_noted(const Value& value) {
+  int count = 0;
+  return data::map_leaves(value, [&](const Value& leaf) -> Value {
+    try {
+      return leaf.is_object() ? leaf.as_object().plain() : leaf;
+    } catch (const Error& error) {
+      return fmt::format("<< error {} - {} >>", ++count, error.message());
+    }
+  });
 }
 
 /// A name that a template computed may hold a host's text, so it may lead to a variable but never
@@ -49,9 +42,8 @@ Value value_to_show(const Step& step, const Value& expression) {
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::not_found) throw;
   }
-  int count = 0;
   const Value whole = Value::trusted("{{ " + text + " }}", expression.origin());
-  return with_undefined_noted(step.templar.evaluate_keeping_undefined(whole), count);
+  return with_undefined_noted(step.templar.evaluate_keeping_undefined(whole));
 }
 
 }  // namespace

@@ -89,7 +89,7 @@ Dict load_variables_file(Step& step, const fs::path& file) {
     throw Error(ErrorKind::invalid, "{} must be stored as a dictionary/hash", file.string());
   const data::Origin origin = loaded.origin();
   const bool was_encrypted =
-      origin ? origin.source->text.empty() : data::Vault::is_encrypted(read_file(file));
+      origin ? origin.is_secret() : data::Vault::is_encrypted(read_file(file));
   if (was_encrypted || holds_vault_value(loaded)) step.effects.holds_secrets = true;
   return loaded.as_dict();
 }

@@ -6,7 +6,6 @@
 #include "modules/system/paths.hpp"
 #include "modules/transfer/agent/archive_reader.hpp"
 #include "play/actions/delivery.hpp"
-#include "play/actions/transfers.hpp"
 #include "play/assignment/results.hpp"
 
 namespace drover::play::actions {

@@ -1,6 +1,5 @@
 #include "data/python.hpp"
 #include "play/actions/delivery.hpp"
-#include "play/actions/transfers.hpp"
 
 namespace drover::play::actions {
 namespace {

@@ -6,6 +6,7 @@
 #include "data/python.hpp"
 #include "jinja/functions.hpp"
 #include "modules/catalog.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::tasks {
 
@@ -15,11 +16,6 @@ using data::Value;
 using modules::OptionType;
 
 namespace {
-
-Error at_value(Error error, const Value& written) {
-  if (!written.origin()) return error;
-  return std::move(error).at(written.origin().place());
-}
 
 /// Evaluates it, leaving out what is undefined.
 Value known_part_of(const Value& written, const jinja::Templar& templar) {
@@ -41,7 +37,7 @@ Value convert_setting(std::string_view name, const Value& value, OptionType type
   } catch (const Error& error) {
     const std::string why =
         type == OptionType::flag ? "is not a valid boolean" : "is not valid: " + error.message();
-    throw at_value(Error(ErrorKind::invalid, "the value of '{}' {}", name, why), written);
+    throw playbook::placed(Error(ErrorKind::invalid, "the value of '{}' {}", name, why), written);
   }
 }
 
@@ -98,9 +94,9 @@ std::string Keywords::delegate() const {
       return convert_setting("delegate_to", evaluated, OptionType::string, written).as_string();
     if (!jinja::has_templates(written)) break;
     // Running it on the task's own host instead could do harm there.
-    throw at_value(Error(ErrorKind::invalid, "Empty hostname produced from delegate_to")
-                       .with_hint("to run without delegating, use `| default(omit, true)`"),
-                   written);
+    throw playbook::placed(Error(ErrorKind::invalid, "Empty hostname produced from delegate_to")
+                               .with_hint("to run without delegating, use `| default(omit, true)`"),
+                           written);
   }
   return "";
 }
@@ -133,7 +129,7 @@ Dict Keywords::environment() const {
     if (jinja::is_omit(evaluated) || !data::is_truthy(evaluated)) continue;
     for (const Value& part : as_many(evaluated)) {
       if (!part.is_dict())
-        throw at_value(
+        throw playbook::placed(
             Error(ErrorKind::invalid, "'environment' must be a dict, not {}", part.type_name()),
             written);
       for (const auto& [name, text] : part.as_dict())

@@ -31,9 +31,9 @@ class Keywords {
   std::vector<std::string> handlers_to_notify() const;
   data::Dict environment() const;
 
+  using Means = std::function<bool(const std::string& key)>;
   /// What `module_defaults` holds for the action, over what it holds for other keys that mean it,
   /// such as a group's.
-  using Means = std::function<bool(const std::string& key)>;
   data::Dict defaults_for(const std::string& action, const Means& means_it_too = {}) const;
 
  private:
@@ -51,7 +51,7 @@ data::Value convert_setting(std::string_view name, const data::Value& value,
 /// A list as it is, None as an empty one, and anything else as a list of one.
 data::List as_many(const data::Value& value);
 
-/// Without "ansible.builtin." or "ansible.legacy.".
+/// Without "ansible.builtin.", "ansible.legacy." or the collection of a native module.
 std::string short_plugin_name(const std::string& name);
 
 /// The first condition that does not hold, if any.

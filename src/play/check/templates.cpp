@@ -19,10 +19,6 @@ const void* content_of(const Value& value) {
   return value.is_trusted() ? &value.as_string() : nullptr;
 }
 
-bool is_from_vault(const Value& value) {
-  return value.origin() && value.origin().source->text.empty();
-}
-
 constexpr std::array plugin_nouns{"filter", "test", "lookup"};
 
 std::string label_of(PluginKind kind, const std::string& name) {
@@ -120,7 +116,7 @@ void TemplateCheck::look_at_value(const Value& value, Severity severity, Uses& u
     for (const auto& [key, item] : value.as_dict()) look_at_value(item, severity, uses);
   } else if (value.is_string() && jinja::has_templates(value)) {
     inspect([&] { return jinja::inspect_string(inquiry_.reading().engine, value); },
-            is_from_vault(value), severity, uses);
+            value.origin().is_secret(), severity, uses);
   }
 }
 
@@ -128,7 +124,7 @@ void TemplateCheck::look_at_conditions(const Value& conditions, Uses& uses) {
   for (const Value& condition : playbook::as_items(conditions)) {
     if (!condition.is_trusted() || trim(condition.as_string()).empty()) continue;
     inspect([&] { return jinja::inspect_condition(inquiry_.reading().engine, condition); },
-            is_from_vault(condition), Severity::error, uses);
+            condition.origin().is_secret(), Severity::error, uses);
   }
 }
 

@@ -238,6 +238,7 @@ struct Connections::State {
   std::shared_ptr<HostLink> link(const Route& route, const std::optional<Become>& become) {
     const auto found = links.find({route, become});
     if (found != links.end()) return found->second;
+    // Both throw for a type or a method that is unknown.
     is_local_route(route);
     if (become) as_other_user(*become, "", "");
     auto made = std::make_shared<HostLink>(dialer, tasks, route, become,

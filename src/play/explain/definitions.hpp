@@ -14,7 +14,7 @@ struct Definition {
   data::Value written;
 
   /// Whether its whole file is a vault.
-  bool is_in_vault() const { return origin && origin.source->text.empty(); }
+  bool is_in_vault() const { return origin.is_secret(); }
   bool is_same_as(const Definition& other) const;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "data/leaves.hpp"
+
 namespace drover::play {
 namespace {
 
@@ -52,21 +54,9 @@ Value where_decoy_agrees(const Value& real, const Value& decoy, const data::Secr
 }  // namespace
 
 Value with_vaults_masked(const Value& written, bool is_in_vault) {
-  if (written.is_list()) {
-    data::List items;
-    for (const Value& item : written.as_list()) {
-      items.push_back(with_vaults_masked(item, is_in_vault));
-    }
-    return items;
-  }
-  if (written.is_dict()) {
-    data::Dict entries;
-    for (const auto& [key, item] : written.as_dict()) {
-      entries.set(key, with_vaults_masked(item, is_in_vault));
-    }
-    return entries;
-  }
-  return is_in_vault || written.object_of<data::EncryptedText>() ? Value(vault_asterisks) : written;
+  return data::map_leaves(written, [&](const Value& leaf) {
+    return is_in_vault || leaf.object_of<data::EncryptedText>() ? Value(vault_asterisks) : leaf;
+  });
 }
 
 bool Evaluation::holds_for(const jinja::Variables& variables) const {

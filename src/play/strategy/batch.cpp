@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "play/assignment/keywords.hpp"
-#include "play/looking.hpp"
 #include "playbook/selection.hpp"
 
 namespace drover::play {
@@ -21,8 +20,7 @@ bool is_plain_throughout(const data::Value& value) {
 std::string arguments_for_junit(const playbook::TaskSpec& task,
                                 const settings::Settings& settings) {
   if (std::ranges::count(settings.callbacks, "junit") == 0) return "";
-  const bool is_from_vault = task.origin && task.origin.source->text.empty();
-  if (is_from_vault || tasks::may_have_no_log(task, settings.no_log)) return "";
+  if (task.origin.is_secret() || tasks::may_have_no_log(task, settings.no_log)) return "";
   std::vector<std::string> pairs;
   for (const auto& [name, value] : task.arguments) {
     if (is_plain_throughout(value)) pairs.push_back(data::to_str(name) + "=" + data::to_str(value));

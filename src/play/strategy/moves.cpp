@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "data/leaves.hpp"
 #include "data/python.hpp"
-#include "play/looking.hpp"
 #include "play/strategy/batch.hpp"
 #include "playbook/action.hpp"
 
@@ -13,16 +13,9 @@ namespace {
 
 /// A copy whose templates stay text.
 data::Value as_written(const data::Value& value) {
-  if (value.is_string()) return value.as_string();
-  if (value.is_list()) {
-    data::List items;
-    for (const data::Value& item : value.as_list()) items.push_back(as_written(item));
-    return items;
-  }
-  if (!value.is_dict()) return value;
-  data::Dict entries;
-  for (const auto& [key, item] : value.as_dict()) entries.set(key, as_written(item));
-  return entries;
+  return data::map_leaves(value, [](const data::Value& leaf) {
+    return leaf.is_string() ? data::Value(leaf.as_string()) : leaf;
+  });
 }
 
 /// For `ansible_failed_task`.

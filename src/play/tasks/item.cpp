@@ -11,7 +11,6 @@
 #include "play/actions/windows/catalog.hpp"
 #include "play/assignment/results.hpp"
 #include "play/bridge/bridge.hpp"
-#include "play/looking.hpp"
 #include "play/tasks/arguments.hpp"
 #include "play/tasks/faults.hpp"
 

@@ -38,8 +38,8 @@ class Item {
 
   const data::Dict& result() const { return result_; }
   bool is_settled() const { return is_settled_; }
-  bool is_hidden() const { return is_hidden_; }
-  bool holds_secrets() const { return step_ && step_->effects.holds_secrets; }
+  /// From every output: by `no_log`, or because it holds secrets.
+  bool hides_result() const { return is_hidden_ || (step_ && step_->effects.holds_secrets); }
   bool is_ignored() const;
 
  private:

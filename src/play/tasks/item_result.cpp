@@ -6,7 +6,6 @@
 #include "modules/serve/answers.hpp"
 #include "play/actions/python.hpp"
 #include "play/assignment/results.hpp"
-#include "play/looking.hpp"
 #include "play/tasks/faults.hpp"
 #include "play/tasks/item.hpp"
 #include "play/tasks/shown_arguments.hpp"
@@ -149,7 +148,7 @@ bool Item::is_ignored() const {
 }
 
 TaskEnded Item::ending_event() const {
-  const bool hides = is_hidden_ || holds_secrets();
+  const bool hides = hides_result();
   TaskEnded event{.task = assignment_.label,
                   .host = assignment_.host,
                   .delegate = delegate_ == assignment_.host ? "" : delegate_,

@@ -5,6 +5,7 @@
 #include "data/python.hpp"
 #include "play/assignment/results.hpp"
 #include "play/connection/helper_program.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::tasks {
 
@@ -32,8 +33,7 @@ Value evaluate_items(const playbook::TaskSpec& task, const jinja::Templar& templ
           .with_hint("{}", items.is_dict() ? "pass a dict through 'dict2items'"
                                            : "write a list, or a template that gives one; "
                                              "'query' always does, where 'lookup' may not");
-  if (task.loop->origin()) throw std::move(error).at(task.loop->origin().place());
-  throw std::move(error);
+  throw playbook::placed(std::move(error), *task.loop);
 }
 
 /// The host may be the control node itself, under any connection.
@@ -158,7 +158,7 @@ class LoopRun {
     const Ending ending = ending_of(item.result());
     if (ending == Ending::failed || ending == Ending::unreachable)
       are_all_ignored_ = are_all_ignored_ && item.is_ignored();
-    is_hidden_ = is_hidden_ || item.is_hidden() || item.holds_secrets();
+    is_hidden_ = is_hidden_ || item.hides_result();
     results_.emplace_back(item.result());
     co_await item.report(outcome_);
   }

@@ -20,7 +20,7 @@ data::Value shown_invocation(const actions::Step& step) {
   if (const auto& own = step.effects.python_invocation) {
     return has_opened_vaults ? data::Value() : *own;
   }
-  if (step.task.origin && step.task.origin.source->text.empty()) return {};  // It is in a vault.
+  if (step.task.origin.is_secret()) return {};
 
   data::Dict shown;
   for (const auto& [name, value] : has_opened_vaults ? step.task.arguments : step.arguments) {

@@ -1,14 +1,12 @@
 #include "play/variables/run_variables.hpp"
 
-#include "inventory/graph.hpp"
-#include "jinja/lookups/looking.hpp"
-#include "play/looking.hpp"
-#include "play/variables/fact_cache.hpp"
-
 #include <set>
 
 #include "data/python.hpp"
+#include "inventory/graph.hpp"
+#include "jinja/lookups/looking.hpp"
 #include "play/bridge/bridge.hpp"
+#include "play/variables/fact_cache.hpp"
 
 namespace drover::play {
 namespace {

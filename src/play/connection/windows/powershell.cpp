@@ -14,6 +14,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "data/formats.hpp"
+#include "data/leaves.hpp"
 #include "play/connection/host_text.hpp"
 
 namespace drover::play::windows {
@@ -46,16 +47,9 @@ std::string script_for(const std::vector<Errand>& errands) {
 }
 
 Value with_base64_strings(const Value& value) {
-  if (value.is_string()) return to_base64(value.as_string());
-  if (value.is_list()) {
-    List items;
-    for (const Value& item : value.as_list()) items.push_back(with_base64_strings(item));
-    return items;
-  }
-  if (!value.is_dict()) return value;
-  Dict entries;
-  for (const auto& [key, item] : value.as_dict()) entries.set(key, with_base64_strings(item));
-  return entries;
+  return data::map_leaves(value, [](const Value& leaf) {
+    return leaf.is_string() ? Value(to_base64(leaf.as_string())) : leaf;
+  });
 }
 
 std::string request_line(const std::vector<Errand>& errands) {
