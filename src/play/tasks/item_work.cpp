@@ -101,7 +101,7 @@ Task<void> Item::perform_or_throw() {
     co_await run_.options.send(Retrying{.task = assignment_.label,
                                         .host = assignment_.host,
                                         .retries_left = attempts_allowed_ - attempt,
-                                        .result = is_hidden_ ? censored(result_) : result_});
+                                        .result = hides_result() ? censored(result_) : result_});
     co_await spend(assignment_.timer, Cost::pauses,
                    run_.options.clock.sleep(actions::duration_of(seconds < 0 ? 1 : seconds)));
     step_->effects = {};

@@ -101,6 +101,14 @@ TEST(VaultValues, StayOutOfAPrompt) {
   EXPECT_THAT(trial.prompts, testing::ElementsAre("Is ******** right?"));
 }
 
+TEST(HiddenAnswers, StayOutOfARetry) {
+  Trial trial;
+  trial.expect_success(
+      "- {pause: {echo: false}, until: false, retries: 1, delay: 0, ignore_errors: true}");
+  EXPECT_THAT(trial.retries, testing::SizeIs(1));
+  EXPECT_THAT(trial.everything_shown(), testing::Not(testing::HasSubstr("typed")));
+}
+
 TEST(VaultValues, NoneSurvivesMaskingHoweverTheyOverlap) {
   EXPECT_TRUE(rc::check([] {
     const auto letters = rc::gen::element('a', 'b');
