@@ -7,6 +7,7 @@
 #include "modules/system/lines.hpp"
 #include "modules/transfer/agent/logins.hpp"
 #include "modules/transfer/agent/parts.hpp"
+#include "modules/transfer/catalog.hpp"
 #include "modules/transfer/checksum_lists.hpp"
 
 namespace drover::modules {
@@ -24,6 +25,16 @@ TEST(Urls, LinksAreResolved) {
       {"c d", "http://[::1]:81/a/c%20d"}, {"../../c/", "http://[::1]:81/c/"},
       {"//B:80/c", "http://b/c"},         {"https://b?\r\n", "https://b?%0D%0A"}};
   for (const auto& [link, expected] : cases) EXPECT_EQ(resolve_url(base, link).text(), expected);
+}
+
+TEST(Urls, AFileOnFtpNeedsTheAgentOnlyForItsListOfChecksums) {
+  const Module module = get_url_module();
+  const auto needs_agent = [&](const char* checksum) {
+    const data::Dict given{{"url", "ftp://a/b"}, {"dest", "/b"}, {"checksum", checksum}};
+    return module.needs_agent(Arguments("get_url", module.spec, given));
+  };
+  EXPECT_FALSE(needs_agent("sha256:00ff"));
+  EXPECT_TRUE(needs_agent("sha256:https://a/SUMS"));
 }
 
 TEST(Urls, NoTextBreaksTheRequestLine) {

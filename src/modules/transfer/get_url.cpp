@@ -184,7 +184,9 @@ Module get_url_module() {
                                            "username")},
       .run = run_get_url,
       .needs_agent = [](const Arguments& args) {
-        return !args.flag("use_gssapi") && !is_ftp_url(args.text("url"));
+        // A list of checksums is fetched before a file on ftp is left to Python.
+        const bool fetches_checksum = args.text("checksum").find("://") != std::string::npos;
+        return !args.flag("use_gssapi") && (fetches_checksum || !is_ftp_url(args.text("url")));
       }};
 }
 
