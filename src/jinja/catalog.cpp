@@ -34,12 +34,6 @@ const Function& require_in_table(const Functions& table, std::string_view name, 
   throw no_such_function(table, name, noun);
 }
 
-Functions merge_tables(std::initializer_list<Functions> strongest_first) {
-  Functions merged;
-  for (const Functions& table : strongest_first) merged.insert(table.begin(), table.end());
-  return merged;
-}
-
 const Functions& every_filter() {
   static const Functions table =
       merge_tables({ansible_filters(), builtins::text_filters(), builtins::layout_filters(),
@@ -61,12 +55,13 @@ std::pair<const Functions&, const char*> table_and_noun(PluginKind kind) {
 }  // namespace
 
 Value Call::filter(std::string_view other, List arguments, Dict named) const {
-  return invoke(filter_named(other), {templar, other, std::move(arguments), std::move(named)});
+  const Function& function = require_in_table(every_filter(), other, "filter");
+  return invoke(function, {templar, other, std::move(arguments), std::move(named)});
 }
 
 bool Call::test(std::string_view other, List arguments, Dict named) const {
-  return truth_of(
-      invoke(test_named(other), {templar, other, std::move(arguments), std::move(named)}));
+  const Function& function = require_in_table(every_test(), other, "test");
+  return truth_of(invoke(function, {templar, other, std::move(arguments), std::move(named)}));
 }
 
 const Function* find_filter(std::string_view name) {
@@ -75,14 +70,6 @@ const Function* find_filter(std::string_view name) {
 
 const Function* find_test(std::string_view name) {
   return find_in_table(every_test(), name);
-}
-
-const Function& filter_named(std::string_view name) {
-  return require_in_table(every_filter(), name, "filter");
-}
-
-const Function& test_named(std::string_view name) {
-  return require_in_table(every_test(), name, "test");
 }
 
 const Function* find_function(Engine& engine, PluginKind kind, std::string_view name) {

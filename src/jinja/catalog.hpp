@@ -10,10 +10,6 @@ namespace drover::jinja {
 const Function* find_filter(std::string_view name);
 const Function* find_test(std::string_view name);
 
-/// These throw, naming the nearest.
-const Function& filter_named(std::string_view name);
-const Function& test_named(std::string_view name);
-
 /// A built-in one, or else one of the engine's plugins. Null if there is neither.
 const Function* find_function(Engine& engine, PluginKind kind, std::string_view name);
 

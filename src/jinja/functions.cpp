@@ -47,6 +47,12 @@ void Call::bind_into(const Parameter* parameters, Value* values, std::size_t cou
   }
 }
 
+Functions merge_tables(std::initializer_list<Functions> strongest_first) {
+  Functions merged;
+  for (const Functions& table : strongest_first) merged.insert(table.begin(), table.end());
+  return merged;
+}
+
 Value invoke(const Function& function, Call call) {
   const bool accepts_undefined =
       function.sees == Sees::undefined || function.sees == Sees::anything;

@@ -72,6 +72,8 @@ struct Function {
 /// By their short names.
 using Functions = std::map<std::string, Function, std::less<>>;
 
+Functions merge_tables(std::initializer_list<Functions> strongest_first);
+
 /// These override Jinja's own. `{"basename", {basename_filter}}` is an entry.
 const Functions& ansible_filters();
 const Functions& ansible_tests();

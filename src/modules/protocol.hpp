@@ -45,8 +45,8 @@ constexpr std::size_t largest_inline_file = std::size_t{64} * 1024;
 // Hashing a huge file first, and moving it into place afterwards, take longer than sending it. So
 // its `_size` goes alone. If that shows a difference, the answer is `{"_draft_folder": PATH}`, and
 // the file is hashed while it is uploaded there. The next call has `src`, `_size` and `checksum`,
-// and `_wants_md5` if the result is registered. Otherwise the answer is `{"_needs_checksum":
-// true}`.
+// and `_wants_md5` if the result is registered. Otherwise the answer is
+// `{"_needs_checksum": true}`.
 constexpr std::size_t smallest_huge_file = std::size_t{32} * 1024 * 1024;
 
 // A module that leaves its call to Python answers `{"_needs_python": {"module", "reason"}}`. The

@@ -2,18 +2,8 @@
 
 namespace drover::jinja {
 
-namespace {
-
-Functions gather_subjects(std::initializer_list<Functions> subjects) {
-  Functions all;
-  for (const Functions& subject : subjects) all.insert(subject.begin(), subject.end());
-  return all;
-}
-
-}  // namespace
-
 const Functions& ansible_filters() {
-  static const Functions table = gather_subjects(
+  static const Functions table = merge_tables(
       {ansible::choice_filters(), ansible::encoding_filters(), ansible::format_filters(),
        ansible::number_filters(), ansible::path_filters(), ansible::pattern_filters(),
        ansible::random_filters(), ansible::secret_filters(), ansible::sequence_filters(),
@@ -24,9 +14,9 @@ const Functions& ansible_filters() {
 
 const Functions& ansible_tests() {
   static const Functions table =
-      gather_subjects({ansible::choice_tests(), ansible::number_tests(), ansible::path_tests(),
-                       ansible::pattern_tests(), ansible::result_tests(), ansible::secret_tests(),
-                       ansible::sequence_tests(), ansible::url_tests(), ansible::version_tests()});
+      merge_tables({ansible::choice_tests(), ansible::number_tests(), ansible::path_tests(),
+                    ansible::pattern_tests(), ansible::result_tests(), ansible::secret_tests(),
+                    ansible::sequence_tests(), ansible::url_tests(), ansible::version_tests()});
   return table;
 }
 

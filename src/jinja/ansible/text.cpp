@@ -7,8 +7,8 @@
 #include "data/python.hpp"
 #include "jinja/ansible/calls.hpp"
 #include "jinja/ansible/tables.hpp"
-#include "jinja/limits.hpp"
 #include "jinja/objects.hpp"
+#include "jinja/python/text.hpp"
 
 namespace drover::jinja::ansible {
 
@@ -39,11 +39,7 @@ const CommentStyle& comment_style_named(const std::string& name) {
 }
 
 std::string repeat_line(const std::string& line, const Value& count) {
-  const std::int64_t times = line.empty() ? 0 : count.as_int();
-  check_text_size(static_cast<double>(line.size()) * static_cast<double>(times));
-  std::string lines;
-  for (std::int64_t done = 0; done < times; ++done) lines += line;
-  return lines;
+  return line.empty() ? "" : python::repeat(line, count.as_int());
 }
 
 std::string text_or(const Value& given, std::string_view usual) {

@@ -44,8 +44,7 @@ std::vector<fs::path> folders_to_glob(const Templar& templar, const fs::path& te
 /// The names that `first_found` tries. A dict's options also hold for the strings that follow it.
 class Candidates {
  public:
-  explicit Candidates(const Call& call)
-      : call_(call), options_(call, {{"files", {}}, {"paths", {}}, {"skip", false}}) {
+  explicit Candidates(const Call& call) : call_(call), options_(call, default_options()) {
     for (const Value& term : call.positional) add(term);
     if (call.positional.empty()) add_files(options_.get("files"));
   }
@@ -61,12 +60,13 @@ class Candidates {
   }
 
  private:
+  static Dict default_options() { return {{"files", {}}, {"paths", {}}, {"skip", false}}; }
+
   void add(const Value& term) {
     if (term.is_list()) {
       for (const Value& inner : term.as_list()) add(inner);
     } else if (term.is_dict()) {
-      options_ = Options({call_.templar, call_.name, {}, term.as_dict()},
-                         {{"files", {}}, {"paths", {}}, {"skip", false}});
+      options_ = Options({call_.templar, call_.name, {}, term.as_dict()}, default_options());
       add_files(options_.get("files"));
     } else {
       add_files(term);

@@ -1,7 +1,5 @@
 #include "modules/debian/tools.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <thread>
@@ -15,11 +13,6 @@ namespace {
 std::string_view debian_package_with_tool(std::string_view tool) {
   if (tool == "debconf-get-selections") return "debconf-utils";
   return tool.substr(0, tool.find('-'));
-}
-
-Error with_hint_at_become(Error error) {
-  if (geteuid() == 0) return error;
-  return std::move(error).with_hint("this ran without root; does the task lack `become: true`?");
 }
 
 }  // namespace

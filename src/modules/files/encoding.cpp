@@ -16,6 +16,11 @@ std::string iconv_name(const std::string& encoding) {
   return name;
 }
 
+bool is_utf8_name(const std::string& encoding) {
+  const std::string name = iconv_name(encoding);
+  return name == "utf-8" || name == "utf8";
+}
+
 std::string run_iconv(std::string_view bytes, const std::string& encoding, bool decodes) {
   const std::optional<std::string> iconv = find_program("iconv");
   if (!iconv) {
@@ -32,11 +37,6 @@ std::string run_iconv(std::string_view bytes, const std::string& encoding, bool 
 }
 
 }  // namespace
-
-bool is_utf8_name(const std::string& encoding) {
-  const std::string name = iconv_name(encoding);
-  return name == "utf-8" || name == "utf8";
-}
 
 std::string decode_text(std::string bytes, const std::string& encoding) {
   return is_utf8_name(encoding) ? std::move(bytes) : run_iconv(bytes, encoding, true);

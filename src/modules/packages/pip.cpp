@@ -8,28 +8,18 @@
 #include "modules/packages/pip_shortcut.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/umask.hpp"
 
 namespace drover::modules {
 namespace {
 
-/// The call's `umask`, for the programs that start while this lives.
-class PipUmask {
- public:
-  explicit PipUmask(const std::string& octal) : before_(current_umask()) {
-    if (octal.empty()) return;
-    if (!data::Regex("0*[0-7]{1,3}").full_match(octal)) {
-      throw Error(ErrorKind::invalid, "umask must be an octal integer")
-          .with_hint("such as \"0022\"");
-    }
-    umask(static_cast<mode_t>(std::stoul(octal, nullptr, 8)));
+mode_t pip_umask(const std::string& octal) {
+  if (octal.empty()) return current_umask();
+  if (!data::Regex("0*[0-7]{1,3}").full_match(octal)) {
+    throw Error(ErrorKind::invalid, "umask must be an octal integer").with_hint("such as \"0022\"");
   }
-  PipUmask(const PipUmask&) = delete;
-  PipUmask& operator=(const PipUmask&) = delete;
-  ~PipUmask() { umask(before_); }
-
- private:
-  mode_t before_;
-};
+  return static_cast<mode_t>(std::stoul(octal, nullptr, 8));
+}
 
 /// Commas part packages, but also the extras and the versions of one: "a[b,c]>1,<2,d" is two.
 std::vector<std::string> split_pip_names(const std::vector<std::string>& names) {
@@ -169,7 +159,7 @@ void report_pip_run(Context& context, const std::vector<std::string>& command,
 void run_pip(Context& context) {
   const Arguments& args = context.args;
   const std::vector<std::string> packages = wanted_pip_packages(args);
-  const PipUmask mask(args.text("umask"));
+  const ScopedUmask mask(pip_umask(args.text("umask")));
   ProgramOutput made;
   if (const std::string folder = virtualenv_folder(args);
       !folder.empty() && !path_exists(join_path(folder, "bin/activate"))) {

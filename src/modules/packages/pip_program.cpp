@@ -28,6 +28,10 @@ std::vector<std::string> python_of_pip_script(const std::string& path) {
   return words;
 }
 
+std::string pip_working_folder(const Arguments& args) {
+  return args.text("chdir").empty() ? scratch_folder() : args.text("chdir");
+}
+
 PipProgram first_pip_script(const Arguments& args, const std::vector<std::string>& candidates) {
   for (const std::string& name : candidates) {
     if (const auto path = find_tool(name); path && path_exists(*path)) {
@@ -41,10 +45,6 @@ PipProgram first_pip_script(const Arguments& args, const std::vector<std::string
 }
 
 }  // namespace
-
-std::string pip_working_folder(const Arguments& args) {
-  return args.text("chdir").empty() ? scratch_folder() : args.text("chdir");
-}
 
 std::string virtualenv_folder(const Arguments& args) {
   if (args.text("virtualenv").empty()) return "";

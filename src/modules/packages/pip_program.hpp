@@ -22,7 +22,4 @@ std::string virtualenv_folder(const Arguments& args);
 /// The command that makes it.
 std::vector<std::string> virtualenv_command(const Arguments& args);
 
-/// `chdir`, or the folder for temporary files.
-std::string pip_working_folder(const Arguments& args);
-
 }  // namespace drover::modules

@@ -90,9 +90,7 @@ ProgramOutput run_rpm_tool(std::vector<std::string> argv) {
 }
 
 Error rpm_tool_failure(const std::string& message) {
-  Error error(ErrorKind::failed, "{}", message);
-  if (geteuid() == 0) return error;
-  return std::move(error).with_hint("this ran without root; does the task lack `become: true`?");
+  return with_hint_at_become({ErrorKind::failed, "{}", message});
 }
 
 RpmPackage read_rpm_archive(const std::string& path) {

@@ -39,10 +39,8 @@ std::vector<Option> yum_setting_options() {
       "s3_enabled skip_if_unavailable ssl_check_cert_permissions");
   add(string,
       "bandwidth cost deltarpm_metadata_percentage deltarpm_percentage description gpgcakey "
-      "include "
-      "metadata_expire metalink mirrorlist mirrorlist_expire password priority proxy "
-      "proxy_password "
-      "proxy_username retries throttle timeout ui_repoid_vars username");
+      "include metadata_expire metalink mirrorlist mirrorlist_expire password priority proxy "
+      "proxy_password proxy_username retries throttle timeout ui_repoid_vars username");
   return options;
 }
 

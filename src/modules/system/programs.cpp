@@ -218,6 +218,11 @@ std::string require_tool(const std::string& name, std::string_view package) {
       .with_hint("install its {} package", package);
 }
 
+Error with_hint_at_become(Error error) {
+  if (geteuid() == 0) return error;
+  return std::move(error).with_hint("this ran without root; does the task lack `become: true`?");
+}
+
 std::optional<std::string> ask_program(std::vector<std::string> argv, Deadline deadline) {
   const std::optional<std::string> path = find_program(argv.front());
   if (!path) return std::nullopt;

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "base/error.hpp"
 #include "data/value.hpp"
 
 namespace drover::modules {
@@ -42,6 +43,9 @@ std::optional<std::string> find_tool(const std::string& name);
 
 /// As `find_tool`, but throws `not_found`, with a hint at the package to install.
 std::string require_tool(const std::string& name, std::string_view package);
+
+/// For a tool's failure. It adds the hint only if this process is not root's.
+Error with_hint_at_become(Error error);
 
 /// What the program prints. None if this host lacks it, or it fails.
 std::optional<std::string> ask_program(std::vector<std::string> argv,

@@ -4,7 +4,7 @@
 
 namespace drover::modules {
 
-/// The modules for downloads, archives and checkouts.
+/// The modules for downloads and archives.
 Catalog transfer_catalog();
 
 Module get_url_module();

@@ -1,8 +1,7 @@
 #include "modules/tuning/settings.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <cerrno>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -70,9 +69,7 @@ void record_tool_output(Context& context, const ProgramOutput& output) {
 }
 
 Error settings_tool_error(std::string_view what, const ProgramOutput& output) {
-  Error error(ErrorKind::failed, "{}: {}", what, trim(output.out + output.err));
-  if (geteuid() == 0) return error;
-  return std::move(error).with_hint("this ran without root; does the task lack `become: true`?");
+  return with_hint_at_become({ErrorKind::failed, "{}: {}", what, trim(output.out + output.err)});
 }
 
 }  // namespace drover::modules
