@@ -7,6 +7,7 @@
 #include "data/formats.hpp"
 #include "data/python.hpp"
 #include "jinja/functions.hpp"
+#include "jinja/restraint.hpp"
 #include "support/expect.hpp"
 
 namespace drover::jinja {
@@ -243,6 +244,19 @@ TEST_F(Lookups, FetchAUrl) {
   expect_errors({{request + "headers={'X': 'y\nz'}, use_netrc=false)", "line break"},
                  {request + "use_netrc=false)", "404"}});
   shutdown(listener.get(), SHUT_RDWR);
+}
+
+TEST_F(Lookups, NoLoopLooksForAFileInSeclusion) {
+  make("there", "");
+  const std::string terms = "[" + (root / "there").string() + "]";
+  EXPECT_THAT(loop("first_found", terms), ::testing::SizeIs(1));
+  const Seclusion seclusion;
+  EXPECT_EQ(test::error_of([&] { loop("first_found", terms); }).kind(), ErrorKind::refused);
+}
+
+TEST_F(Lookups, BytesBeyondUnicodeCountOneByOne) {
+  make("beyond", "\xF4\x90\x80\x80");
+  EXPECT_EQ(value_of("lookup('pipe', 'cat " + (root / "beyond").string() + "') | length"), 4);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "data/python.hpp"
+#include "jinja/restraint.hpp"
 
 namespace drover::jinja {
 
@@ -47,6 +48,7 @@ List Templar::query(const std::string& name, const Value& terms, std::string_vie
   List listed = given.is_list() ? given.as_list() : List{given};
   try {
     if (!finds_first) return run_lookup(*this, name, std::move(listed));
+    Restraint::permit_lookup(name, true);
     std::string subfolder = action.find("var") == action.npos ? "files" : "vars";
     if (action.find("template") != action.npos) subfolder = "templates";
     return lookup::first_found_in({*this, "first_found", std::move(listed), {}}, subfolder);

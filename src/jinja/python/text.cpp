@@ -7,13 +7,12 @@
 #include <cwctype>
 
 #include "base/text.hpp"
+#include "data/utf8.hpp"
 #include "jinja/limits.hpp"
 
 namespace drover::jinja::python {
 
 namespace {
-
-constexpr char32_t stray_bytes = 0xDC00;
 
 locale_t unicode() {
   static locale_t locale = [] {
@@ -21,23 +20,6 @@ locale_t unicode() {
     return found ? found : newlocale(LC_CTYPE_MASK, "C", nullptr);
   }();
   return locale;
-}
-
-/// Takes one character off the front of the text.
-char32_t take_letter(std::string_view& text) {
-  const auto first = static_cast<unsigned char>(text.front());
-  const auto size = static_cast<std::size_t>(std::countl_one(first));
-  char32_t letter = first & (0x7FU >> size);
-  bool is_valid = size >= 2 && size <= 4 && size <= text.size();
-  for (std::size_t index = 1; is_valid && index < size; ++index) {
-    is_valid = (text[index] & 0xC0) == 0x80;
-    letter = (letter << 6) | (text[index] & 0x3F);
-  }
-  constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-  is_valid = is_valid && letter >= smallest.at(size) && (letter < 0xD800 || letter > 0xDFFF);
-  text.remove_prefix(is_valid ? size : 1);
-  if (is_valid) return letter;
-  return size == 0 ? first : stray_bytes + first;
 }
 
 /// Without blanks around it, a plus sign, or underscores between its digits; in lower case.
@@ -58,19 +40,13 @@ std::string bare_number(std::string_view written) {
 std::u32string decode(std::string_view text) {
   std::u32string letters;
   letters.reserve(text.size());
-  while (!text.empty()) letters += take_letter(text);
+  while (!text.empty()) letters += data::take_code_point(text);
   return letters;
 }
 
 std::string encode(char32_t letter) {
-  if (letter < 0x80 || (letter >= stray_bytes + 0x80 && letter <= stray_bytes + 0xFF)) {
-    return {static_cast<char>(letter)};
-  }
-  const int followers = 1 + (letter >= 0x800 ? 1 : 0) + (letter >= 0x10000 ? 1 : 0);
-  std::string bytes{static_cast<char>((0xFF80U >> followers) | (letter >> (6 * followers)))};
-  for (int index = followers - 1; index >= 0; --index) {
-    bytes += static_cast<char>(0x80 | ((letter >> (6 * index)) & 0x3F));
-  }
+  std::string bytes;
+  data::append_code_point(bytes, letter);
   return bytes;
 }
 
@@ -83,7 +59,7 @@ std::string encode(std::u32string_view letters) {
 
 std::size_t length(std::string_view text) {
   std::size_t count = 0;
-  for (; !text.empty(); ++count) take_letter(text);
+  for (; !text.empty(); ++count) data::take_code_point(text);
   return count;
 }
 
@@ -141,7 +117,7 @@ std::string replace(std::string_view text, std::string_view old, std::string_vie
     text.remove_prefix(found + old.size());
     if (!old.empty()) continue;
     if (text.empty()) break;
-    result += encode(take_letter(text));
+    result += encode(data::take_code_point(text));
   }
   return result.append(text);
 }
@@ -159,7 +135,7 @@ std::vector<std::string> split_lines(std::string_view text, bool keeps_ends) {
   const char* start = text.begin();
   while (!text.empty()) {
     const char* end = text.begin();
-    const char32_t letter = take_letter(text);
+    const char32_t letter = data::take_code_point(text);
     if (breaks.find(letter) == std::u32string_view::npos) continue;
     if (letter == '\r' && text.starts_with('\n')) text.remove_prefix(1);
     lines.emplace_back(start, keeps_ends ? text.begin() : end);
