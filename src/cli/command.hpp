@@ -60,8 +60,8 @@ struct Operands {
   std::string usage;  ///< "CHARM [APPLICATION]"
   std::size_t least = 0;
   std::size_t most = 0;
-  bool ends_flags = false;    ///< All words after the first operand are operands too.
-  std::string hint_for_more;  ///< For one too many, in place of the usage.
+  bool ends_flags = false;              ///< All words after the first operand are operands too.
+  const char* hint_for_more = nullptr;  ///< For one too many, in place of the usage.
 };
 
 struct CommandSpec {

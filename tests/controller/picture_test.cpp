@@ -4,6 +4,7 @@
 #include "controller/views/status.hpp"
 #include "model/rules/healing.hpp"
 #include "model/rules/leadership.hpp"
+#include "model/rules/pausing.hpp"
 #include "model/rules/releases.hpp"
 #include "model/rules/storage.hpp"
 #include "support/replay.hpp"

@@ -4,6 +4,7 @@
 #include "controller/views/status.hpp"
 #include "controller/views/unit_view.hpp"
 #include "model/rules/healing.hpp"
+#include "model/rules/pausing.hpp"
 #include "model/rules/releases.hpp"
 
 namespace drover::controller {

@@ -2,6 +2,7 @@
 
 #include "controller/scene_fixture.hpp"
 #include "model/rules/healing.hpp"
+#include "model/rules/pausing.hpp"
 #include "model/rules/releases.hpp"
 
 namespace drover::controller {

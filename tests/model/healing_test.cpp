@@ -1,5 +1,6 @@
 #include "model/rules/healing.hpp"
 
+#include "model/rules/pausing.hpp"
 #include "model/shop_rules.hpp"
 
 namespace drover::model {

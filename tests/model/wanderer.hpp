@@ -6,6 +6,7 @@
 #include "model/model_config.hpp"
 #include "model/rules/healing.hpp"
 #include "model/rules/leadership.hpp"
+#include "model/rules/pausing.hpp"
 #include "model/rules/releases.hpp"
 #include "model/rules/secrets.hpp"
 #include "model/rules/storage.hpp"

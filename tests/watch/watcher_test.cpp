@@ -1,5 +1,6 @@
 #include "model/rules/healing.hpp"
 #include "model/rules/leadership.hpp"
+#include "model/rules/pausing.hpp"
 #include "model/workbench.hpp"
 #include "support/virtual_clock.hpp"
 #include "watch/kinds.hpp"

@@ -114,9 +114,9 @@ void check_operand_count(const CommandSpec& command, const std::vector<std::stri
         .with_hint("for example: {}", command.examples.at(0));
   }
   if (operands.size() > command.operands.most) {
-    const std::string& hint = command.operands.hint_for_more;
+    const char* hint = command.operands.hint_for_more;
     throw Error(ErrorKind::invalid, "unexpected argument '{}'", operands[command.operands.most])
-        .with_hint("{}", hint.empty() ? "usage: " + command.usage() : hint);
+        .with_hint("{}", hint == nullptr ? "usage: " + command.usage() : hint);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "model/rules/applications.hpp"
 #include "model/rules/healing.hpp"
 #include "model/rules/machines.hpp"
+#include "model/rules/pausing.hpp"
 #include "model/rules/releases.hpp"
 #include "model/rules/removal.hpp"
 #include "model/rules/ssh_keys.hpp"

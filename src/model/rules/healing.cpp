@@ -7,7 +7,6 @@
 #include "model/rules/machines.hpp"
 #include "model/rules/storage.hpp"
 #include "model/rules/units.hpp"
-#include "wire/names.hpp"
 
 namespace drover::model {
 namespace {
@@ -34,13 +33,6 @@ bool has_only_leaving_units(const State& state, const std::string& machine) {
   };
   const std::vector<Ref<Unit>> units = state.records<Unit>(group::units_on(machine));
   return !units.empty() && std::ranges::none_of(units, is_staying);
-}
-
-void resume_application(Draft& draft, const std::string& name) {
-  const bool was_paused = draft->get<Application>(name).is_paused;
-  draft.edit<Application>(name, [](Application& record) { record.is_paused = false; });
-  const Ref<Rollout> rollout = draft->find<Rollout>(name);
-  if (rollout && !was_paused) draft.put(Rollout{.application = name, .batch = rollout->batch});
 }
 
 }  // namespace
@@ -107,22 +99,6 @@ std::string replace_machine(Draft& draft, const wire::client::Remove& request) {
 void review_healing_halt(Draft& draft) {
   if (!draft->info().healing_is_halted || count_unhealed(draft.state()) > 0) return;
   draft.edit<Info>(only, [](Info& info) { info.healing_is_halted = false; });
-}
-
-void set_paused(Draft& draft, const wire::client::Pause& request) {
-  const std::string& name = request.entity;
-  if (name.empty()) {
-    draft.edit<Info>(only, [&](Info& info) {
-      info.is_paused = request.is_paused;
-      if (!request.is_paused) info.healing_is_halted = false;
-    });
-  } else if (wire::is_unit_name(name)) {
-    draft.edit<Unit>(name, [&](Unit& unit) { unit.is_paused = request.is_paused; });
-  } else if (request.is_paused) {
-    draft.edit<Application>(name, [](Application& record) { record.is_paused = true; });
-  } else {
-    resume_application(draft, name);
-  }
 }
 
 }  // namespace drover::model

@@ -1,6 +1,6 @@
 #pragma once
 
-// What becomes of the units of a machine that has ended or is replaced, and pausing.
+// What becomes of the units of a machine that has ended or is replaced.
 
 #include "model/draft.hpp"
 #include "wire/client_facade.hpp"
@@ -30,8 +30,5 @@ std::string replace_machine(Draft& draft, const wire::client::Remove& request);
 
 /// Lifts a halt that has nothing left to guard.
 void review_healing_halt(Draft& draft);
-
-/// Resuming also lets halted healing, or an application's rollout, go on.
-void set_paused(Draft& draft, const wire::client::Pause& request);
 
 }  // namespace drover::model

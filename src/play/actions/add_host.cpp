@@ -2,6 +2,7 @@
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "play/actions/action.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::actions {
 
@@ -22,7 +23,7 @@ Value take_argument(data::Dict& arguments, std::initializer_list<const char*> na
 std::vector<std::string> group_names_in(const Value& given) {
   std::vector<std::string> names;
   const Value list = tasks::convert_setting("groups", given, modules::OptionType::list, given);
-  for (const Value& entry : tasks::as_many(list)) {
+  for (const Value& entry : playbook::as_items(list)) {
     std::string name = trim(data::to_str(entry));
     if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
   }

@@ -1,5 +1,6 @@
 #include "play/actions/action.hpp"
 #include "play/actions/specs.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::actions {
 
@@ -13,7 +14,7 @@ data::List assertions_of(const Step& step, const Value& that) {
     const Value evaluated = step.templar.evaluate(that);
     if (evaluated.is_list()) return evaluated.as_list();
   }
-  return tasks::as_many(that);
+  return playbook::as_items(that);
 }
 
 }  // namespace

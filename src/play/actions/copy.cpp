@@ -5,6 +5,7 @@
 #include "modules/system/paths.hpp"
 #include "play/actions/delivery.hpp"
 #include "play/assignment/results.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::actions {
 
@@ -112,7 +113,7 @@ class FolderCopy {
       Dict arguments = order_.arguments;
       arguments.set("_files", std::move(files));
       const Dict result = co_await step_.run_call(step_.call("copy", std::move(arguments)));
-      const data::List answers = tasks::as_many(result.get("_unchanged"));
+      const data::List answers = playbook::as_items(result.get("_unchanged"));
       if (answers.size() != asked.size() || std::ranges::count(answers, Value(true)) == 0) break;
       for (std::size_t at = 0; at < asked.size(); ++at)
         asked[at]->is_unchanged = answers[at] == true;
@@ -155,7 +156,7 @@ class FolderCopy {
   void note(Dict result) {
     if (tasks::says(result, "changed")) {
       is_changed_ = true;
-      for (const Value& diff : tasks::as_many(result.get("diff"))) diffs_.push_back(diff);
+      for (const Value& diff : playbook::as_items(result.get("diff"))) diffs_.push_back(diff);
     }
     if (!failure_ && tasks::says(result, "failed")) failure_ = result;
     if (result.contains("checksum")) only_file_ = std::move(result);

@@ -2,6 +2,7 @@
 #include "data/python.hpp"
 #include "play/actions/action.hpp"
 #include "play/actions/specs.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::actions {
 
@@ -26,7 +27,7 @@ Work group_by(Step& step) {
   const modules::Arguments args = step.checked_by(group_by_spec());
   const std::string group = as_group_name(args.value("key"));
   std::vector<std::string> parents;
-  for (const data::Value& parent : tasks::as_many(args.value("parents")))
+  for (const data::Value& parent : playbook::as_items(args.value("parents")))
     parents.push_back(as_group_name(parent));
   return data::Dict{{"changed", step.run.options.inventory.add_to_group(step.host, group, parents)},
                     {"add_group", group},

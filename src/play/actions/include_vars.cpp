@@ -3,6 +3,7 @@
 #include "data/regex.hpp"
 #include "play/actions/action.hpp"
 #include "play/actions/specs.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::actions {
 
@@ -46,7 +47,7 @@ bool is_wanted_variables_file(const fs::path& file, const modules::Arguments& ar
   if (args.has("files_matching") && !data::Regex(args.text("files_matching")).search(name))
     return false;
   const Value ignored = args.value("ignore_files");
-  for (const Value& entry : tasks::as_many(ignored)) {
+  for (const Value& entry : playbook::as_items(ignored)) {
     const std::string& text = entry.as_string();
     for (const std::string& pattern : ignored.is_list() ? std::vector{text} : split(text, ' '))
       if (!pattern.empty() && data::Regex(pattern + "$").search(name)) return false;

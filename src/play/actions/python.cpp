@@ -17,6 +17,7 @@
 #include "play/bridge/variables.hpp"
 #include "play/connection/helper_program.hpp"
 #include "play/connection/plain_shell.hpp"
+#include "playbook/keywords.hpp"
 #include "playbook/play.hpp"
 
 namespace drover::play::actions {
@@ -210,7 +211,7 @@ const Action python_action{.prepare = run_in_python, .reaches_host = true, .can_
 std::vector<std::string> collections_of(const playbook::TaskSpec& task) {
   std::vector<std::string> names;
   const auto add = [&](const Value& listed) {
-    for (const Value& item : tasks::as_many(listed)) {
+    for (const Value& item : playbook::as_items(listed)) {
       std::string name = data::to_str(item);
       if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
     }

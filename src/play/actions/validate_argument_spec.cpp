@@ -3,6 +3,7 @@
 #include "data/python.hpp"
 #include "play/actions/action.hpp"
 #include "play/actions/specs.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::actions {
 
@@ -14,7 +15,7 @@ namespace {
 
 std::vector<std::string> spec_names(const Value& list) {
   std::vector<std::string> names;
-  for (const Value& name : tasks::as_many(list)) names.push_back(data::to_str(name));
+  for (const Value& name : playbook::as_items(list)) names.push_back(data::to_str(name));
   return names;
 }
 
@@ -120,7 +121,7 @@ class SpecCheck {
   }
 
   static bool lacks_some(const Value& names, const Dict& values) {
-    return count_given(names, values) < tasks::as_many(names).size();
+    return count_given(names, values) < playbook::as_items(names).size();
   }
 
   static std::string listed(const Value& names) { return join(spec_names(names), ", "); }
@@ -135,16 +136,16 @@ class SpecCheck {
   }
 
   void check_rules(const Dict& rules, const Dict& values) {
-    for (const Value& names : tasks::as_many(field(rules, "mutually_exclusive")))
+    for (const Value& names : playbook::as_items(field(rules, "mutually_exclusive")))
       if (count_given(names, values) > 1)
         add("parameters are mutually exclusive: " + join(spec_names(names), "|"));
-    for (const Value& names : tasks::as_many(field(rules, "required_one_of")))
+    for (const Value& names : playbook::as_items(field(rules, "required_one_of")))
       if (count_given(names, values) == 0)
         add("one of the following is required: " + listed(names));
-    for (const Value& names : tasks::as_many(field(rules, "required_together")))
+    for (const Value& names : playbook::as_items(field(rules, "required_together")))
       if (count_given(names, values) > 0 && lacks_some(names, values))
         add("parameters are required together: " + listed(names));
-    for (const Value& rule : tasks::as_many(field(rules, "required_if")))
+    for (const Value& rule : playbook::as_items(field(rules, "required_if")))
       check_required_if(rule.as_list(), values);
     if (const Value needs = field(rules, "required_by"); needs.is_dict())
       for (const auto& [name, names] : needs.as_dict())

@@ -41,11 +41,6 @@ Value convert_setting(std::string_view name, const Value& value, OptionType type
   }
 }
 
-List as_many(const Value& value) {
-  if (value.is_list()) return value.as_list();
-  return value.is_none() ? List() : List(1, value);
-}
-
 std::string short_plugin_name(const std::string& name) {
   return modules::short_name(name);
 }
@@ -103,7 +98,7 @@ std::string Keywords::delegate() const {
 
 List Keywords::conditions(std::string_view name) const {
   const Value* written = task_.keyword(name);
-  return written ? as_many(*written) : List();
+  return written ? playbook::as_items(*written) : List();
 }
 
 Value Keywords::loop_control(std::string_view name, OptionType type) const {
@@ -115,8 +110,8 @@ Value Keywords::loop_control(std::string_view name, OptionType type) const {
 
 std::vector<std::string> Keywords::handlers_to_notify() const {
   std::vector<std::string> names;
-  for (const Value& entry : as_many(value("notify", OptionType::raw)))
-    for (const Value& name : as_many(entry)) names.push_back(data::to_str(name));
+  for (const Value& entry : playbook::as_items(value("notify", OptionType::raw)))
+    for (const Value& name : playbook::as_items(entry)) names.push_back(data::to_str(name));
   return names;
 }
 
@@ -127,7 +122,7 @@ Dict Keywords::environment() const {
   for (const Value& written : task_.environment) {
     const Value evaluated = gathers ? known_part_of(written, templar_) : templar_.evaluate(written);
     if (jinja::is_omit(evaluated) || !data::is_truthy(evaluated)) continue;
-    for (const Value& part : as_many(evaluated)) {
+    for (const Value& part : playbook::as_items(evaluated)) {
       if (!part.is_dict())
         throw playbook::placed(
             Error(ErrorKind::invalid, "'environment' must be a dict, not {}", part.type_name()),

@@ -48,9 +48,6 @@ bool may_have_no_log(const playbook::TaskSpec& task, bool fallback);
 data::Value convert_setting(std::string_view name, const data::Value& value,
                             modules::OptionType type, const data::Value& written);
 
-/// A list as it is, None as an empty one, and anything else as a list of one.
-data::List as_many(const data::Value& value);
-
 /// Without "ansible.builtin.", "ansible.legacy." or the collection of a native module.
 std::string short_plugin_name(const std::string& name);
 

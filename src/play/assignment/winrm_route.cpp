@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "modules/system/paths.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::tasks {
 
@@ -48,7 +49,8 @@ std::string winrm_choice(const ConnectionVariables& variables, std::string_view 
 WinrmLogin winrm_login(const ConnectionVariables& variables, const WinrmTarget& target) {
   const data::Value given = variables.value({"ansible_winrm_transport"}, modules::OptionType::list);
   std::vector<std::string> names;
-  for (const data::Value& name : as_many(given)) names.push_back(trim(data::to_str(name)));
+  for (const data::Value& name : playbook::as_items(given))
+    names.push_back(trim(data::to_str(name)));
   if (names.empty()) names = {target.user.find('@') == std::string::npos ? "basic" : "kerberos"};
   const std::string mode =
       winrm_choice(variables, "ansible_winrm_kinit_mode", {"managed", "manual"});

@@ -9,6 +9,7 @@
 #include "play/tasks/faults.hpp"
 #include "play/tasks/item.hpp"
 #include "play/tasks/shown_arguments.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::tasks {
 
@@ -121,7 +122,7 @@ bool Item::close_in_loop() {
   auto fault = fault_of([&] {
     if (task_.loop_control.contains("label"))
       label_ = keywords_.loop_control("label", OptionType::raw);
-    const List conditions = as_many(task_.loop_control.get("break_when"));
+    const List conditions = playbook::as_items(task_.loop_control.get("break_when"));
     breaks = !conditions.empty() && !first_false(templar_, conditions);
   });
   if (fault) {
@@ -194,7 +195,7 @@ void Item::add_effects(TaskOutcome& outcome) {
 
 Task<void> Item::report(TaskOutcome& outcome) {
   if (!is_hidden_)
-    for (const Value& warning : as_many(result_.get("warnings")))
+    for (const Value& warning : playbook::as_items(result_.get("warnings")))
       run_.options.warn(data::to_str(warning));
   const Ending ending = ending_of(result_);
   const bool succeeded = ending == Ending::ok || ending == Ending::changed;

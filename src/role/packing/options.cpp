@@ -30,7 +30,7 @@ std::string type_of_spec(const Value& type) {
 }
 
 bool is_in_encrypted_file(const Value& value) {
-  return value.origin() && value.origin().source->text.empty();
+  return value.origin().is_secret();
 }
 
 bool can_name_option(const Value& key) {

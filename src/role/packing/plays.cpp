@@ -47,7 +47,7 @@ data::Value play_beside(std::span<const playbook::Play> plays, const fs::path& f
   data::List tasks;
   for (const playbook::Play& play : plays) {
     // Names in the others start from elsewhere, and an encrypted play must not be written out.
-    if (play.folder != folder || play.source.origin().source->text.empty()) continue;
+    if (play.folder != folder || play.source.origin().is_secret()) continue;
     variables.update(play.variables.as_dict());
     append_items(files, play.vars_files);
     append_items(handlers, play.source.as_dict().get("handlers"));

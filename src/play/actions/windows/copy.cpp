@@ -11,6 +11,7 @@
 #include "play/actions/windows/catalog.hpp"
 #include "play/assignment/results.hpp"
 #include "play/connection/windows/powershell.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::windows {
 
@@ -123,7 +124,7 @@ class WindowsTreeCopy {
       if (tasks::says(result, "changed")) sum.set("changed", true);
       if (tasks::says(result, "failed") && !sum.contains("failed"))
         sum.update({{"failed", true}, {"msg", result.get("msg")}});
-      for (const Value& diff : tasks::as_many(result.get("diff"))) diffs.push_back(diff);
+      for (const Value& diff : playbook::as_items(result.get("diff"))) diffs.push_back(diff);
     }
     if (!diffs.empty()) sum.set("diff", std::move(diffs));
     if (!warnings_.empty()) sum.set("warnings", std::move(warnings_));

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "play/actions/windows/catalog.hpp"
+#include "playbook/keywords.hpp"
 
 namespace drover::play::windows {
 namespace {
@@ -69,7 +70,8 @@ actions::Work setup(actions::Step& step) {
     throw Error(ErrorKind::not_supported, "drover gathers facts on Windows without '{}'", option)
         .with_hint("leave it out; 'gather_subset' narrows the facts, and set_fact adds your own");
   }
-  for (const data::Value& module : tasks::as_many(step.target_variable("ansible_facts_modules"))) {
+  for (const data::Value& module :
+       playbook::as_items(step.target_variable("ansible_facts_modules"))) {
     const std::string name = data::to_str(module);
     if (step.action == "gather_facts" && name != "smart" &&
         tasks::short_plugin_name(name) != "setup")
