@@ -35,6 +35,8 @@ TEST(Urls, AFileOnFtpNeedsTheAgentOnlyForItsListOfChecksums) {
   };
   EXPECT_FALSE(needs_agent("sha256:00ff"));
   EXPECT_TRUE(needs_agent("sha256:https://a/SUMS"));
+  EXPECT_TRUE(needs_agent("sha256: https://a/SUMS"));
+  EXPECT_FALSE(needs_agent("https://a/SUMS"));
 }
 
 TEST(Urls, NoTextBreaksTheRequestLine) {

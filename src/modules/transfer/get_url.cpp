@@ -53,16 +53,23 @@ std::string checksum_at_url(Context& context, const std::string& url) {
               without_password(url));
 }
 
+/// "ALGORITHM:DIGITS", where a URL may stand for the digits. None if it has another form.
+std::optional<WantedChecksum> checksum_as_written(const std::string& given) {
+  const std::size_t colon = given.find(':');
+  if (colon == given.npos) return std::nullopt;
+  return WantedChecksum{.algorithm = to_lower(given.substr(0, colon)),
+                        .digits = trim(given.substr(colon + 1))};
+}
+
 std::optional<WantedChecksum> wanted_checksum(Context& context) {
   const std::string& given = context.args.text("checksum");
   if (given.empty()) return std::nullopt;
-  const std::size_t colon = given.find(':');
-  if (colon == given.npos) {
+  const std::optional<WantedChecksum> written = checksum_as_written(given);
+  if (!written) {
     throw Error(ErrorKind::invalid,
                 "The checksum parameter has to be in format <algorithm>:<checksum>");
   }
-  WantedChecksum wanted{.algorithm = to_lower(given.substr(0, colon)),
-                        .digits = trim(given.substr(colon + 1))};
+  WantedChecksum wanted = *written;
   if (std::ranges::count(checksum_option().choices, wanted.algorithm) == 0) {
     leave_to_python(fmt::format("drover lacks the checksum algorithm '{}'", wanted.algorithm));
   }
@@ -185,7 +192,8 @@ Module get_url_module() {
       .run = run_get_url,
       .needs_agent = [](const Arguments& args) {
         // A list of checksums is fetched before a file on ftp is left to Python.
-        const bool fetches_checksum = args.text("checksum").find("://") != std::string::npos;
+        const auto checksum = checksum_as_written(args.text("checksum"));
+        const bool fetches_checksum = checksum && is_url(checksum->digits);
         return !args.flag("use_gssapi") && (fetches_checksum || !is_ftp_url(args.text("url")));
       }};
 }
