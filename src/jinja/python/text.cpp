@@ -53,7 +53,7 @@ std::string encode(char32_t letter) {
 std::string encode(std::u32string_view letters) {
   std::string text;
   text.reserve(letters.size());
-  for (const char32_t letter : letters) text += encode(letter);
+  for (const char32_t letter : letters) data::append_code_point(text, letter);
   return text;
 }
 

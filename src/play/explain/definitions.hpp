@@ -13,8 +13,6 @@ struct Definition {
   data::Origin origin;
   data::Value written;
 
-  /// Whether its whole file is a vault.
-  bool is_in_vault() const { return origin.is_secret(); }
   bool is_same_as(const Definition& other) const;
 };
 

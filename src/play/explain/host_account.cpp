@@ -31,7 +31,7 @@ class WithImpliedVariables final : public jinja::Variables {
 
 Definition fit_to_show(Definition definition, const data::SecretMask& secrets) {
   definition.written =
-      secrets.hide_in(with_vaults_masked(definition.written, definition.is_in_vault()));
+      secrets.hide_in(with_vaults_masked(definition.written, definition.origin.is_secret()));
   return definition;
 }
 
@@ -57,9 +57,9 @@ Evaluation HostAccount::evaluate(const Viewpoint& viewpoint, const playbook::Sou
   const auto is_in_vault = [&](const std::string& name) {
     const Definitions all = definitions_of(name, sources, pieces_);
     if (!viewpoint.reading().options.settings.merge_hashes) {
-      return !all.empty() && all.back().is_in_vault();
+      return !all.empty() && all.back().origin.is_secret();
     }
-    return std::ranges::any_of(all, &Definition::is_in_vault);
+    return std::ranges::any_of(all, &data::Origin::is_secret, &Definition::origin);
   };
   return evaluations_.emplace_back(
       evaluate_masked(query_.expression, viewpoint.reading().engine, variables, is_in_vault));
