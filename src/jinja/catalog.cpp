@@ -1,6 +1,7 @@
 #include "jinja/catalog.hpp"
 
 #include "base/text.hpp"
+#include "data/collections.hpp"
 #include "jinja/builtins/builtins.hpp"
 #include "jinja/lookups/looking.hpp"
 #include "jinja/objects.hpp"
@@ -10,10 +11,7 @@ namespace drover::jinja {
 namespace {
 
 const Function* find_in_table(const Functions& table, std::string_view name) {
-  for (const std::string_view collection : {"ansible.builtin.", "ansible.legacy."}) {
-    if (name.starts_with(collection)) name.remove_prefix(collection.size());
-  }
-  const auto found = table.find(name);
+  const auto found = table.find(data::without_core_collection(name));
   return found == table.end() ? nullptr : &found->second;
 }
 

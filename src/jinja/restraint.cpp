@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/collections.hpp"
 #include "jinja/functions.hpp"
 
 namespace drover::jinja {
@@ -17,9 +18,7 @@ bool is_harmless_lookup(std::string_view name) {
   constexpr std::array reading{"config",        "csvfile",     "env",    "file",
                                "fileglob",      "first_found", "ini",    "inventory_hostnames",
                                "random_choice", "template",    "unvault"};
-  for (const std::string_view collection : {"ansible.builtin.", "ansible.legacy."}) {
-    if (name.starts_with(collection)) name.remove_prefix(collection.size());
-  }
+  name = data::without_core_collection(name);
   return std::ranges::find(rearranging, name) != rearranging.end() ||
          (living_seclusions == 0 && std::ranges::find(reading, name) != reading.end());
 }

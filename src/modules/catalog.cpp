@@ -2,11 +2,11 @@
 
 #include <set>
 
+#include "data/collections.hpp"
 #include "modules/accounts/catalog.hpp"
 #include "modules/builtin/catalog.hpp"
 #include "modules/checkout/catalog.hpp"
 #include "modules/debian/catalog.hpp"
-#include "modules/names.hpp"
 #include "modules/packages/catalog.hpp"
 #include "modules/rpm/catalog.hpp"
 #include "modules/services/catalog.hpp"
@@ -44,7 +44,7 @@ std::string short_name(const std::string& name) {
   if (name.substr(0, dot) == "ansible.windows" && for_windows.contains(last)) return last;
   const Module* module = find_module(last);
   const bool is_native = module != nullptr && module->collection == name.substr(0, dot);
-  return is_native ? last : without_core_collection(name);
+  return is_native ? last : std::string(data::without_core_collection(name));
 }
 
 }  // namespace drover::modules

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "data/collections.hpp"
 #include "data/python.hpp"
 #include "settings/callbacks.hpp"
 #include "settings/config_file.hpp"
@@ -44,13 +45,6 @@ Texts keys_in_file(const Known& known) {
     if (key.find('.') == key.npos) key.insert(0, "defaults.");
   }
   return keys;
-}
-
-std::string without_builtin(const std::string& name) {
-  for (const std::string_view prefix : {"ansible.builtin.", "ansible.legacy."}) {
-    if (name.starts_with(prefix)) return name.substr(prefix.size());
-  }
-  return name;
 }
 
 /// One setting as the user gave it. Each `read` converts it to a field's type.
@@ -106,7 +100,7 @@ struct Given {
 void check_choices(const Known& known, Given& given) {
   const Texts choices = items_of(known.choices, ' ');
   if (choices.empty()) return;
-  given.text = to_lower(without_builtin(given.text));
+  given.text = to_lower(data::without_core_collection(given.text));
   for (const std::string& item : items_of(given.text, ',')) {
     if (std::ranges::count(choices, item) > 0) continue;
     given.reject(
@@ -118,7 +112,9 @@ void check_choices(const Known& known, Given& given) {
 /// The value is not repeated in the error, since some of these are keys and passphrases.
 void check_fixed(const Fixed& fixed, const Given& given) {
   const std::optional<bool> flag = data::to_flag(fixed.usual);
-  if (flag ? data::to_flag(given.text) == flag : without_builtin(given.text) == fixed.usual) return;
+  if (flag ? data::to_flag(given.text) == flag
+           : data::without_core_collection(given.text) == fixed.usual)
+    return;
   if (given.text.empty()) return;
   given.reject(
       Error(ErrorKind::not_supported, "drover does not support the setting {}", given.spelling)
@@ -217,7 +213,7 @@ class SettingsReader {
   }
 
   void interpret_become() {
-    const std::string method = without_builtin(settings_.become_method);
+    const std::string method(data::without_core_collection(settings_.become_method));
     if (const Given* own = given(method + ".user")) own->read(settings_.become_user);
     if (const Given* own = given(method + ".executable")) own->read(settings_.become_exe);
     if (const Given* own = given(method + ".flags")) own->read(settings_.become_flags);

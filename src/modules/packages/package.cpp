@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "data/collections.hpp"
 #include "modules/debian/catalog.hpp"
 #include "modules/facts/facts.hpp"
-#include "modules/names.hpp"
 #include "modules/packages/catalog.hpp"
 #include "modules/rpm/catalog.hpp"
 
@@ -40,7 +40,7 @@ data::Dict arguments_for_package_manager(const Arguments& args, const std::strin
 }
 
 void run_package(Context& context) {
-  std::string manager = without_core_collection(context.args.text("use"));
+  std::string manager(data::without_core_collection(context.args.text("use")));
   if (manager.empty() || manager == "auto") manager = detected_package_manager(context);
   if (manager == "unknown") {
     throw Error(ErrorKind::not_found, "Could not detect a package manager")

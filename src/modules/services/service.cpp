@@ -1,13 +1,13 @@
 #include "base/text.hpp"
+#include "data/collections.hpp"
 #include "modules/facts/facts.hpp"
-#include "modules/names.hpp"
 #include "modules/services/catalog.hpp"
 
 namespace drover::modules {
 namespace {
 
 std::string chosen_service_manager(Context& context) {
-  std::string chosen = without_core_collection(to_lower(context.args.text("use")));
+  std::string chosen(data::without_core_collection(to_lower(context.args.text("use"))));
   if (chosen != "auto") return chosen;
   data::Dict facts;
   gather_service_manager(context, facts);
