@@ -10,6 +10,7 @@ CommandSpec play_command();
 CommandSpec check_command();
 CommandSpec adhoc_command();
 CommandSpec inventory_command();
+CommandSpec vault_command();
 
 /// Their names, by the name of the program that each stands for.
 inline const std::map<std::string, std::string> ansible_programs{{"ansible-playbook", "play"},

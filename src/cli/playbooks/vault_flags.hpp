@@ -6,9 +6,6 @@
 
 namespace drover::cli {
 
-/// `drover vault`.
-CommandSpec vault_command();
-
 /// --vault-id, --vault-password-file and --ask-vault-pass, which every playbook command has.
 std::vector<Flag> vault_secret_flags();
 VaultSources vault_sources_of(const Arguments& arguments, const settings::Settings& settings);
