@@ -1,6 +1,7 @@
 // Files as Python's configparser reads them.
 
 #include "base/text.hpp"
+#include "data/lines.hpp"
 #include "data/regex.hpp"
 #include "data/scanning.hpp"
 #include "jinja/limits.hpp"
@@ -23,7 +24,8 @@ class IniFile {
     // A properties file is one section, without its heading.
     const std::string wanted = type == "ini" ? options.text("section") : "java_properties";
     if (type != "ini") section_ = &sections_[wanted];
-    for (const std::string& line : split_lines(read_table_file(templar, options))) read_line(line);
+    for (const std::string& line : data::bare_lines(read_table_file(templar, options)))
+      read_line(line);
 
     if (!sections_.contains(wanted) && wanted != "DEFAULT") {
       throw Error(ErrorKind::invalid, "No section '{}' in '{}'.", wanted, name_)

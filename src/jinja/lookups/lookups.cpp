@@ -133,15 +133,5 @@ std::string term_text(const Call& call, const Value& term) {
   throw std::move(error).with_hint("spread a list into terms: query('{}', *names)", call.name);
 }
 
-std::vector<std::string> split_lines(std::string_view text) {
-  std::vector<std::string> found;
-  while (!text.empty()) {
-    found.emplace_back(text.substr(0, text.find_first_of("\r\n")));
-    text.remove_prefix(found.back().size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
-  }
-  return found;
-}
-
 }  // namespace lookup
 }  // namespace drover::jinja

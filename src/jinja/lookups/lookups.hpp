@@ -72,9 +72,6 @@ class Options {
 /// A term that names something: a file, a command, a key.
 std::string term_text(const Call& call, const Value& term);
 
-/// At "\n", "\r\n" and "\r".
-std::vector<std::string> split_lines(std::string_view text);
-
 // search.cpp
 
 /// `ansible_search_path`, and then the playbook's folder.

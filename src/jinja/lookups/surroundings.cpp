@@ -6,6 +6,7 @@
 
 #include "base/capture.hpp"
 #include "base/text.hpp"
+#include "data/lines.hpp"
 #include "data/regex.hpp"
 #include "jinja/lookups/lookups.hpp"
 
@@ -56,7 +57,7 @@ Value pipe(const Call& call) {
 Value lines(const Call& call) {
   List all;
   for (const Value& term : call.positional) {
-    for (std::string& line : split_lines(output_of_term(call, term)))
+    for (std::string& line : data::bare_lines(output_of_term(call, term)))
       all.emplace_back(std::move(line));
   }
   return all;

@@ -8,6 +8,7 @@
 
 #include "base/capture.hpp"
 #include "base/text.hpp"
+#include "data/lines.hpp"
 #include "jinja/lookups/lookups.hpp"
 
 namespace drover::jinja::lookup {
@@ -124,7 +125,7 @@ Value url(const Call& call) {
       texts.emplace_back(std::move(text));
       continue;
     }
-    for (std::string& line : split_lines(text)) texts.emplace_back(std::move(line));
+    for (std::string& line : data::bare_lines(text)) texts.emplace_back(std::move(line));
   }
   return texts;
 }

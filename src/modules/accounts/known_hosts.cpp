@@ -8,10 +8,10 @@
 #include "modules/accounts/account_tools.hpp"
 #include "modules/accounts/guarded_files.hpp"
 #include "modules/accounts/key_lines.hpp"
-#include "modules/facts/facts.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
 #include "modules/system/programs.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

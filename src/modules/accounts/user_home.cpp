@@ -4,11 +4,11 @@
 #include "base/text.hpp"
 #include "modules/accounts/guarded_files.hpp"
 #include "modules/accounts/user_parts.hpp"
-#include "modules/facts/facts.hpp"
 #include "modules/files/attributes.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
 #include "modules/system/programs.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

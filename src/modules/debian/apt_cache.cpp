@@ -6,9 +6,9 @@
 #include "base/text.hpp"
 #include "data/regex.hpp"
 #include "modules/debian/tools.hpp"
-#include "modules/facts/facts.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

@@ -6,10 +6,10 @@
 #include "modules/debian/ppa.hpp"
 #include "modules/debian/source_lists.hpp"
 #include "modules/debian/tools.hpp"
-#include "modules/facts/facts.hpp"
 #include "modules/files/modes.hpp"
 #include "modules/files/writing.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

@@ -8,6 +8,7 @@
 #include "modules/system/paths.hpp"
 #include "modules/system/programs.hpp"
 #include "modules/system/python.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "modules/module.hpp"
 
 namespace drover::modules {
@@ -54,19 +52,5 @@ void gather_ohai(Context& context, data::Dict& facts);
 
 /// The distribution's facts, from the text of os-release and of /etc/debian_version.
 data::Dict distribution_facts(std::string_view os_release, const std::string& debian_version);
-
-// reading.cpp
-
-/// A file of one value, without the space around it. Empty if it cannot be read.
-std::string value_in(const std::string& path);
-
-/// Lines of a name, the separator and a value, which may be in quotes. The first of a name counts.
-std::map<std::string, std::string> settings_in(std::string_view text, char separator = '=');
-
-/// The integer that the text starts with, or 0.
-std::int64_t leading_number(const std::string& text);
-
-/// Empty if there is no such folder.
-std::vector<std::string> names_if_any(const std::string& folder);
 
 }  // namespace drover::modules

@@ -14,6 +14,7 @@
 #include "modules/facts/facts.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

@@ -10,6 +10,7 @@
 #include "modules/system/host_names.hpp"
 #include "modules/system/local_time.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

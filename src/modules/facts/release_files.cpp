@@ -4,6 +4,7 @@
 #include "data/regex.hpp"
 #include "modules/facts/facts.hpp"
 #include "modules/system/programs.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

@@ -3,6 +3,7 @@
 #include "modules/files/inode.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

@@ -7,6 +7,7 @@
 #include "modules/facts/facts.hpp"
 #include "modules/system/paths.hpp"
 #include "modules/system/programs.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

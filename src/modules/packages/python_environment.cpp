@@ -4,10 +4,10 @@
 
 #include "base/text.hpp"
 #include "data/regex.hpp"
-#include "modules/facts/facts.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
 #include "modules/system/programs.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

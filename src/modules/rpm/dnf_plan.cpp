@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "data/regex.hpp"
-#include "modules/facts/facts.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "modules/facts/facts.hpp"
 #include "modules/system/paths.hpp"
+#include "modules/system/reading.hpp"
 
 namespace drover::modules {
 namespace {

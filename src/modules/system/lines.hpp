@@ -3,13 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "data/lines.hpp"
+
 namespace drover::modules {
 
 /// Each keeps its newline; the last may have none.
 std::vector<std::string> whole_lines(std::string_view text);
 
-/// Without their endings, which are LF, CRLF or CR.
-std::vector<std::string> bare_lines(std::string_view text);
+using data::bare_lines;
 
 /// CRLF and CR become LF.
 std::string with_lf_endings(std::string_view text);

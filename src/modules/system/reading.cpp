@@ -1,7 +1,8 @@
+#include "modules/system/reading.hpp"
+
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "modules/facts/facts.hpp"
 #include "modules/system/lines.hpp"
 #include "modules/system/paths.hpp"
 
