@@ -2,10 +2,10 @@
 
 #include <pwd.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 
+#include "base/kernel.hpp"
 #include "base/text.hpp"
 #include "jinja/evaluation/run.hpp"
 #include "jinja/limits.hpp"
@@ -136,11 +136,7 @@ class FileVariables final : public Variables {
   std::optional<Value> fact_of_file(std::string_view name) const {
     if (name == "template_path") return Value(file_.string());
     if (name == "template_fullpath") return Value(fs::absolute(file_).lexically_normal().string());
-    if (name == "template_host") {
-      utsname system{};
-      ::uname(&system);
-      return Value(std::string(system.nodename));
-    }
+    if (name == "template_host") return Value(std::string(kernel_names().nodename));
     if (name == "template_uid") {
       const passwd* owner = ::getpwuid(status().st_uid);
       return owner ? Value(std::string(owner->pw_name)) : Value(status().st_uid);

@@ -1,10 +1,10 @@
 #include "wire/constraints.hpp"
 
-#include <sys/utsname.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+
+#include "base/kernel.hpp"
 
 namespace drover::wire {
 namespace {
@@ -81,8 +81,7 @@ std::int64_t parse_megabytes(std::string_view text) {
 std::string host_architecture() {
   static const std::map<std::string, std::string> names{
       {"x86_64", "amd64"}, {"aarch64", "arm64"}, {"ppc64le", "ppc64el"}};
-  utsname host{};
-  uname(&host);
+  const utsname host = kernel_names();
   return names.contains(host.machine) ? names.at(host.machine) : host.machine;
 }
 

@@ -1,10 +1,9 @@
 // Agents follow their controller to another release.
 
-#include <sys/utsname.h>
-
 #include <csignal>
 
 #include "base/digest.hpp"
+#include "base/kernel.hpp"
 #include "system/support/fixture.hpp"
 
 namespace drover::system {
@@ -15,8 +14,7 @@ constexpr const char* passes_only_the_check = "[ \"$1\" = --check ] && echo drov
 class Upgrading : public System {
  protected:
   explicit Upgrading(std::string provider_name = "plain") : System(std::move(provider_name)) {
-    utsname host{};
-    uname(&host);
+    const utsname host = kernel_names();
     const fs::path agent = fs::path("libexec/drover") / host.machine / "drover-agent";
     built_agent = program.parent_path().parent_path() / agent;
     released_agent = folder / "release" / agent;

@@ -1,7 +1,6 @@
 #include "agent/system/system_host.hpp"
 
 #include <fcntl.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "agent/system/interfaces.hpp"
@@ -10,6 +9,7 @@
 #include "agent/tools/toolbox.hpp"
 #include "async/descriptors.hpp"
 #include "async/worker.hpp"
+#include "base/kernel.hpp"
 #include "base/log.hpp"
 #include "wire/names.hpp"
 #include "wire/roles.hpp"
@@ -67,9 +67,7 @@ void SystemHost::link_tools() const {
 }
 
 std::string SystemHost::hostname() const {
-  utsname system{};
-  uname(&system);
-  return system.nodename;
+  return kernel_names().nodename;
 }
 
 std::vector<std::string> SystemHost::addresses() const {

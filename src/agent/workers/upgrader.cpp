@@ -1,11 +1,11 @@
 #include "agent/workers/upgrader.hpp"
 
 #include <fcntl.h>
-#include <sys/utsname.h>
 
 #include "async/descriptors.hpp"
 #include "base/digest.hpp"
 #include "base/fingerprint.hpp"
+#include "base/kernel.hpp"
 #include "wire/upgrader_facade.hpp"
 
 namespace drover::agent {
@@ -15,18 +15,12 @@ Descriptor open_own_program() {
   return open_file("/proc/self/exe", O_RDONLY);
 }
 
-std::string own_processor() {
-  utsname system{};
-  uname(&system);
-  return system.machine;
-}
-
 class Upgrader {
  public:
   Upgrader(Station& station, Programs& programs)
       : station_(station),
         programs_(programs),
-        running_{.processor = own_processor(), .stamp = stamp_of(open_own_program())} {}
+        running_{.processor = kernel_names().machine, .stamp = stamp_of(open_own_program())} {}
 
   Task<void> run() {
     if (const std::string failed = programs_.failed_trial(); !failed.empty()) {

@@ -1,7 +1,6 @@
 #include "controller/home/site.hpp"
 
-#include <sys/utsname.h>
-
+#include "base/kernel.hpp"
 #include "base/process.hpp"
 
 namespace drover::controller {
@@ -11,8 +10,7 @@ fs::path libexec_folder() {
 }
 
 provider::Site site_of(const Home& home, async::Clock& clock, store::Store* shared) {
-  utsname host{};
-  uname(&host);
+  const utsname host = kernel_names();
   return {.clock = clock,
           .home = home.root(),
           .machines_folder = home.machines_folder(),

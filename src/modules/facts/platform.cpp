@@ -1,9 +1,9 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/sysinfo.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/kernel.hpp"
 #include "base/process.hpp"
 #include "data/python.hpp"
 #include "modules/facts/facts.hpp"
@@ -25,8 +25,7 @@ bool has_32_bit_programs() {
 }  // namespace
 
 void gather_platform(Context& /*context*/, data::Dict& facts) {
-  utsname system{};
-  uname(&system);
+  const utsname system = kernel_names();
   const std::string node = system.nodename;
   const std::string machine = system.machine;
   const std::string full_name = qualified_name(node, read_if_possible("/etc/hosts"));

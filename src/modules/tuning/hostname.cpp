@@ -1,7 +1,6 @@
-#include <sys/utsname.h>
-
 #include <climits>
 
+#include "base/kernel.hpp"
 #include "base/text.hpp"
 #include "modules/system/host_names.hpp"
 #include "modules/system/lines.hpp"
@@ -27,9 +26,7 @@ HostnameKeeper hostname_keeper(const std::string& use) {
 }
 
 std::string running_hostname() {
-  utsname names{};
-  uname(&names);
-  return names.nodename;
+  return kernel_names().nodename;
 }
 
 std::string saved_hostname() {

@@ -1,9 +1,8 @@
-#include <sys/utsname.h>
-
 #include <algorithm>
 #include <set>
 
 #include "base/files.hpp"
+#include "base/kernel.hpp"
 #include "base/text.hpp"
 #include "data/python.hpp"
 #include "data/regex.hpp"
@@ -28,8 +27,7 @@ bool kernel_has_module(const std::string& name) {
   const std::string pattern = kernel_module_pattern(name);
   const data::Regex loaded('^' + pattern + ' ', {.multiline = true});
   if (const std::string list = read_if_possible("/proc/modules"); loaded.search(list)) return true;
-  utsname names{};
-  uname(&names);
+  const utsname names = kernel_names();
   const std::string list =
       read_if_possible(fmt::format("/lib/modules/{}/modules.builtin", names.release));
   return data::Regex('/' + pattern + R"(\.ko$)", {.multiline = true}).search(list).has_value();
