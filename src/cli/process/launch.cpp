@@ -1,9 +1,9 @@
 #include "cli/process/launch.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include "async/retry.hpp"
+#include "base/locking.hpp"
 #include "cli/calls/connection.hpp"
 #include "cli/input/controller_flags.hpp"
 #include "cli/input/model_choice.hpp"
@@ -34,9 +34,7 @@ Descriptor open_controller_log(const controller::Home& home) {
 /// Locks the log: no one else does, and the user has then made it before root can.
 Descriptor await_turn_to_start(const controller::Home& home) {
   make_private_folder(home.root());
-  Descriptor log = open_controller_log(home);
-  if (flock(log.get(), LOCK_EX) != 0) throw errno_error("lock " + home.controller_log().string());
-  return log;
+  return lock_exclusively(open_controller_log(home), home.controller_log());
 }
 
 void start_controller(Invocation& call) {

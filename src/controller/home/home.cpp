@@ -1,13 +1,13 @@
 #include "controller/home/home.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <set>
 
 #include "base/codec.hpp"
 #include "base/digest.hpp"
+#include "base/locking.hpp"
 #include "base/random.hpp"
 #include "controller/home/invitation.hpp"
 #include "controller/home/layout.hpp"
@@ -116,8 +116,7 @@ std::optional<HomeSettings> Home::settings() const {
 void Home::initialise(const HomeSettings& settings, const Invitation* invitation) const {
   make_private_folder(root_);
   // Two bootstraps at once must end up with the same CA.
-  const Descriptor turn = open_file(root_, O_RDONLY | O_DIRECTORY);
-  if (flock(turn.get(), LOCK_EX) != 0) throw errno_error("lock " + root_.string());
+  const Descriptor turn = lock_exclusively(open_file(root_, O_RDONLY | O_DIRECTORY), root_);
   claim_home(*this);
 
   auto saved = load_settings(root_);

@@ -1,10 +1,10 @@
 // A home while a backup is put back into it.
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <algorithm>
 
+#include "base/locking.hpp"
 #include "controller/home/home.hpp"
 #include "controller/home/layout.hpp"
 
@@ -41,8 +41,7 @@ void Home::check_restorable() const {
 
 std::unique_ptr<HomeLock> Home::begin_restore() const {
   make_private_folder(root_);
-  const Descriptor turn = open_file(root_, O_RDONLY | O_DIRECTORY);
-  if (flock(turn.get(), LOCK_EX) != 0) throw errno_error("lock " + root_.string());
+  const Descriptor turn = lock_exclusively(open_file(root_, O_RDONLY | O_DIRECTORY), root_);
   check_restorable();
   make_state_folder(root_);
   auto lock = std::make_unique<HomeLock>(*this);

@@ -1,8 +1,6 @@
 // A password that is made once, and then kept in a file as "PASSWORD[ salt=SALT[ ident=IDENT]]".
 
-#include <fcntl.h>
-#include <sys/file.h>
-
+#include "base/locking.hpp"
 #include "base/text.hpp"
 #include "data/utf8.hpp"
 #include "jinja/ansible/python_random.hpp"
@@ -105,9 +103,7 @@ void prepare_for_hashing(KeptPassword& kept, const Options& options) {
 /// So that two runs at once cannot each make a password of their own.
 Descriptor lock_folder_of(const fs::path& path) {
   if (!fs::exists(path.parent_path())) make_private_folder(path.parent_path());
-  Descriptor folder = open_file(path.parent_path(), O_RDONLY);
-  if (flock(folder.get(), LOCK_EX) != 0) throw errno_error("lock " + path.parent_path().string());
-  return folder;
+  return lock_exclusively(path.parent_path());
 }
 
 Value password_at(const Call& call, const fs::path& path, const Options& options,

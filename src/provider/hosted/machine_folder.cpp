@@ -1,8 +1,9 @@
 #include "provider/hosted/machine_folder.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
+
+#include "base/locking.hpp"
 
 namespace drover::provider {
 
@@ -67,12 +68,12 @@ void MachineFolder::write_ports(const wire::Ports& ports) const {
 
 Descriptor MachineFolder::lock() const {
   Descriptor folder = open_if_there(path_);
-  return folder ? lock_exclusively(std::move(folder)) : Descriptor();
+  return folder ? lock_exclusively(std::move(folder), path_) : Descriptor();
 }
 
 Descriptor MachineFolder::lock_ports() const {
   // The record is never replaced, so it serves as a second thing to lock.
-  return lock_exclusively(open_file(path_ / record_file, O_RDONLY));
+  return lock_exclusively(path_ / record_file);
 }
 
 std::optional<pid_t> MachineFolder::keeper() const {
@@ -101,11 +102,6 @@ void MachineFolder::remove() const {
     if (entry.path().filename() != record_file) remove_tree(entry.path());
   }
   remove_tree(path_);
-}
-
-Descriptor lock_exclusively(Descriptor file) {
-  if (TEMP_FAILURE_RETRY(flock(file.get(), LOCK_EX)) != 0) throw errno_error("take a lock");
-  return file;
 }
 
 }  // namespace drover::provider

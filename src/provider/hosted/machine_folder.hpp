@@ -50,7 +50,4 @@ class MachineFolder {
   fs::path path_;
 };
 
-/// Blocks until the file or folder is this descriptor's alone, as `flock` has it.
-Descriptor lock_exclusively(Descriptor file);
-
 }  // namespace drover::provider

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/locking.hpp"
 #include "base/log.hpp"
 #include "provider/local/forwards.hpp"
 #include "provider/local/subnet.hpp"
@@ -51,7 +52,7 @@ bool allow_many_files() {
 
 MachineNetwork::MachineNetwork(Keeper& keeper) : machine_(keeper.machine()), host_(own_network()) {
   // One keeper at a time looks for the bridge, and others take it to be wherever a keeper is.
-  const Descriptor lock = lock_exclusively(open_file(machine_.model_folder(), O_RDONLY));
+  const Descriptor lock = lock_exclusively(machine_.model_folder());
   join_bridge();
   wire_machine();
   keeper.appear();

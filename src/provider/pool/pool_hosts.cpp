@@ -1,10 +1,10 @@
 #include "provider/pool/pool_hosts.hpp"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
+#include "base/locking.hpp"
 #include "provider/hosted/machine_folder.hpp"
 #include "wire/names.hpp"
 #include "wire/networks.hpp"
@@ -157,7 +157,7 @@ std::string PoolFile::version() const {
 
 void PoolFile::change(const std::function<void(PoolHosts&)>& edit) const {
   make_private_folder(folder_);
-  const Descriptor lock = lock_exclusively(open_file(folder_, O_RDONLY));
+  const Descriptor lock = lock_exclusively(folder_);
   const PoolHosts before = read();
   PoolHosts after = before;
   edit(after);
