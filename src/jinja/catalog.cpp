@@ -89,15 +89,21 @@ bool has_lookup(const std::string& lookup) {
 }
 
 List run_lookup(const Templar& templar, std::string_view name, List terms, Dict keywords) {
-  const Function& lookup = function_named(templar.engine(), PluginKind::lookup, name);
-  Restraint::permit_lookup(name, &lookup == find_in_table(lookups(), name));
+  return run_lookup({templar, name, std::move(terms), std::move(keywords)}, nullptr);
+}
+
+List run_lookup(Call call, const Function* variant) {
+  const Templar& templar = call.templar;
+  const Function& lookup = function_named(templar.engine(), PluginKind::lookup, call.name);
+  const bool is_built_in = &lookup == find_in_table(lookups(), call.name);
+  Restraint::permit_lookup(call.name, is_built_in);
   templar.engine().look_outside();
-  if (const Function* native = find_in_table(lookups(), name);
-      native != &lookup || native == find_in_table(lookups(), "pipe") ||
-      native == find_in_table(lookups(), "lines")) {
-    refuse_while_looking(templar, name);
+  if (!is_built_in || &lookup == find_in_table(lookups(), "pipe") ||
+      &lookup == find_in_table(lookups(), "lines")) {
+    refuse_while_looking(templar, call.name);
   }
-  return defined(invoke(lookup, {templar, name, std::move(terms), std::move(keywords)})).as_list();
+  const Function& chosen = is_built_in && variant != nullptr ? *variant : lookup;
+  return defined(invoke(chosen, std::move(call))).as_list();
 }
 
 }  // namespace drover::jinja

@@ -16,4 +16,8 @@ const Function* find_function(Engine& engine, PluginKind kind, std::string_view 
 /// The same, but it throws, naming the nearest or what to install.
 const Function& function_named(Engine& engine, PluginKind kind, std::string_view name);
 
+/// A `variant` runs in the place of the built-in lookup, under the same guards. A plugin of that
+/// name still comes first.
+List run_lookup(Call call, const Function* variant);
+
 }  // namespace drover::jinja

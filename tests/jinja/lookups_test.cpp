@@ -254,6 +254,16 @@ TEST_F(Lookups, NoLoopLooksForAFileInSeclusion) {
   EXPECT_EQ(test::error_of([&] { loop("first_found", terms); }).kind(), ErrorKind::refused);
 }
 
+TEST_F(Lookups, ALoopSaysThatItLooksForAFile) {
+  make("files/there", "");
+  int looks = 0;
+  engine.options().before_looking_outside = [&](const fs::path& file) {
+    if (file.empty()) ++looks;
+  };
+  EXPECT_EQ(loop("ansible.legacy.first_found", "[there]"), List{(root / "files/there").string()});
+  EXPECT_EQ(looks, 1);
+}
+
 TEST_F(Lookups, BytesBeyondUnicodeCountOneByOne) {
   make("beyond", "\xF4\x90\x80\x80");
   EXPECT_EQ(value_of("lookup('pipe', 'cat " + (root / "beyond").string() + "') | length"), 4);

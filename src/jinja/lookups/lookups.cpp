@@ -4,10 +4,19 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "data/collections.hpp"
 #include "data/python.hpp"
-#include "jinja/restraint.hpp"
+#include "jinja/catalog.hpp"
 
 namespace drover::jinja {
+namespace {
+
+std::string subfolder_for_action(std::string_view action) {
+  if (action.find("template") != action.npos) return "templates";
+  return action.find("var") == action.npos ? "files" : "vars";
+}
+
+}  // namespace
 
 const Functions& lookups() {
   static const Functions table{
@@ -41,17 +50,18 @@ const Functions& lookups() {
 }
 
 List Templar::query(const std::string& name, const Value& terms, std::string_view action) const {
-  const bool finds_first = name == "first_found" || name == "ansible.builtin.first_found" ||
-                           name == "ansible.legacy.first_found";
+  const bool finds_first = data::without_core_collection(name) == "first_found";
   Value given = finds_first ? evaluate_keeping_undefined(terms) : evaluate(terms);
   if (terms.is_string() && given.is_string()) given = trim(given.as_string());
   List listed = given.is_list() ? given.as_list() : List{given};
   try {
     if (!finds_first) return run_lookup(*this, name, std::move(listed));
-    Restraint::permit_lookup(name, true);
-    std::string subfolder = action.find("var") == action.npos ? "files" : "vars";
-    if (action.find("template") != action.npos) subfolder = "templates";
-    return lookup::first_found_in({*this, "first_found", std::move(listed), {}}, subfolder);
+    const Function for_task{
+        [action](const Call& call) {
+          return Value(lookup::first_found_in(call, subfolder_for_action(action)));
+        },
+        Sees::undefined};
+    return run_lookup({*this, name, std::move(listed), {}}, &for_task);
   } catch (Error& error) {
     if (error.place() || !terms.origin()) throw;
     throw std::move(error).at(terms.origin().place());
