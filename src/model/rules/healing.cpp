@@ -25,7 +25,8 @@ std::string successor_of(Draft& draft, const std::string& machine) {
   return old.successor;
 }
 
-/// Such a machine was to go with its last unit, and a successor would stay empty for ever.
+/// Such a machine was to go with its last unit. An empty successor would be ended in time, but the
+/// provisioner might first start an instance for it, or use up a host of the pool.
 bool has_only_leaving_units(const State& state, const std::string& machine) {
   const auto is_staying = [&](const Ref<Unit>& unit) {
     return unit->life == Life::alive && unit->principal.empty() &&
