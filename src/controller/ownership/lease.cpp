@@ -17,6 +17,10 @@ std::string lease_key(const std::string& id) {
   return std::string(leases_prefix) + id;
 }
 
+std::string holder_id_of(const store::Entry& lease) {
+  return lease.key.substr(leases_prefix.size());
+}
+
 Task<store::Listing> list_leases(store::Store& store) {
   return store.list(std::string(leases_prefix), store::Detail::with_values);
 }
@@ -67,7 +71,7 @@ Task<void> Lease::renew() {
 void Lease::observe(const store::Listing& listing) {
   std::map<std::string, Holder> seen;
   for (const store::Entry& entry : listing.entries) {
-    const std::string id = entry.key.substr(leases_prefix.size());
+    const std::string id = holder_id_of(entry);
     const auto known = holders_.find(id);
     // An outage that cost this controller its lease may have silenced the others too.
     const bool was_silent =
@@ -128,7 +132,7 @@ Task<std::vector<std::string>> stored_holders(store::Store& store) {
   std::vector<std::string> ids;
   ids.reserve(leases.entries.size());
   for (const store::Entry& lease : leases.entries) {
-    ids.push_back(lease.key.substr(leases_prefix.size()));
+    ids.push_back(holder_id_of(lease));
   }
   co_return ids;
 }
