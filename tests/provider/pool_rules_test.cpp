@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 
 #include "provider/pool/host_choice.hpp"
+#include "provider/pool/pool_file.hpp"
 #include "provider/server/server_agent.hpp"
 #include "provider/server/ssh_server.hpp"
 #include "support/expect.hpp"

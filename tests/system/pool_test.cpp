@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "provider/pool/pool_hosts.hpp"
+#include "provider/pool/pool_file.hpp"
 #include "support/servers/servers.hpp"
 #include "system/support/fixture.hpp"
 

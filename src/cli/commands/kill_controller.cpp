@@ -6,7 +6,7 @@
 #include "cli/process/teardown.hpp"
 #include "controller/daemon.hpp"
 #include "controller/ownership/lease.hpp"
-#include "provider/pool/pool_hosts.hpp"
+#include "provider/pool/pool_file.hpp"
 
 namespace drover::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include "cli/input/model_choice.hpp"
 #include "cli/input/pass.hpp"
 #include "provider/hosted/controller_address.hpp"
-#include "provider/pool/pool_hosts.hpp"
+#include "provider/pool/pool_file.hpp"
 #include "provider/registry.hpp"
 
 namespace drover::cli {

@@ -2,7 +2,7 @@
 
 // Where a pool is kept: in a file of the home, or in the store that controllers share.
 
-#include "provider/pool/pool_hosts.hpp"
+#include "provider/pool/pool_file.hpp"
 #include "provider/site.hpp"
 
 namespace drover::provider {

@@ -1,5 +1,5 @@
 #include "provider/grounds/ground.hpp"
-#include "provider/pool/pool_hosts.hpp"
+#include "provider/pool/pool_file.hpp"
 #include "provider/server/server_agent.hpp"
 #include "support/servers/servers.hpp"
 
