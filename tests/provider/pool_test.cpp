@@ -6,8 +6,10 @@
 #include <csignal>
 
 #include "async/loop.hpp"
+#include "async/retry.hpp"
 #include "provider/hosted/keeper.hpp"
 #include "provider/pool/host_access.hpp"
+#include "provider/pool/pool_file.hpp"
 #include "provider/registry.hpp"
 #include "provider/server/ssh_server.hpp"
 #include "support/expect.hpp"
@@ -225,23 +227,33 @@ pid_t own_ssh_process() {
   throw Error(ErrorKind::not_found, "no ssh runs");
 }
 
+/// A server may still be booting, and a tunnel that was cut takes a moment to come back.
+Task<std::string> open_route_patiently(ControllerRoutes& routes, async::Clock& clock,
+                                       std::string instance, remote::SshTarget target) {
+  std::string address;
+  const auto open_once = [&]() -> Task<void> { address = co_await routes.open(instance, target); };
+  const auto is_fatal = [](const Error& error) { return error.kind() != ErrorKind::disconnected; };
+  co_await async::retry(clock, {.timeout = 5min, .is_fatal = is_fatal}, open_once);
+  co_return address;
+}
+
 TEST_F(PoolOfServers, ATunnelComesBackAndTakesItsPortFromOneThatHangs) {
   const test::Server& server = servers->add();
   const remote::SshTarget target = servers->target(server);
   ControllerRoutes earlier(site);
   ControllerRoutes later(site);
   const auto steps = [&]() -> Task<void> {
-    const std::string address = co_await earlier.open("i", target);
+    const std::string address = co_await open_route_patiently(earlier, clock, "i", target);
     EXPECT_EQ(carried_from(server, address), "hello\n");
 
     const pid_t cut = own_ssh_process();
     kill(cut, SIGKILL);
     while (fs::exists(fmt::format("/proc/{}", cut))) co_await clock.sleep(10ms);
-    EXPECT_EQ(co_await earlier.open("i", target), address);
+    EXPECT_EQ(co_await open_route_patiently(earlier, clock, "i", target), address);
     EXPECT_EQ(carried_from(server, address), "hello\n");
 
     kill(own_ssh_process(), SIGSTOP);
-    EXPECT_EQ(co_await later.open("i", target), address);
+    EXPECT_EQ(co_await open_route_patiently(later, clock, "i", target), address);
     EXPECT_EQ(carried_from(server, address), "hello\n");
 
     co_await earlier.close("i");
@@ -249,8 +261,9 @@ TEST_F(PoolOfServers, ATunnelComesBackAndTakesItsPortFromOneThatHangs) {
     EXPECT_EQ(test::error_of(own_ssh_process).kind(), ErrorKind::not_found);
 
     server.run("echo AllowTcpForwarding no >>/etc/ssh/sshd_config; systemctl restart ssh");
-    EXPECT_THAT((co_await test::error_of(later.open("i", target))).message(),
-                HasSubstr("AllowTcpForwarding"));
+    EXPECT_THAT(
+        (co_await test::error_of(open_route_patiently(later, clock, "i", target))).message(),
+        HasSubstr("AllowTcpForwarding"));
   };
   run_beside(async::race(earlier.run(), later.run()), steps());
 }
@@ -264,9 +277,9 @@ TEST_F(PoolOfServers, AControllerOnEveryAddressIsDialledUnlessAJumpHostHidesIt) 
   by_jump.arguments.insert(by_jump.arguments.end(), {"-J", near.address()});
   ControllerRoutes routes(site);
   const auto steps = [&]() -> Task<void> {
-    EXPECT_EQ(co_await routes.open("near", servers->target(near)),
+    EXPECT_EQ(co_await open_route_patiently(routes, clock, "near", servers->target(near)),
               fmt::format("{}:{}", test::Servers::own_address, port));
-    const std::string tunnelled = co_await routes.open("far", by_jump);
+    const std::string tunnelled = co_await open_route_patiently(routes, clock, "far", by_jump);
     EXPECT_THAT(tunnelled, testing::StartsWith("127.0.0.1:"));
     EXPECT_EQ(carried_from(far, tunnelled), "hello\n");
   };

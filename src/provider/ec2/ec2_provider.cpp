@@ -113,8 +113,7 @@ class Ec2Provider final : public Provider {
 
   Task<std::string> route_to(std::string instance, std::string address) {
     reached_at_[instance] = address;
-    co_return co_await routes_.open(instance, folder_.ssh_target(settings_, instance, address),
-                                    0ms);
+    co_return co_await routes_.open(instance, folder_.ssh_target(settings_, instance, address));
   }
 
   Task<void> close_route(std::string instance) {

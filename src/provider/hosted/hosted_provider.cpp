@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include "async/descriptors.hpp"
 #include "base/digest.hpp"
+#include "provider/hardware.hpp"
 #include "provider/hosted/keeper.hpp"
 #include "provider/hosted/loopback.hpp"
 #include "wire/names.hpp"
@@ -102,11 +103,7 @@ void HostedProvider::check_constraints(const wire::Constraints& constraints) con
       .cores = sysconf(_SC_NPROCESSORS_ONLN),
       .memory_mb = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / megabyte,
       .disk_mb = static_cast<std::int64_t>(fs::space(site_.home).available / megabyte)};
-  if ((constraints.arch.empty() || constraints.arch == host.arch) &&
-      constraints.cores <= host.cores && constraints.memory_mb <= host.memory_mb &&
-      constraints.disk_mb <= host.disk_mb) {
-    return;
-  }
+  if (meets_constraints(host, constraints)) return;
   throw Error(ErrorKind::refused, "no machine meets the constraints {}",
               wire::to_string(constraints))
       .with_hint("{} machines share this host, which has {}", name_, wire::to_string(host));

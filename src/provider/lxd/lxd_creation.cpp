@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "provider/hardware.hpp"
 #include "provider/lxd/lxd_container.hpp"
 
 namespace drover::provider {
@@ -99,10 +100,9 @@ Task<void> check_lxd_host_meets(LxdClient& lxd, wire::Constraints wanted) {
       .arch = architecture_from_lxd(server.environment.kernel_architecture),
       .cores = resources.cpu.total,
       .memory_mb = resources.memory.total / (1 << 20)};
-  if ((wanted.arch.empty() || wanted.arch == host.arch) && wanted.cores <= host.cores &&
-      wanted.memory_mb <= host.memory_mb) {
-    co_return;
-  }
+  wire::Constraints of_host = wanted;
+  of_host.disk_mb = 0;  // The disk comes from a storage pool, of which the resources say nothing.
+  if (meets_constraints(host, of_host)) co_return;
   throw Error(ErrorKind::refused, "no container meets the constraints {}: LXD's host has {}",
               wire::to_string(wanted), wire::to_string(host));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/sorting.hpp"
+#include "provider/hardware.hpp"
 
 namespace drover::provider {
 namespace {
@@ -62,11 +63,6 @@ Error no_host_for(const PoolHosts& hosts, const std::string& name,
 }
 
 }  // namespace
-
-bool meets_constraints(const wire::Constraints& hardware, const wire::Constraints& wanted) {
-  return (wanted.arch.empty() || wanted.arch == hardware.arch) && wanted.cores <= hardware.cores &&
-         wanted.memory_mb <= hardware.memory_mb && wanted.disk_mb <= hardware.disk_mb;
-}
 
 const PoolHost& choose_host(const PoolHosts& hosts, const Demand& demand) {
   const std::vector<std::string> names =

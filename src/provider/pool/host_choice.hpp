@@ -6,8 +6,6 @@
 
 namespace drover::provider {
 
-bool meets_constraints(const wire::Constraints& hardware, const wire::Constraints& wanted);
-
 /// The first free host that the placement names and that may fit: one that was never reached is
 /// taken to. A placement may be several names with commas between, the most wanted first.
 ///

@@ -4,6 +4,7 @@
 #include "async/semaphore.hpp"
 #include "base/digest.hpp"
 #include "base/log.hpp"
+#include "provider/hardware.hpp"
 #include "provider/pool/host_access.hpp"
 #include "provider/pool/host_choice.hpp"
 #include "provider/server/nftables.hpp"
@@ -206,7 +207,7 @@ class PoolProvider final : public Provider {
   }
 
   Task<std::string> open_route(PoolHost host) {
-    return routes_.open(host.claim->instance, ssh_target_of(host), 0ms);
+    return routes_.open(host.claim->instance, ssh_target_of(host));
   }
 
   Task<void> try_to_release(std::string host) {

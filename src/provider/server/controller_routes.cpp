@@ -3,7 +3,6 @@
 
 #include <array>
 
-#include "async/retry.hpp"
 #include "base/text.hpp"
 #include "provider/hosted/controller_address.hpp"
 #include "provider/server/server_agent.hpp"
@@ -79,7 +78,7 @@ struct ControllerRoutes::Tunnels {
     }
   }
 
-  Task<std::string> open_once(std::string instance, remote::SshTarget target) {
+  Task<std::string> open(std::string instance, remote::SshTarget target) {
     const ControllerAddress controller(site.controller_address);
     if (std::string chosen = chosen_controller_address(site, controller); !chosen.empty()) {
       co_return chosen;
@@ -117,17 +116,8 @@ Task<void> ControllerRoutes::run() {
   co_await keepers.run(tunnels_->follow(keepers));
 }
 
-Task<std::string> ControllerRoutes::open(std::string instance, remote::SshTarget target,
-                                         Duration patience) {
-  if (patience == 0ms) co_return co_await tunnels_->open_once(instance, target);
-  std::string address;
-  const auto open_once = [&]() -> Task<void> {
-    address = co_await tunnels_->open_once(instance, target);
-  };
-  const auto is_fatal = [](const Error& error) { return error.kind() != ErrorKind::disconnected; };
-  co_await async::retry(tunnels_->site.clock, {.timeout = patience, .is_fatal = is_fatal},
-                        open_once);
-  co_return address;
+Task<std::string> ControllerRoutes::open(std::string instance, remote::SshTarget target) {
+  return tunnels_->open(std::move(instance), std::move(target));
 }
 
 Task<void> ControllerRoutes::close(std::string instance) {

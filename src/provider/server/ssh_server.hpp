@@ -44,9 +44,8 @@ class ControllerRoutes {
 
   /// Gives the controller's address as it works from the machine, and keeps it working from now
   /// on. It is the same at every call, also after a restart. Call it when the agent is installed,
-  /// and when the instance is revived. It waits for a machine that is booting, for as long as
-  /// `patience`; with none, it tries once. A tunnel that failed is still kept trying.
-  Task<std::string> open(std::string instance, remote::SshTarget target, Duration patience = 5min);
+  /// and when the instance is revived. It tries once, but a tunnel that failed is kept trying.
+  Task<std::string> open(std::string instance, remote::SshTarget target);
 
   /// An unknown instance is no error.
   Task<void> close(std::string instance);
