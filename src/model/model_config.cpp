@@ -1,13 +1,12 @@
 #include "model/model_config.hpp"
+#include "wire/hook_settings.hpp"
 #include "wire/ssh_keys.hpp"
 
 namespace drover::model {
 namespace {
 
-constexpr const char* retry_key = "automatically-retry-hooks";
 constexpr const char* workers_key = "num-provision-workers";
 constexpr const char* sweep_key = "instance-sweep-interval";
-constexpr const char* status_key = "update-status-hook-interval";
 
 void check_range(const std::string& key, const Json& value) {
   constexpr int most_workers = 100;
@@ -19,7 +18,8 @@ void check_range(const std::string& key, const Json& value) {
   if (key == workers_key && (value.as_int64() < 1 || value.as_int64() > most_workers)) {
     throw Error(ErrorKind::invalid, "{} must be from 1 to {}", key, most_workers);
   }
-  if ((key == sweep_key || key == status_key) && parse_duration(value.as_string()) < 1s) {
+  if ((key == sweep_key || key == wire::status_interval_setting) &&
+      parse_duration(value.as_string()) < 1s) {
     throw Error(ErrorKind::invalid, "{} must be at least 1s", key);
   }
 }
@@ -38,13 +38,15 @@ JsonObject checked_model_config(const JsonObject& values) {
 
 const charm::Options& model_options() {
   static const charm::Options options{
-      {retry_key, {"boolean", true, "Whether a failed hook is run again without being asked."}},
+      {wire::retry_hooks_setting,
+       {"boolean", true, "Whether a failed hook is run again without being asked."}},
       {firewall_key,
        {"string", "default",
         "With 'nftables', pool and lxd machines guard the ports that units opened."}},
       {workers_key, {"int", 16, "How many machines are started at a time."}},
       {sweep_key, {"string", "1m", "How often to look for instances that the model has lost."}},
-      {status_key, {"string", "5m", "How often each unit runs its update-status hook."}},
+      {wire::status_interval_setting,
+       {"string", "5m", "How often each unit runs its update-status hook."}},
       {wire::ssh_keys_setting,
        {"string", "", "The SSH keys that may log in as root, a line each."}},
       {"juju-http-proxy", {"string", "", "Given to hooks as JUJU_CHARM_HTTP_PROXY."}},
@@ -90,7 +92,7 @@ std::optional<JsonObject> effective_config(const ModelConfig& config) {
 }
 
 ModelSettings::ModelSettings(const JsonObject& effective)
-    : retries_hooks(effective.at(retry_key).as_bool()),
+    : retries_hooks(effective.at(wire::retry_hooks_setting).as_bool()),
       wants_nftables(effective.at(firewall_key) == "nftables"),
       provision_workers(from_json<std::size_t>(effective.at(workers_key))),
       sweep_interval(parse_duration(effective.at(sweep_key).as_string())) {}

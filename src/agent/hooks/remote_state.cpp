@@ -1,16 +1,17 @@
 #include "agent/hooks/remote_state.hpp"
 
 #include "base/digest.hpp"
+#include "wire/hook_settings.hpp"
 
 namespace drover::agent {
 
 bool RemoteState::retries_hooks() const {
-  const Json* setting = model_config.if_contains("automatically-retry-hooks");
+  const Json* setting = model_config.if_contains(wire::retry_hooks_setting);
   return setting == nullptr || *setting != false;
 }
 
 Duration RemoteState::status_interval() const {
-  const Json* setting = model_config.if_contains("update-status-hook-interval");
+  const Json* setting = model_config.if_contains(wire::status_interval_setting);
   return setting == nullptr ? 5min : parse_duration(setting->as_string());
 }
 
