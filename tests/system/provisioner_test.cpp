@@ -95,6 +95,12 @@ TEST_F(Provisioner, StopsNothingAfterTheStoreIsRewoundUntilItIsTold) {
   EXPECT_TRUE(has_ended(newer));
 }
 
+TEST_F(Provisioner, NobodyIsAskedToAcceptARewindThatNeverWas) {
+  const std::string said = refusal("accept-rewind");
+  EXPECT_THAT(said, HasSubstr("no rewind to accept"));
+  EXPECT_THAT(said, Not(HasSubstr("Continue?")));
+}
+
 TEST_F(Provisioner, IsGivenNoInvalidModelConfig) {
   EXPECT_THAT(refusal("model-config juju-ftp-proxy=x num-provision-workers=0"),
               HasSubstr("from 1 to 100"));

@@ -6,6 +6,7 @@
 #include "controller/views/parties.hpp"
 #include "model/model_config.hpp"
 #include "model/rules/releases.hpp"
+#include "wire/rewind.hpp"
 #include "wire/roles.hpp"
 
 namespace drover::controller {
@@ -67,9 +68,7 @@ std::vector<std::string> notes_on(const Scene& scene, const std::string& caveat,
         "model-config firewall=nftables` guards the ports that units open");
   }
   if (scene.state.info().rewind == model::Rewind::found) {
-    notes.emplace_back(
-        "the store was rewound: some instances are newer than it, so none that it does not know "
-        "will be stopped. Put the newer store back, or run `drover accept-rewind` to stop them");
+    notes.emplace_back(wire::rewind_note);
   }
   const auto& config = scene.state.get<model::ModelConfig>(model::only);
   if (const std::optional<Error> fault = model::fault_in_model_config(config.values)) {
