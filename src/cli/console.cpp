@@ -1,6 +1,5 @@
 #include "cli/console.hpp"
 
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -65,16 +64,16 @@ std::string painted(std::string_view text, Colour colour) {
 }
 
 void Console::print(std::string_view bytes) const {
-  try {
-    write_all(files_.output, bytes);
-  } catch (const Error&) {
-    // The loop ignores SIGPIPE, but `drover debug-log | head` should end quietly, as any tool does.
-    pollfd output{.fd = files_.output};
-    if (poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0) {
+  // Not `write_all`, whose error does not tell EPIPE from other failures.
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(files_.output, bytes.data(), bytes.size()));
+    if (count < 0 && errno == EPIPE) {
+      // The loop ignores SIGPIPE, but `drover debug-log | head` should end quietly, like any tool.
       std::signal(SIGPIPE, SIG_DFL);
       std::raise(SIGPIPE);
     }
-    throw;
+    if (count < 0) throw errno_error("write");
+    bytes.remove_prefix(count);
   }
 }
 
