@@ -96,8 +96,9 @@ struct ModelStatus {
   std::vector<StorageStatus> storage;
   Constraints constraints;
   bool is_paused = false;
+  bool is_rewound = false;  ///< Until the instances that show it are stopped.
 };
 DROVER_FIELDS(ModelStatus, name, uuid, life, provider, notes, machines, applications, relations,
-              storage, constraints, is_paused)
+              storage, constraints, is_paused, is_rewound)
 
 }  // namespace drover::wire

@@ -1,11 +1,8 @@
-#include <algorithm>
-
 #include "cli/calls/connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/input/consent.hpp"
 #include "cli/input/model_choice.hpp"
 #include "cli/status/text.hpp"
-#include "wire/rewind.hpp"
 
 namespace drover::cli {
 namespace {
@@ -13,7 +10,7 @@ namespace {
 Task<void> run_accept_rewind(Invocation& call) {
   Connection model = co_await connect_to_model(call);
   const wire::ModelStatus status = co_await model.status();
-  if (std::ranges::count(status.notes, std::string(wire::rewind_note)) == 0) {
+  if (!status.is_rewound) {
     throw Error(ErrorKind::refused, "model {} has no rewind to accept", status.name);
   }
   call.console.print_error(notes_text(status));

@@ -6,7 +6,6 @@
 #include "controller/views/parties.hpp"
 #include "model/model_config.hpp"
 #include "model/rules/releases.hpp"
-#include "wire/rewind.hpp"
 #include "wire/roles.hpp"
 
 namespace drover::controller {
@@ -68,7 +67,9 @@ std::vector<std::string> notes_on(const Scene& scene, const std::string& caveat,
         "model-config firewall=nftables` guards the ports that units open");
   }
   if (scene.state.info().rewind == model::Rewind::found) {
-    notes.emplace_back(wire::rewind_note);
+    notes.emplace_back(
+        "the store was rewound: some instances are newer than it, so none that it does not know "
+        "will be stopped. Put the newer store back, or run `drover accept-rewind` to stop them");
   }
   const auto& config = scene.state.get<model::ModelConfig>(model::only);
   if (const std::optional<Error> fault = model::fault_in_model_config(config.values)) {
@@ -180,7 +181,8 @@ wire::ModelStatus outline_of(const Scene& scene, const std::string& caveat, prov
           .provider = info.provider,
           .notes = notes_on(scene, caveat, guard),
           .constraints = info.constraints,
-          .is_paused = info.is_paused};
+          .is_paused = info.is_paused,
+          .is_rewound = info.rewind != model::Rewind::none};
 }
 
 wire::ModelStatus status_of(const Scene& scene, const std::string& caveat, provider::Guard guard) {
