@@ -152,6 +152,25 @@ END
   said 'ZeroDivisionError.*filter_plugins/faulty.py:6'
 }
 
+test_a_sound_plugin_warns_of_nothing() {
+  use_reference_ansible
+  plugin filter_plugins/sound.py <<'END'
+class FilterModule:
+    def filters(self):
+        return {"same": lambda value: value}
+END
+  write_play <<<'- assert: {that: 1 | same == 1}'
+  play 0
+  equal "$(grep WARNING said)" ""
+}
+
+test_an_empty_choice_of_python_is_none() {
+  use_reference_ansible
+  write_whoami_module
+  write_play <<<'- whoami:'
+  DROVER_PYTHON="" play 0
+}
+
 test_a_timeout_stops_a_python_action_and_what_it_started() {
   use_reference_ansible
   plugin action_plugins/linger.py <<'END'

@@ -38,8 +38,8 @@ std::vector<std::string> python_of_script(const fs::path& script, const Environm
 }  // namespace
 
 std::vector<std::string> python_command(const Environment& environment) {
-  if (const auto chosen = environment.find("DROVER_PYTHON"); chosen != environment.end())
-    return {chosen->second};
+  const auto chosen = environment.find("DROVER_PYTHON");
+  if (chosen != environment.end() && !chosen->second.empty()) return {chosen->second};
   for (const fs::path& script : programs_on_path(environment, telltale_program)) {
     if (auto words = python_of_script(script, environment); !words.empty()) return words;
   }

@@ -21,8 +21,8 @@ def plugin_named(kind: str, name: str) -> Any:
 
 
 @functools.cache
-def bare_templar() -> Templar:
-    return Templar(loader=new_loader("."))
+def bare_templar(base: str) -> Templar:
+    return Templar(loader=new_loader(base))
 
 
 def apply(kind: str, name: str, arguments: list[Any], keywords: dict[str, Any], base: str) -> Any:
@@ -32,8 +32,7 @@ def apply(kind: str, name: str, arguments: list[Any], keywords: dict[str, Any], 
             if isinstance(argument, Undefined):
                 argument._fail_with_undefined_error()
 
-    templar = bare_templar()
-    templar._loader.set_basedir(base)
+    templar = bare_templar(base)
     environment = versions.environment_of(templar)
     with versions.inside_template(templar):
         # A context passes itself, or its environment, to a function that is marked as wanting it.
