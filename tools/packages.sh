@@ -43,7 +43,10 @@ packages_for() {
     package) echo dpkg-dev file ;;
     # What reads a package's manual pages and completions.
     shells) echo man-db zsh fish ;;
-    bench) echo curl etcd-server jq procps rsync ansible-mitogen ;;
+    bench)
+      echo curl etcd-server jq procps rsync ansible-mitogen
+      if grep -q '^ID=debian' /etc/os-release; then echo linux-perf; else echo "linux-tools-$(uname -r)"; fi
+      ;;
   esac
 }
 

@@ -72,6 +72,20 @@ report_ratio() {
   }'
 }
 
+# profile COMMAND...: where the cores' time goes while it runs, by the name of the process.
+profile() {
+  # One sample for each millisecond in which a core is not idle.
+  timed perf record --all-cpus --event cpu-clock:I --count 1000000 --output "$scratch/profile" -- "$@"
+  echo "  a profile of ${1##*/}, in ms of a core"
+  perf script --input "$scratch/profile" --fields comm | awk '
+    { name = "all else" }
+    $1 ~ /^(ssh|sshd|sshd-session)$/ { name = "ssh and sshd" }
+    $1 ~ /^(drover|scp|file)$/ { name = $1 }
+    $1 ~ /^drover-helper/ { name = "the helper" }
+    { samples[name]++ }
+    END { for (name in samples) printf "    %-39s %6d ms\n", name, samples[name] }' | sort
+}
+
 # megabytes_of NAME: as memory.yml has printed it.
 megabytes_of() {
   echo $(($(grep --only-matching --perl-regexp "\"$1\": \"?\\K[0-9]+" "$scratch/output") * 1024 / 1000000))
