@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <list>
+#include <memory>
 
 #include "base/files.hpp"
 
@@ -17,8 +19,11 @@ class Outlet {
     fcntl(pipe_.get(), F_SETFL, O_NONBLOCK);
   }
 
-  void write(std::string_view bytes) {
-    waiting_ += bytes;
+  void write(std::string bytes) { write(std::make_shared<const std::string>(std::move(bytes))); }
+
+  /// The bytes are not copied, so many outlets can wait with the same ones.
+  void write(std::shared_ptr<const std::string> bytes) {
+    waiting_.push_back(std::move(bytes));
     flush();
   }
 
@@ -31,27 +36,29 @@ class Outlet {
   /// To be called when the pipe has room. A reader that has gone gets nothing more.
   void flush() {
     while (pipe_ && is_waiting()) {
-      const ssize_t count = ::write(pipe_.get(), &waiting_[written_], waiting_.size() - written_);
-      if (count < 0 && (errno == EAGAIN || errno == EINTR)) return drop_written();
-      if (count < 0) pipe_ = {};
-      written_ += std::max<ssize_t>(count, 0);
+      const std::string_view rest = std::string_view(*waiting_.front()).substr(written_);
+      const ssize_t count = ::write(pipe_.get(), rest.data(), rest.size());
+      if (count < 0 && (errno == EAGAIN || errno == EINTR)) return;
+      if (count < 0) {
+        pipe_ = {};
+      } else if (std::cmp_less(count, rest.size())) {
+        written_ += count;
+      } else {
+        waiting_.pop_front();
+        written_ = 0;
+      }
     }
-    waiting_ = std::string();
-    written_ = 0;
+    waiting_.clear();
     if (is_finished_) pipe_ = {};
   }
 
-  bool is_waiting() const { return written_ < waiting_.size(); }
+  bool is_waiting() const { return !waiting_.empty(); }
   int descriptor() const { return pipe_.get(); }
 
  private:
-  void drop_written() {
-    if (written_ > waiting_.size() / 2) waiting_.erase(0, std::exchange(written_, 0));
-  }
-
   Descriptor pipe_;
-  std::string waiting_;
-  std::size_t written_ = 0;
+  std::list<std::shared_ptr<const std::string>> waiting_;
+  std::size_t written_ = 0;  ///< Of the first that waits.
   bool is_finished_ = false;
 };
 

@@ -25,6 +25,12 @@ set_target_properties(drover-helper PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${DROVER_LIBEXEC}/${CMAKE_SYSTEM_PROCESSOR}")
 if(DROVER_STATIC)
   target_link_options(drover-helper PRIVATE ${static_link_options})
+  # Every new host is sent this program. PCRE2 needs its large compiler to machine code only for a
+  # pattern that pcre2_jit_compile has seen, and nothing here calls that.
+  foreach(name IN ITEMS pcre2_jit_match_8 _pcre2_jit_check_exec_8 _pcre2_jit_free_8
+      _pcre2_jit_get_size_8 _pcre2_jit_get_target_8)
+    target_link_options(drover-helper PRIVATE "-Wl,--wrap=${name},--defsym=__wrap_${name}=no_pcre2_jit")
+  endforeach()
 endif()
 
 if(CMAKE_CROSSCOMPILING)

@@ -14,23 +14,11 @@
 namespace drover::remote {
 namespace {
 
-// Large bursts slow a short transfer down, and speed a long one up, so a socket starts as narrow
-// as a pipe. The kernel doubles these sizes.
-constexpr int narrow_socket = 32 * 1024;
-constexpr int wide_socket = 128 * 1024;
-constexpr std::size_t long_transfer = std::size_t{32} * 1024 * 1024;
-
-/// It does nothing to a pipe.
-void set_send_buffer(int socket, int size) {
-  setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
-}
-
 Pipe make_socket_pair() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw errno_error("make a socket");
   }
-  set_send_buffer(ends[1], narrow_socket);
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
@@ -62,9 +50,10 @@ class ProcessConversation final : public Conversation {
   }
 
   void write(std::string_view bytes) override {
-    const bool was_short = written_ < long_transfer;
-    written_ += bytes.size();
-    if (was_short && written_ >= long_transfer) set_send_buffer(input_.descriptor(), wide_socket);
+    write_shared(std::make_shared<const std::string>(bytes));
+  }
+
+  void write_shared(const std::shared_ptr<const std::string>& bytes) override {
     input_.write(bytes);
     watch_for_room();
   }
@@ -116,7 +105,6 @@ class ProcessConversation final : public Conversation {
   Descriptor events_;  ///< Lets one wait cover all the descriptors below.
   pid_t pid_ = 0;
   Outlet input_;
-  std::size_t written_ = 0;
   Descriptor output_;
   Descriptor error_;
   Descriptor process_;

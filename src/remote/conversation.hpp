@@ -22,6 +22,10 @@ class Conversation {
 
   /// Never waits. What does not fit goes out while somebody waits in `next`.
   virtual void write(std::string_view bytes) = 0;
+
+  /// As `write`, for bytes that are large or go to many. They need not be copied.
+  virtual void write_shared(const std::shared_ptr<const std::string>& bytes) { write(*bytes); }
+
   virtual void end_input() = 0;
 
   /// One task at a time may wait here. It is not called again after the end.
@@ -45,8 +49,8 @@ class Farewells {
   std::vector<pid_t> processes_;
 };
 
-/// What a command reads from. A full socket wakes its writer several times less often than a full
-/// pipe, but a shell cannot open it as /dev/stdin.
+/// What a command reads from. A long transfer is faster through a socket, but a shell cannot open
+/// one as /dev/stdin.
 enum class Input { pipe, socket };
 
 /// Without `farewells`, the command's process group is killed at once when the conversation goes.

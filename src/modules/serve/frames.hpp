@@ -24,6 +24,10 @@ namespace drover::modules {
 
 constexpr std::size_t file_chunk_size = std::size_t{256} * 1024;
 
+/// For the pipe from sshd, when much comes through it. sshd keeps what does not fit, and copies
+/// all that it keeps each time that more arrives. This is the most that Linux usually allows.
+constexpr int wide_pipe_size = 1024 * 1024;
+
 std::string frame_of(const data::Value& message);
 
 /// Cuts a stream of bytes into frames.

@@ -67,6 +67,7 @@ class FrameServer {
   /// Returns false at the end of the input.
   bool take_requests() {
     const std::string bytes = read_some(STDIN_FILENO);
+    widen_input_if_full(bytes.size());
     requests_.feed(bytes);
     while (const std::optional<data::Value> request = requests_.next()) {
       const std::int64_t id = request->as_dict().get("id").as_int();
@@ -77,6 +78,13 @@ class FrameServer {
       }
     }
     return !bytes.empty();
+  }
+
+  /// Not from the start, since a user's pipes share a quota. Failing costs only time.
+  void widen_input_if_full(std::size_t just_read) {
+    constexpr std::size_t usual_pipe_size = std::size_t{64} * 1024;
+    if (just_read < usual_pipe_size || std::exchange(has_widened_input_, true)) return;
+    fcntl(STDIN_FILENO, F_SETPIPE_SZ, wide_pipe_size);
   }
 
   void take(std::int64_t id, const data::Value& request) {
@@ -171,6 +179,7 @@ class FrameServer {
   }
 
   FrameReader requests_;
+  bool has_widened_input_ = false;
   Outlet answers_{Descriptor(STDOUT_FILENO)};
   Transfers transfers_;
   std::list<ServedChild> children_;

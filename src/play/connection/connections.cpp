@@ -142,9 +142,9 @@ class HostLink final : public Remote {
         }
         unanswered.emplace_back(helper, data::Dict{{"op", "append"},
                                                    {"file", file},
-                                                   {"data", std::move(chunk)},
                                                    {"folder", folder},
-                                                   {"last", !has_more}});
+                                                   {"last", !has_more},
+                                                   {"data", std::move(chunk)}});
       } else {
         path = (co_await unanswered.front().next()).expect(AnswerKind::path).text;
         unanswered.pop_front();

@@ -4,8 +4,8 @@
 
 #include "async/retry.hpp"
 #include "base/text.hpp"
+#include "data/collections.hpp"
 #include "data/python.hpp"
-#include "modules/names.hpp"
 #include "modules/serve/server.hpp"
 #include "play/connection/raw_command.hpp"
 #include "remote/ssh.hpp"
@@ -51,7 +51,7 @@ bool is_local_route(const Route& route) {
   const std::string type = split(route.type, '.').back();
   if (type == "local") return true;
   if (type.empty() || type == "ssh" || type == "smart") return false;
-  if (modules::without_core_collection(route.type) == "winrm") return false;
+  if (data::without_core_collection(route.type) == "winrm") return false;
   throw Error(ErrorKind::not_supported, "the connection type '{}' is not supported", route.type)
       .with_hint("drover has ssh, local and winrm");
 }
@@ -151,8 +151,7 @@ Task<Dialer::Opened> Dialer::open(const Route& route, Dial dial, std::optional<B
 Task<std::shared_ptr<HelperSession>> Dialer::finish_bootstrap(HelperProgram& program,
                                                               Opened opened) {
   if (opened.line.starts_with("send ")) {
-    const std::string& bytes = program.bytes(opened.line.substr(opened.line.find(' ') + 1));
-    opened.shell->write(bytes);
+    opened.shell->write_shared(program.bytes(opened.line.substr(opened.line.find(' ') + 1)));
     // Enough for a slow link. Without a limit, a few silent hosts would hold every turn to send.
     const auto line = co_await async::within(clock_, 10min, opened.greeting->next_line());
     opened.line = !line ? "failed the host did not take it within 10 minutes"

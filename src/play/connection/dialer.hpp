@@ -74,7 +74,7 @@ class Dialer {
   async::Semaphore handshakes_{100};
   async::Semaphore handshakes_through_jump_{8};
 
-  // Each holds its own copy of the agent in memory, until the host has taken it.
+  // The agent goes through the helper, so each sending holds its own copy until the host has it.
   async::Semaphore agent_sendings_{16};
 };
 

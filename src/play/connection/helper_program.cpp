@@ -1,17 +1,20 @@
 #include "play/connection/helper_program.hpp"
 
-#include <sys/utsname.h>
+#include <fcntl.h>
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/kernel.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "modules/serve/frames.hpp"
 
 namespace drover::play {
 namespace {
 
 // A folder counts only if it is this user's own, and `-x` is false where it allows no execution.
 // It is never the configured one itself, since that may be /tmp, where anybody can leave a file.
+// Where there is a perl, it widens the pipe, which no shell can; frames.hpp says why.
 // The lines are joined, since a login shell such as csh takes no line break inside quotes.
 constexpr const char* preamble_text = R"sh(
 m=$(uname -sm);
@@ -27,6 +30,7 @@ for d; do
  if (umask 077; mkdir -p "$d" && own "$d" && : >"$p" && chmod 700 "$p") 2>/dev/null && [ -x "$p" ]; then
   for k in {known_copies}; do [ -x "$k" ] && rm -f "$p" && exec "$k" {flag} {mark} "$d"; done;
   echo "{mark} send ${{m#Linux }}";
+  perl -e "fcntl STDIN, {set_pipe_size}, {pipe_size}" 2>/dev/null;
   head -c $s >"$p" && [ $(wc -c <"$p") -eq $s ] && mv -f "$p" "$d/$h" && try "$d";
   rm -f "$p"; echo "{mark} failed cannot write it to $d"; exit 1;
  fi;
@@ -38,9 +42,7 @@ echo "{mark} failed none of these folders can be written and allows execution: $
 constexpr std::string_view lack_of_helper = "drover has no helper for ";
 
 std::string own_architecture() {
-  utsname host{};
-  uname(&host);
-  return host.machine;
+  return kernel_names().machine;
 }
 
 }  // namespace
@@ -80,8 +82,8 @@ auto HelperProgram::builds() -> const std::map<std::string, Build>& {
   if (!builds_.empty()) return builds_;
   const auto add = [&](const std::string& architecture, const fs::path& file) {
     Build& build = builds_[architecture];
-    build.bytes = read_file(file);
-    build.hash = sha256(build.bytes).substr(0, 24);
+    build.bytes = std::make_shared<const std::string>(read_file(file));
+    build.hash = sha256(*build.bytes).substr(0, 24);
   };
   add(own_architecture(), native());
   if (is_alone_) return builds_;
@@ -99,7 +101,7 @@ std::string HelperProgram::preamble(const std::string& mark, const std::string& 
   std::string cases;
   for (const auto& [architecture, build] : builds()) {
     cases += fmt::format("{}) h={}-{} s={};; ", shell_quote("Linux " + architecture), name_,
-                         build.hash, build.bytes.size());
+                         build.hash, build.bytes->size());
   }
   // On a `local` connection the neighbour is the installed one, whose name has no hash.
   const std::string known_copies =
@@ -108,10 +110,12 @@ std::string HelperProgram::preamble(const std::string& mark, const std::string& 
           : fmt::format("{0}/$h {0}/{1}", shell_quote(neighbour.parent_path().string()), name_);
   return fmt::format(fmt::runtime(join(split(preamble_text, '\n'), " ")), fmt::arg("cases", cases),
                      fmt::arg("mark", mark), fmt::arg("remote_tmp", remote_path_word(remote_tmp)),
-                     fmt::arg("known_copies", known_copies), fmt::arg("flag", flag_));
+                     fmt::arg("known_copies", known_copies), fmt::arg("flag", flag_),
+                     fmt::arg("set_pipe_size", F_SETPIPE_SZ),
+                     fmt::arg("pipe_size", modules::wide_pipe_size));
 }
 
-const std::string& HelperProgram::bytes(const std::string& architecture) {
+std::shared_ptr<const std::string> HelperProgram::bytes(const std::string& architecture) {
   const auto found = builds().find(architecture);
   if (found == builds().end())
     throw Error(ErrorKind::invalid, "the host asked for no known helper");

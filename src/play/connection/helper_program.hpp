@@ -37,7 +37,7 @@ class HelperProgram {
   std::string preamble(const std::string& mark, const std::string& remote_tmp,
                        const fs::path& neighbour = {});
 
-  const std::string& bytes(const std::string& architecture);
+  std::shared_ptr<const std::string> bytes(const std::string& architecture);
 
   /// For a system that drover has no such program for, an error that `lacks_helper`. For one whose
   /// program was not built, a `disconnected` that says how to build it.
@@ -45,7 +45,7 @@ class HelperProgram {
 
  private:
   struct Build {
-    std::string bytes;
+    std::shared_ptr<const std::string> bytes;
     std::string hash;
   };
   const std::map<std::string, Build>& builds();

@@ -111,9 +111,12 @@ void HelperSession::deliver(modules::Answer answer) {
   exchange.answered_.notify();
 }
 
-void HelperSession::send(std::int64_t id, data::Dict message) {
-  message.set("id", id);
-  if (!loss_) helper_->write(modules::frame_of(std::move(message)));
+void HelperSession::send(std::int64_t id, const data::Dict& fields) {
+  if (loss_) return;
+  // The id goes first: a field that followed a large one would make the frame move as it grew.
+  data::Dict message{{"id", id}};
+  message.update(fields);
+  helper_->write_shared(std::make_shared<const std::string>(modules::frame_of(std::move(message))));
 }
 
 void HelperSession::lose(Error reason) {
@@ -123,9 +126,9 @@ void HelperSession::lose(Error reason) {
   for (const auto& [id, exchange] : exchanges_) exchange->answered_.notify();
 }
 
-HelperSession::Exchange::Exchange(std::shared_ptr<HelperSession> session, data::Dict request)
+HelperSession::Exchange::Exchange(std::shared_ptr<HelperSession> session, const data::Dict& request)
     : session_(std::move(session)), id_(session_->next_id_++) {
-  send(std::move(request));
+  send(request);
   session_->exchanges_[id_] = this;
 }
 
@@ -156,7 +159,7 @@ Task<std::vector<data::Dict>> run_calls(std::shared_ptr<HelperSession> session,
   if (hearer.printed) message.set("live", true);
   if (hearer.timed) message.set("timed", true);
   if (hearer.sent) hearer.sent();
-  HelperSession::Exchange exchange(std::move(session), std::move(message));
+  HelperSession::Exchange exchange(std::move(session), message);
 
   modules::Answer answer = co_await exchange.next();
   for (std::size_t printed = 0; hearer.printed && answer.is_piece();) {

@@ -26,19 +26,19 @@ class HelperSession {
   const std::string& path() const { return path_; }
 
   /// Sends a request that needs no answer.
-  void tell(data::Dict message) { send(next_id_++, std::move(message)); }
+  void tell(const data::Dict& message) { send(next_id_++, message); }
 
   /// One request and its answers. If it goes before the last of them, the request is cancelled.
   class Exchange {
    public:
-    Exchange(std::shared_ptr<HelperSession> session, data::Dict request);
+    Exchange(std::shared_ptr<HelperSession> session, const data::Dict& request);
     Exchange(const Exchange&) = delete;
     Exchange& operator=(const Exchange&) = delete;
     ~Exchange();
 
     /// Throws `failed` for the helper's failure, and `disconnected` if it is lost.
     Task<modules::Answer> next();
-    void send(data::Dict message) { session_->send(id_, std::move(message)); }
+    void send(const data::Dict& message) { session_->send(id_, message); }
 
    private:
     friend HelperSession;
@@ -51,7 +51,7 @@ class HelperSession {
   };
 
  private:
-  void send(std::int64_t id, data::Dict message);
+  void send(std::int64_t id, const data::Dict& fields);
   Task<void> read_answers();
   void deliver(modules::Answer answer);
   Task<void> until_closed();

@@ -1,7 +1,6 @@
 // What a host sends is held to limits, and costs no more than its own task or its own connection.
 
-#include <sys/utsname.h>
-
+#include "base/kernel.hpp"
 #include "data/packing.hpp"
 #include "data/python.hpp"
 #include "play/connection/connections.hpp"
@@ -218,9 +217,7 @@ TEST_F(BrokenHost, SilenceEndsAtTheTasksTimeout) {
 }
 
 TEST_F(BrokenHost, AskingForTheHelperAndThenSilenceEndsToo) {
-  utsname own{};
-  uname(&own);
-  script.greeting = fmt::format("send {}", own.machine);
+  script.greeting = fmt::format("send {}", kernel_names().machine);
   EXPECT_THAT(failure_of_call(0).message(), HasSubstr("did not take it within 10 minutes"));
 }
 
