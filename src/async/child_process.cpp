@@ -113,8 +113,9 @@ Task<std::string> run_checked(Command command, std::string input) {
                                      .output = [&](std::string_view more) { output += more; },
                                      .error = [&](std::string_view more) { complaint += more; }});
   if (status != 0) {
-    throw Error(ErrorKind::failed, "{} ended with status {}: {}", command.argv.at(0), status,
-                valid_utf8(trim(complaint)));
+    const std::string said = valid_utf8(trim(complaint));
+    throw Error(ErrorKind::failed, "{} ended with status {}{}{}", command.argv.at(0), status,
+                said.empty() ? "" : ": ", said);
   }
   co_return output;
 }

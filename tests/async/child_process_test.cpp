@@ -71,6 +71,8 @@ TEST_F(ChildProcesses, DieWithTheirGroupWhenCancelled) {
 TEST_F(ChildProcesses, ReportAFailureInTheirOwnWords) {
   EXPECT_EQ(loop.run(test::error_of(run_checked(shell("echo no room >&2; exit 2")))).message(),
             "sh ended with status 2: no room");
+  EXPECT_EQ(loop.run(test::error_of(run_checked(shell("exit 2")))).message(),
+            "sh ended with status 2");
 }
 
 TEST(Loops, ReapChildrenThoughTheirParentIgnoredThem) {
