@@ -60,6 +60,8 @@ void Dict::set(Value key, Value value) {
 
 void Dict::update(const Dict& other) {
   if (empty()) {
+    // More entries usually follow, and the first of them would move all these.
+    entries_.reserve(other.size() + other.size() / 8);
     *this = other;
     return;
   }

@@ -94,8 +94,11 @@ bool is_mapping(const Value& value) {
 Dict entries_of(const Value& mapping) {
   const Value value = resolve_defined(mapping);
   const auto* lazy = value.object_of<Mapping>();
-  if (lazy == nullptr) return value.as_dict();
   Dict entries;
+  if (lazy == nullptr) {
+    entries.update(value.as_dict());
+    return entries;
+  }
   for (const std::string& key : lazy->keys()) {
     entries.set(key, make_object<Deferred>([value, key] { return item_of(value, key); }));
   }
