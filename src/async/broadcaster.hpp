@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <list>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "async/semaphore.hpp"
 #include "async/signal.hpp"
 
 namespace drover::async {
@@ -99,11 +99,20 @@ class Broadcaster {
 
   /// Waits for room in the incoming queue. Senders that wait keep their order.
   Task<void> send(Event event) {
-    const Semaphore::Permit turn = co_await senders_.acquire();
-    while (!shut_down_ && incoming_.size() >= incoming_capacity_) co_await has_room_.wait();
     check_open();
-    incoming_.push_back(std::move(event));
-    distribute();
+    if (incoming_.size() < incoming_capacity_) {
+      incoming_.push_back(std::move(event));
+      co_return distribute();
+    }
+    Sender sender{.event = std::move(event)};
+    const auto position = senders_.insert(senders_.end(), &sender);
+    try {
+      co_await sender.released.wait();
+    } catch (...) {
+      if (sender.state == Sender::State::waiting) senders_.erase(position);
+      throw;
+    }
+    if (sender.state == Sender::State::refused) throw refusal();
   }
 
   /// Never waits. Returns false, having dropped the event, if the incoming queue is full.
@@ -120,12 +129,12 @@ class Broadcaster {
   void shutdown() {
     shut_down_ = true;
     when_full_ = WhenFull::drop;
+    while (!senders_.empty()) release_first_sender(Sender::State::refused);
     distribute();
     for (const auto& queue : std::exchange(queues_, {})) {
       queue->source = nullptr;
       queue->changed.notify();
     }
-    has_room_.notify();
   }
 
  private:
@@ -138,15 +147,34 @@ class Broadcaster {
     Signal changed;
   };
 
+  /// Its event is taken as soon as there is room. If it had to wake for that, each sender would
+  /// hold up the next for a turn of the loop, and readers would get their events one at a time.
+  struct Sender {
+    enum class State { waiting, taken, refused };
+    Event event;
+    State state = State::waiting;
+    Signal released{};
+  };
+
+  static Error refusal() { return {ErrorKind::refused, "the broadcaster has shut down"}; }
+
   void check_open() const {
-    if (shut_down_) throw Error(ErrorKind::refused, "the broadcaster has shut down");
+    if (shut_down_) throw refusal();
+  }
+
+  void release_first_sender(Sender::State state) {
+    senders_.front()->state = state;
+    senders_.front()->released.notify();
+    senders_.pop_front();
   }
 
   void distribute() {
     while (!incoming_.empty() && offer_to_all(incoming_.front())) {
       incoming_.pop_front();
       ++distributed_;
-      has_room_.notify();
+      if (senders_.empty()) continue;
+      incoming_.push_back(std::move(senders_.front()->event));
+      release_first_sender(Sender::State::taken);
     }
   }
 
@@ -176,8 +204,7 @@ class Broadcaster {
   std::deque<Event> incoming_;
   std::uint64_t distributed_ = 0;
   std::vector<std::shared_ptr<Queue>> queues_;
-  Semaphore senders_{1};
-  Signal has_room_;
+  std::list<Sender*> senders_;  ///< They wait only while the incoming queue is full.
 };
 
 }  // namespace drover::async

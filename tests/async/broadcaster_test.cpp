@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "async/scenario.hpp"
+#include "async/worker.hpp"
 
 namespace drover::async {
 namespace {
@@ -100,6 +101,28 @@ TEST_F(Broadcast, LetsWaitingSendersGoInOrder) {
   };
   run(together(broadcaster.send(taken), broadcaster.send(taken + 1), broadcaster.send(taken + 2),
                read_later()));
+}
+
+TEST_F(Broadcast, GivesAReaderTheEventsOfAllWaitingSendersAtOnce) {
+  NumberCaster broadcaster(1, WhenFull::wait);
+  auto reader = broadcaster.join();
+  const int taken = fill(broadcaster);
+  const auto read_later = [&]() -> Task<void> {
+    co_await clock.sleep(1s);
+    EXPECT_EQ(drain(reader), counting(0, taken + 2));
+  };
+  run(together(broadcaster.send(taken), broadcaster.send(taken + 1), read_later()));
+}
+
+TEST_F(Broadcast, ForgetsTheEventOfASenderThatGaveUp) {
+  NumberCaster broadcaster(1, WhenFull::wait);
+  auto reader = broadcaster.join();
+  const int taken = fill(broadcaster);
+  const auto give_up_and_read = [&]() -> Task<void> {
+    co_await race(broadcaster.send(-1), clock.sleep(1s));
+    EXPECT_EQ(drain(reader), counting(0, taken + 1));
+  };
+  run(together(give_up_and_read(), broadcaster.send(taken)));
 }
 
 TEST_F(Broadcast, IsFreedByStoppingTheReaderThatItWaitsFor) {

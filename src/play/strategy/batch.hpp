@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "async/semaphore.hpp"
 #include "play/strategy/plan.hpp"
 #include "play/strategy/standing.hpp"
 #include "play/variables/run_variables.hpp"
