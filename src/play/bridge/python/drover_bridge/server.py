@@ -19,7 +19,8 @@ def find(kind: str, name: str, collections: list[str]) -> object:
     if kind in ("filter", "test") and "name" in found:
         templating.plugin_named(kind, name)
     if kind != "module":
-        templating.bare_templar()
+        # The workers inherit what making one imports.
+        templating.bare_templar(".")
     return found
 
 
