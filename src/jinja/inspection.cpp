@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/collections.hpp"
 #include "jinja/catalog.hpp"
 #include "jinja/evaluation/cache.hpp"
 #include "jinja/objects.hpp"
@@ -57,13 +58,10 @@ class MentionSearch {
              part.kind == Expression::Kind::spread_keywords;
     };
     if (std::ranges::any_of(parts, is_option)) return;
-    const std::string& name = parts[1].value.as_string();
-    const auto is_named = [&](const std::string& own) {
-      return name == own || name == "ansible.builtin." + own;
-    };
+    const std::string_view name = data::without_core_collection(parts[1].value.as_string());
     for (std::size_t position = 2; position < parts.size(); ++position) {
-      if (is_named("file")) add_text(Kind::read_file, parts[position]);
-      if (is_named("template")) add_text(Kind::rendered_file, parts[position]);
+      if (name == "file") add_text(Kind::read_file, parts[position]);
+      if (name == "template") add_text(Kind::rendered_file, parts[position]);
     }
   }
 

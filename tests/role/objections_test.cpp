@@ -34,6 +34,8 @@ TEST_F(DeployCheck, AllowsDelegationToTheUnitsOwnMachine) {
 - {ping: , delegate_to: "{{ builder }}"}
 - {ping: , delegate_to: "{{ elsewhere | default(omit) }}"}
 - local_action: ping
+- {ping: , connection: ansible.legacy.local}
+- {ping: , vars: {ansible_connection: ansible.builtin.local}}
 )");
   EXPECT_TRUE(pack("role: web").archive.metadata.is_role);
   EXPECT_THAT(refusal("role: web\nvars: {builder: ci}"), HasSubstr("tasks/main.yml:4:"));

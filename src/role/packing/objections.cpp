@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "data/collections.hpp"
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "jinja/inspection.hpp"
@@ -63,6 +64,10 @@ bool is_own_host(const Value& host) {
          host == Study::stand_in;
 }
 
+bool is_local(const Value& connection) {
+  return connection.is_string() && data::without_core_collection(connection.as_string()) == "local";
+}
+
 Error remote_connection(const Value& connection) {
   return Error(ErrorKind::not_supported,
                "the connection '{}' cannot be used: a unit runs its role on its own machine",
@@ -91,7 +96,7 @@ void check_reach(const play::Viewpoint& viewpoint, const play::SurveyedTask& tas
   }
   if (const Value* connection = spec.keyword("connection")) {
     const std::optional<Value> type = foreseen(*connection);
-    if (type && !jinja::is_omit(*type) && *type != "local" && *type != "ansible.builtin.local") {
+    if (type && !jinja::is_omit(*type) && !is_local(*type)) {
       all.errors.push_back(play::check::placed_in(remote_connection(*type), *connection, spec));
     }
   }
@@ -99,7 +104,7 @@ void check_reach(const play::Viewpoint& viewpoint, const play::SurveyedTask& tas
 
 void check_connection_variable(const Value& variables, Objections& all) {
   const Value* type = variables.find("ansible_connection");
-  if (type == nullptr || jinja::has_templates(*type) || *type == "local") return;
+  if (type == nullptr || jinja::has_templates(*type) || is_local(*type)) return;
   all.errors.push_back(playbook::placed(remote_connection(*type), *type));
 }
 

@@ -98,6 +98,18 @@ TEST_F(CheckPlaybook, KnowsEveryWayToNameAHandler) {
   EXPECT_THAT(found("warning"), IsEmpty());
 }
 
+TEST_F(CheckPlaybook, KnowsALookupOfAFileByEachOfItsNames) {
+  write("site.yml", R"(- hosts: all
+  tasks:
+    - debug: {msg: "{{ lookup('file', 'one') }}"}
+    - debug: {msg: "{{ lookup('ansible.builtin.file', 'two') }}"}
+    - debug: {msg: "{{ lookup('ansible.legacy.template', 'three') }}"}
+)");
+  EXPECT_EQ(check(), 4) << output;
+  EXPECT_THAT(found("error"),
+              ElementsAre(HasSubstr("'one'"), HasSubstr("'two'"), HasSubstr("'three'")));
+}
+
 TEST_F(CheckPlaybook, WhatOnlyARunKnowsIsNoError) {
   use_ansible();
   write("roles/a/tasks/main.yml", "- include_tasks: 'setup-{{ ansible_os_family }}.yml'\n");
