@@ -35,7 +35,9 @@ target_compile_definitions(drover_libraries INTERFACE BOOST_ASIO_SEPARATE_COMPIL
 if(DROVER_STATIC)
   # Debian has no libfmt.a.
   target_link_libraries(drover_libraries INTERFACE fmt::fmt-header-only)
+  # drover takes the archive too. The shared one loads libxml2 and ICU, a tenth of a short run.
   set(ARCHIVE_LIBRARIES ${ARCHIVE_STATIC_LIBRARIES})
+  list(TRANSFORM ARCHIVE_LIBRARIES REPLACE "^archive$" "-l:libarchive.a")
 else()
   target_link_libraries(drover_libraries INTERFACE fmt::fmt)
 endif()
