@@ -65,10 +65,11 @@ class Client final : public Caller {
 
   Task<std::vector<wire::ItemResult>> send(wire::Request request) override;
 
-  /// Makes a call and does not wait for its answer, so a destructor can use it.
+  /// Makes a call that gets no answer, so a destructor can use it.
   template <typename Method>
   void tell(Method method, const typename Method::In& item) {
     wire::Request request = request_for(method, {to_json(item)});
+    request.wants_reply = false;
     if (!lost_) enqueue(numbered(request));
   }
 

@@ -93,6 +93,10 @@ class ServedConnection {
   }
 
   Task<void> answer(Call call) {
+    if (!call.request.wants_reply) {
+      co_await service_.answer(std::move(call.request));
+      co_return;
+    }
     std::string reply =
         text_within_limits(co_await service_.answer(std::move(call.request)), call.held);
     co_await send(std::move(reply));

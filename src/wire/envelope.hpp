@@ -32,8 +32,9 @@ struct Request {
   int version = 0;
   std::string method;
   std::vector<Json> items;
+  bool wants_reply = true;
 };
-DROVER_FIELDS(Request, id, facade, version, method, items)
+DROVER_FIELDS(Request, id, facade, version, method, items, wants_reply)
 
 struct ItemResult {
   Json result;

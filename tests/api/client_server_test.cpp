@@ -171,6 +171,23 @@ TEST_F(Calls, AnUnreadableRequestIsAnswered) {
   converse(body);
 }
 
+TEST_F(Calls, OneThatIsOnlyToldIsCarriedOutAndNotAnswered) {
+  most_bytes = megabyte;
+  converse([&]() -> Task<void> {
+    co_await client.call(greet, "");
+    // A reply would now wait, and hold its bytes.
+    line.is_clogged = true;
+    later([&] {
+      line.is_clogged = false;
+      line.changed.notify();
+    });
+    client.tell(halve, 2);
+    client.tell(fill, megabyte * 2 / 3);
+    EXPECT_THAT(co_await client.call(fill, megabyte * 2 / 3), testing::SizeIs(megabyte * 2 / 3));
+    EXPECT_THAT(handled, testing::ElementsAre(2));
+  });
+}
+
 TEST_F(Calls, NextAcknowledgesAndWaitsWithoutHoldingUpOtherCalls) {
   converse([&]() -> Task<void> {
     const std::uint64_t id = co_await log_in_and_watch();
@@ -284,7 +301,8 @@ TEST_F(Calls, InFlightAndUnreadRepliesShareALimitOfBytes) {
       line.is_clogged = false;
       line.changed.notify();
     });
-    client.tell(fill, megabyte / 4);
+    worker.spawn(async::task_of([&]() -> Task<void> { co_await client.call(fill, megabyte / 4); }));
+    co_await clock.sleep(1ms);
     co_await expect_limit("unread replies", client.call(fill, megabyte / 4));
     EXPECT_THAT(co_await client.call(fill, megabyte / 4), testing::SizeIs(megabyte / 4));
   });

@@ -23,7 +23,8 @@ Observer::Observer(Link& link, const std::string& machine, std::string unit)
 
 Task<void> Observer::catch_up() {
   for (;;) {
-    const bool has_opened_watchers = absorb(co_await watches_.poll());
+    const bool has_opened_watchers =
+        !std::exchange(wait_has_taken_all_, false) && absorb(co_await watches_.poll());
     if (!view_is_stale_ && !has_opened_watchers) break;
     if (!std::exchange(view_is_stale_, false)) continue;
     remote_.view = co_await link_.call(wire::uniter::view, unit_);
@@ -33,11 +34,11 @@ Task<void> Observer::catch_up() {
 }
 
 Task<void> Observer::rest(std::optional<Duration> limit) {
-  absorb(co_await watches_.wait(limit));
+  wait_has_taken_all_ = !absorb(co_await watches_.wait(limit));
 }
 
 Task<void> Observer::stall() {
-  absorb(co_await watches_.wait_unfinished());
+  wait_has_taken_all_ = !absorb(co_await watches_.wait_unfinished());
 }
 
 bool Observer::absorb(const Watches::Events& events) {

@@ -39,6 +39,7 @@ class Observer {
   std::set<int> watched_relations_;
   std::vector<wire::ExecCommand> commands_;
   bool view_is_stale_ = true;
+  bool wait_has_taken_all_ = false;  ///< So to ask again at once would waste a round trip.
 };
 
 }  // namespace drover::agent
