@@ -17,7 +17,7 @@ pkg_check_modules(ZLIB REQUIRED zlib)
 
 # A cross build makes only the agent and the helper.
 if(NOT CMAKE_CROSSCOMPILING)
-  find_package(SQLite3 REQUIRED)
+  pkg_check_modules(SQLITE REQUIRED sqlite3)
   pkg_check_modules(CURL REQUIRED libcurl>=7.85)
   pkg_check_modules(PUGIXML REQUIRED pugixml)
 endif()
@@ -35,9 +35,12 @@ target_compile_definitions(drover_libraries INTERFACE BOOST_ASIO_SEPARATE_COMPIL
 if(DROVER_STATIC)
   # Debian has no libfmt.a.
   target_link_libraries(drover_libraries INTERFACE fmt::fmt-header-only)
-  # drover takes the archive too. The shared one loads libxml2 and ICU, a tenth of a short run.
+  # drover takes the archives too: loading the shared libraries would be a third of a short run.
   set(ARCHIVE_LIBRARIES ${ARCHIVE_STATIC_LIBRARIES})
-  list(TRANSFORM ARCHIVE_LIBRARIES REPLACE "^archive$" "-l:libarchive.a")
+  list(REMOVE_ITEM ARCHIVE_LIBRARIES xml2) # It serves a format that drover does not read.
+  foreach(library IN ITEMS ARCHIVE CRYPT PCRE PUGIXML SQLITE YAML ZLIB)
+    list(TRANSFORM ${library}_LIBRARIES REPLACE "^(.+)$" "-l:lib\\1.a")
+  endforeach()
 else()
   target_link_libraries(drover_libraries INTERFACE fmt::fmt)
 endif()

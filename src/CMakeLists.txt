@@ -5,7 +5,7 @@ drover_room(async drover_base)
 drover_room(wire drover_base)
 drover_room(data drover_base ${PCRE_LIBRARIES})
 
-drover_room(store drover_http SQLite::SQLite3)
+drover_room(store drover_http ${SQLITE_LIBRARIES})
 drover_room(charm drover_wire ${ARCHIVE_LIBRARIES})
 drover_room(remote drover_async)
 drover_room(settings drover_data)

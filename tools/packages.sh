@@ -20,7 +20,7 @@ packages_for() {
     agent)
       echo "libboost$boost-dev" libssl-dev libyaml-dev libfmt-dev libpcre2-dev libcrypt-dev libtomlplusplus-dev
       # Linking libarchive statically takes the libraries that it uses, too.
-      echo libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libxml2-dev libzstd-dev
+      echo libarchive-dev libacl1-dev libbz2-dev liblz4-dev liblzma-dev libzstd-dev
       echo nettle-dev zlib1g-dev
       ;;
     emulation) echo qemu-user busybox ;;

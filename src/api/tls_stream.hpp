@@ -60,7 +60,6 @@ class TlsStream {
   template <typename Buffers, typename Handler>
   void async_write_some(const Buffers& buffers, Handler handler) {
     const auto write = [this, buffers](std::size_t& moved) {
-      static thread_local std::array<char, SSL3_RT_MAX_PLAIN_LENGTH> record;
       const std::size_t size = boost::asio::buffer_copy(boost::asio::buffer(record), buffers);
       return size == 0 ? 1 : SSL_write_ex(session(), record.data(), size, &moved);
     };
@@ -69,6 +68,9 @@ class TlsStream {
 
  private:
   using ErrorCode = boost::system::error_code;
+
+  /// Outside the templates, each of whose instances would have one, to be cleared at every start.
+  static inline thread_local std::array<char, SSL3_RT_MAX_PLAIN_LENGTH> record;
 
   /// Makes one call of OpenSSL's whenever the socket is ready for it, until it has an outcome.
   template <typename Call>

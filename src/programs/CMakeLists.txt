@@ -41,8 +41,7 @@ add_executable(drover drover.cpp)
 target_link_libraries(drover PRIVATE ${ALLOCATOR} drover_cli)
 # The system's libcurl must use the system's OpenSSL, and no part of the copy that is linked in here.
 target_link_options(drover PRIVATE $<$<BOOL:${DROVER_STATIC}>:-Wl,--exclude-libs,ALL>)
-# libarchive names libraries for formats that drover does not read.
-target_link_options(drover PRIVATE $<$<BOOL:${DROVER_STATIC}>:-Wl,--as-needed>)
+target_link_options(drover PRIVATE "$<$<BOOL:${DROVER_STATIC}>:-static-libstdc++;-static-libgcc>")
 set_target_properties(drover PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
 # The bridge's Python is the same for every architecture.
