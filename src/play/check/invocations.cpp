@@ -66,7 +66,7 @@ class InvocationCheck {
       return actions::runs_in_python(action) ? look_at_python() : look_at_native();
     } catch (const Error& error) {
       report_missing_module(at_module(error));
-      return "module " + task_.written_action;
+      return fmt::format("module {}, which is missing here", task_.written_action);
     }
   }
 
