@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "data/collections.hpp"
 #include "data/regex.hpp"
 #include "inventory/formats.hpp"
 
@@ -21,9 +22,9 @@ bool has_groups(const data::Value& document) {
 }
 
 bool is_own_format(const std::string& name) {
-  static const std::set<std::string> own{
+  static const std::set<std::string_view> own{
       "host_list", "advanced_host_list", "script", "auto", "yaml", "ini", "toml"};
-  return own.contains(split(name, '.').back());
+  return own.contains(data::without_core_collection(name));
 }
 
 class SourceReader {
@@ -126,7 +127,7 @@ class SourceReader {
 
   bool allows(const std::string& format) const {
     return std::ranges::any_of(settings_.inventory_formats, [&](const std::string& name) {
-      return split(name, '.').back() == format;
+      return data::without_core_collection(name) == format;
     });
   }
 

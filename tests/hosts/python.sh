@@ -227,7 +227,7 @@ END
 
 test_python_connections_and_strategies_are_refused_before_any_change() {
   local keyword
-  for keyword in 'connection: community.docker.docker' 'strategy: debug'; do
+  for keyword in 'connection: community.docker.docker' 'connection: someone.other.local' 'strategy: debug'; do
     write_play <<<'- ping:'
     printf -- '- {hosts: all, %s, tasks: [ping: {}]}\n' "$keyword" >>play.yml
     start_play --limit host0

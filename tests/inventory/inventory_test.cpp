@@ -143,6 +143,14 @@ TEST_F(Inventories, AFaultySourceAddsNothingAndNamesItsLine) {
               HasSubstr("cannot be a child"));
 }
 
+TEST_F(Inventories, AnotherCollectionsPluginIsNotTakenForAFormatOfTheSameName) {
+  settings.inventory_formats = {"ansible.builtin.ini"};
+  read("web");
+  EXPECT_EQ(hosts("all"), "web");
+  settings.inventory_formats = {"someone.other.ini"};
+  EXPECT_THAT(test::error_of([&] { read("web"); }).message(), HasSubstr("someone.other.ini"));
+}
+
 TEST_F(Inventories, APluginIsRefusedByName) {
   const Error error = test::error_of([&] { read("plugin: some.cloud.hosts", "cloud.yml"); });
   EXPECT_THAT(error.message(), HasSubstr("some.cloud.hosts"));

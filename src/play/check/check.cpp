@@ -9,6 +9,7 @@
 #include "play/check/files.hpp"
 #include "play/check/handlers.hpp"
 #include "play/check/invocations.hpp"
+#include "play/connection/dialer.hpp"
 #include "play/strategy/refusals.hpp"
 #include "playbook/playbook.hpp"
 #include "playbook/selection.hpp"
@@ -131,11 +132,11 @@ class Checker {
 
   static bool is_local(const Plan& plan, const Viewpoint& viewpoint) {
     if (plan.hosts.empty()) return false;
+    const auto variables = viewpoint.variables_for(viewpoint.whole_play());
     return playbook::is_among("localhost", plan.hosts) ||
            playbook::is_among("127.0.0.1", plan.hosts) ||
-           viewpoint.reading().options.settings.connection == "local" ||
-           viewpoint.variables_for(viewpoint.whole_play())->find("ansible_connection") ==
-               data::Value("local");
+           is_local_connection(viewpoint.reading().options.settings.connection) ||
+           is_local_connection(variables->find("ansible_connection").value_or(data::Value()));
   }
 
   void look_at_survey(const Viewpoint& viewpoint, const Survey& survey, bool is_play_local) {

@@ -238,9 +238,8 @@ struct Connections::State {
   std::shared_ptr<HostLink> link(const Route& route, const std::optional<Become>& become) {
     const auto found = links.find({route, become});
     if (found != links.end()) return found->second;
-    // Both throw for a type or a method that is unknown.
-    is_local_route(route);
-    if (become) as_other_user(*become, "", "");
+    check_connection_type(route.type);
+    if (become) as_other_user(*become, "", "");  // It throws for a method that is unknown.
     auto made = std::make_shared<HostLink>(dialer, tasks, route, become,
                                            become ? link(route, std::nullopt) : nullptr);
     return links[{route, become}] = made;

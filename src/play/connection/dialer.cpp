@@ -47,13 +47,21 @@ Error refusal_to_become(const Become& become, const std::string& complaint) {
 
 }  // namespace
 
-bool is_local_route(const Route& route) {
-  const std::string type = split(route.type, '.').back();
-  if (type == "local") return true;
-  if (type.empty() || type == "ssh" || type == "smart") return false;
-  if (data::without_core_collection(route.type) == "winrm") return false;
-  throw Error(ErrorKind::not_supported, "the connection type '{}' is not supported", route.type)
+void check_connection_type(std::string_view name) {
+  const std::string_view type = data::without_core_collection(name);
+  if (type.empty() || type == "ssh" || type == "smart" || type == "local" || type == "winrm")
+    return;
+  throw Error(ErrorKind::not_supported, "the connection type '{}' is not supported", name)
       .with_hint("drover has ssh, local and winrm");
+}
+
+bool is_local_connection(const data::Value& name) {
+  return name.is_string() && data::without_core_collection(name.as_string()) == "local";
+}
+
+bool is_local_route(const Route& route) {
+  check_connection_type(route.type);
+  return is_local_connection(route.type);
 }
 
 Dialer::Dialer(async::Clock& clock, const RunReach& reach)

@@ -9,6 +9,12 @@
 namespace drover::play {
 
 /// Throws `not_supported`, listing the known ones, for another type of connection.
+void check_connection_type(std::string_view name);
+
+/// By any of its names. Another collection's `local` is another plugin.
+bool is_local_connection(const data::Value& name);
+
+/// Checks the route's type first.
 bool is_local_route(const Route& route);
 
 /// Starts helpers and raw commands on hosts, with Ansible's timeouts and retries.

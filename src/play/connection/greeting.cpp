@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/text.hpp"
+#include "data/collections.hpp"
 #include "data/python.hpp"
 
 namespace drover::play {
@@ -43,7 +44,7 @@ std::vector<std::string> allowing_a_prompt(std::vector<std::string> flags) {
 }  // namespace
 
 std::vector<std::string> become_words(const Become& become, const std::string& mark) {
-  const std::string method = split(become.method, '.').back();
+  const std::string method(data::without_core_collection(become.method));
   if (method != "sudo" && method != "su") {
     throw Error(ErrorKind::not_supported, "the become method '{}' is not supported", become.method)
         .with_nearest(become.method, {"sudo", "su"});
@@ -101,7 +102,7 @@ Task<std::optional<std::string>> Greeting::next_line() {
 
 void Greeting::answer_prompt() {
   const std::string last_line = trim(split(errors_, '\n').back());
-  const bool is_prompt = split(become_->method, '.').back() == "su"
+  const bool is_prompt = data::without_core_collection(become_->method) == "su"
                              ? is_su_prompt(last_line)
                              : last_line.ends_with(sudo_prompt(mark_));
   if (!is_prompt) return;

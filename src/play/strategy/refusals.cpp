@@ -74,7 +74,7 @@ class ConnectionCheck {
     const Value type = connection_of(host, keyword);
     if (!is_written_out(type)) return;
     try {
-      is_local_route({.type = type.as_string()});
+      check_connection_type(type.as_string());
     } catch (Error& error) {
       error.add_frame(
           fmt::format("for the host '{}', which --limit can leave out; no host was changed", host));

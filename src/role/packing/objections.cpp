@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "data/collections.hpp"
 #include "data/python.hpp"
 #include "data/regex.hpp"
 #include "jinja/inspection.hpp"
 #include "play/check/inquiry.hpp"
+#include "play/connection/dialer.hpp"
 #include "role/packing/foresight.hpp"
 #include "role/packing/values.hpp"
 
@@ -64,10 +64,6 @@ bool is_own_host(const Value& host) {
          host == Study::stand_in;
 }
 
-bool is_local(const Value& connection) {
-  return connection.is_string() && data::without_core_collection(connection.as_string()) == "local";
-}
-
 Error remote_connection(const Value& connection) {
   return Error(ErrorKind::not_supported,
                "the connection '{}' cannot be used: a unit runs its role on its own machine",
@@ -96,7 +92,7 @@ void check_reach(const play::Viewpoint& viewpoint, const play::SurveyedTask& tas
   }
   if (const Value* connection = spec.keyword("connection")) {
     const std::optional<Value> type = foreseen(*connection);
-    if (type && !jinja::is_omit(*type) && !is_local(*type)) {
+    if (type && !jinja::is_omit(*type) && !play::is_local_connection(*type)) {
       all.errors.push_back(play::check::placed_in(remote_connection(*type), *connection, spec));
     }
   }
@@ -104,7 +100,7 @@ void check_reach(const play::Viewpoint& viewpoint, const play::SurveyedTask& tas
 
 void check_connection_variable(const Value& variables, Objections& all) {
   const Value* type = variables.find("ansible_connection");
-  if (type == nullptr || jinja::has_templates(*type) || is_local(*type)) return;
+  if (type == nullptr || jinja::has_templates(*type) || play::is_local_connection(*type)) return;
   all.errors.push_back(playbook::placed(remote_connection(*type), *type));
 }
 

@@ -110,6 +110,19 @@ TEST_F(CheckPlaybook, KnowsALookupOfAFileByEachOfItsNames) {
               ElementsAre(HasSubstr("'one'"), HasSubstr("'two'"), HasSubstr("'three'")));
 }
 
+TEST_F(CheckPlaybook, KnowsThatAPlayOnALocalConnectionMayWriteWhatItCopies) {
+  write("site.yml", R"(- hosts: all
+  tasks:
+    - command: make
+    - copy: {src: built.tar, dest: /x}
+)");
+  for (const std::string name : {"local", "ansible.builtin.local", "ansible.legacy.local"}) {
+    EXPECT_EQ(run("check site.yml -i web, --connection " + name), 0) << output;
+    EXPECT_EQ(run("check site.yml -i web, -e ansible_connection=" + name), 0) << output;
+  }
+  EXPECT_EQ(run("check site.yml -i web,"), 4) << output;
+}
+
 TEST_F(CheckPlaybook, WhatOnlyARunKnowsIsNoError) {
   use_ansible();
   write("roles/a/tasks/main.yml", "- include_tasks: 'setup-{{ ansible_os_family }}.yml'\n");
