@@ -102,6 +102,16 @@ TEST_F(Users, DoWhatTheirAccessAllowsAndAreOnRecord) {
   EXPECT_THAT(refusal("status -m default"), HasSubstr("not found"));
 }
 
+TEST_F(Users, AreOnRecordAsDeniedForEveryBackupThatTheyTry) {
+  bootstrap();
+  add_and_log_in("ci", "read");
+  constexpr std::size_t tries = 20;
+  for (std::size_t made = 0; made < tries; ++made) {
+    EXPECT_THAT(refusal("backup"), HasSubstr("only user 'admin'"));
+  }
+  EXPECT_EQ(audited("--limit 0"), std::vector<std::string>(tries, "ci  Backup.Take denied"));
+}
+
 TEST_F(Users, LoseTheirConnectionsWithTheirTokens) {
   bootstrap();
   add_and_log_in("ci", "read");

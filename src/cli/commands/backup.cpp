@@ -30,9 +30,10 @@ Task<void> back_up_running(Invocation& call, ByteSink sink) {
   const auto take = [&]() -> Task<void> { co_await connection.call(wire::backup::take, {}); };
   const auto read = [&]() -> Task<void> {
     for (;;) {
-      const std::string piece = co_await connection.call(wire::backup::read, {});
-      if (piece.empty()) co_return;
-      co_await sink(from_base64(piece));
+      auto piece = co_await async::attempt(connection.call(wire::backup::read, {}));
+      // `take` is denied too. To leave before it is would put its ending on record as unknown.
+      if (piece.failed_with(ErrorKind::denied) || piece.value().empty()) co_return;
+      co_await sink(from_base64(piece.value()));
     }
   };
   std::vector<Task<void>> both;
