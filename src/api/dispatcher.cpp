@@ -17,9 +17,13 @@ Task<wire::Reply> refuse(std::uint64_t id, const Error& error) {
   return ready_reply(wire::Reply::refusal(id, error));
 }
 
-void add_failure(std::vector<wire::ItemResult>& results, const std::exception_ptr& failure) {
+wire::ItemResult failure_of(const std::exception_ptr& failure) {
   if (async::is_cancellation(failure)) std::rethrow_exception(failure);
-  results.push_back({.error = wire::Fault::of(to_error(failure))});
+  return {.error = wire::Fault::of(to_error(failure))};
+}
+
+void add_failure(std::vector<wire::ItemResult>& results, const std::exception_ptr& failure) {
+  results.push_back(failure_of(failure));
 }
 
 }  // namespace drover::api

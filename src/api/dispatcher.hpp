@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "api/gathering.hpp"
-#include "async/task.hpp"
+#include "async/worker.hpp"
 #include "wire/envelope.hpp"
 
 namespace drover::api {
@@ -20,7 +20,8 @@ void check_granted(bool is_granted);
 
 Task<wire::Reply> refuse(std::uint64_t id, const Error& error);
 
-/// Adds an item's error. A cancellation is thrown on.
+/// An item's error. A cancellation is thrown on.
+wire::ItemResult failure_of(const std::exception_ptr& failure);
 void add_failure(std::vector<wire::ItemResult>& results, const std::exception_ptr& failure);
 
 /// Routes calls to the facades' methods, and denies whatever they have not granted.
@@ -55,6 +56,13 @@ class Dispatcher {
     methods_[{method.facade, method.version, method.name}] = {std::move(admits), invoke};
   }
 
+  /// For a method that was added, and whose handler only joins a queue: an item then begins before
+  /// those ahead of it have ended, so that many can share a commit.
+  template <typename Method>
+  void let_items_overlap(Method method) {
+    methods_.at({method.facade, method.version, method.name}).items_overlap = true;
+  }
+
   /// The items are taken in order, and one's failure does not stop the next.
   Task<wire::Reply> answer(Session& session, wire::Request request) const {
     const auto found = methods_.find({request.facade, request.version, request.method});
@@ -64,6 +72,9 @@ class Dispatcher {
     }
     if (const std::optional<Error> refusal = refusal_of(found->second, session)) {
       return refuse(request.id, *refusal);
+    }
+    if (found->second.items_overlap) {
+      return take_items_together(session, found->second, request.id, std::move(request.items));
     }
     return take_items(session, found->second, request.id, std::move(request.items));
   }
@@ -82,12 +93,14 @@ class Dispatcher {
   struct Entry {
     Admits admits;
     std::function<Task<Json>(Session&, Json&)> invoke;  ///< It empties the item.
+    bool items_overlap = false;
   };
+
+  static constexpr std::size_t items_a_turn = 100;
 
   /// Each idle worker of each agent waits in here, so the coroutine holds as little as it can.
   Task<wire::Reply> take_items(Session& session, const Entry& method, std::uint64_t id,
                                std::vector<Json> items) const {
-    constexpr std::size_t items_a_turn = 100;
     wire::Reply reply{.id = id};
     Gathering gathering(gathered_, &session);
     for (Json& item : items) {
@@ -101,6 +114,30 @@ class Dispatcher {
       if (reply.results.size() % items_a_turn == 0) co_await async::yield();
     }
     co_return reply;
+  }
+
+  /// A turn's worth at a time, so that other callers' changes do not wait behind them all.
+  Task<wire::Reply> take_items_together(Session& session, const Entry& method, std::uint64_t id,
+                                        std::vector<Json> items) const {
+    std::vector<wire::ItemResult> results;
+    Gathering gathering(gathered_, &session);
+    const auto take = [&](std::size_t index) -> Task<void> {
+      try {
+        results[index].result = co_await method.invoke(session, items[index]);
+      } catch (const std::exception&) {
+        results[index] = failure_of(std::current_exception());
+      }
+      if (index + 1 < items.size()) gathering.count(results[index]);
+    };
+    while (results.size() < items.size() && !gathering.refuses_rest(results, items.size())) {
+      std::vector<Task<void>> turn;
+      while (results.size() < items.size() && turn.size() < items_a_turn) {
+        turn.push_back(take(results.size()));
+        results.emplace_back();
+      }
+      co_await async::run_all(std::move(turn));
+    }
+    co_return wire::Reply{.id = id, .results = std::move(results)};
   }
 
   static std::optional<Error> refusal_of(const Entry& method, const Session& session) {

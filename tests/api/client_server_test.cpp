@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "api/client.hpp"
 #include "api/dispatcher.hpp"
 #include "api/line.hpp"
@@ -137,6 +139,40 @@ TEST_F(Calls, EachItemHasItsOwnResultAndItsOwnGrant) {
   EXPECT_TRUE(results[2].failed_with(ErrorKind::denied));
   EXPECT_EQ(results[3].value(), 4);
   EXPECT_THAT(handled, testing::ElementsAre(4, 3, 8));
+}
+
+TEST_F(Calls, ItemsThatMayOverlapBeginInOrderAndKeepTheirOwnResults) {
+  constexpr wire::Method<int, int> enqueue{"Test", "Enqueue"};
+  const auto halve_slowly = [this](Visit&, int number) -> Task<int> {
+    handled.push_back(number);
+    co_await clock.sleep(1s - Duration(number));  // So later ones end first.
+    if (number % 2 != 0) throw Error(ErrorKind::invalid, "odd");
+    co_return number / 2;
+  };
+  methods.add(
+      enqueue, [](const Visit&) { return true; },
+      [](const Visit&, int number) { return number > 0; }, halve_slowly);
+  methods.let_items_overlap(enqueue);
+
+  std::vector<int> numbers(250);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  std::vector<Outcome<int>> results;
+  converse([&]() -> Task<void> {
+    co_await client.call(greet, "");
+    const Duration began = clock.elapsed();
+    results = co_await client.call_each(enqueue, numbers);
+    EXPECT_THAT(clock.elapsed() - began, testing::AllOf(testing::Gt(2s), testing::Lt(3s)));
+  });
+  EXPECT_EQ(handled, std::vector(numbers.begin() + 1, numbers.end()));
+  ASSERT_EQ(results.size(), numbers.size());
+  EXPECT_TRUE(results[0].failed_with(ErrorKind::denied));
+  for (const int number : handled) {
+    if (number % 2 == 0) {
+      EXPECT_EQ(results[number].value(), number / 2);
+    } else {
+      EXPECT_TRUE(results[number].failed_with(ErrorKind::invalid));
+    }
+  }
 }
 
 TEST_F(Calls, WhatIsNotGrantedOrNotThereIsRefused) {

@@ -84,6 +84,8 @@ void add_client_changes(Facades& facades) {
                by_removal(model::destroy_application));
   add_for_user(facades, Level::write, wire::client::remove_machine,
                by_removal(model::destroy_machine));
+  facades.let_items_overlap(wire::client::remove_unit);
+  facades.let_items_overlap(wire::client::remove_machine);
   add_for_user(facades, Level::write, wire::client::remove_all,
                by_rule([](model::Draft& draft, const wire::client::Remove& request) {
                  model::destroy_contents(draft, request.force, request.destroys_storage);
