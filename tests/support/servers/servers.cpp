@@ -105,6 +105,8 @@ void Server::boot(const std::string& preparation) {
   const mode_t own_umask = umask(022);
   init_ = provider::boot_machine(folder_, folder_.model_folder(), network.get());
   umask(own_umask);
+  // Until then, booting deletes lock files, even those of a `useradd` that is running.
+  run("systemctl start sysinit.target");
   if (!std::exchange(is_set_up_, true)) set_up();
   run(preparation + "\nsystemctl start ssh");
   run_beside_servers(
